@@ -1,0 +1,3 @@
+import type { SlashCommand } from './command.ts';
+
+export const settingsCommands: SlashCommand[] = [];

@@ -1,0 +1,3 @@
+import type { Endpoint, Provider } from './model.ts';
+
+export declare function openaiProvider(endpoint: Endpoint): Provider;

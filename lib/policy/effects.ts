@@ -1,0 +1,61 @@
+import type { Place } from '../place.ts';
+import type { Mode } from '../protocol/messages.ts';
+import type { Rules } from '../store/settings-schema.ts';
+
+/** What a call would do. Paths are absolute, with symlinks not yet resolved. */
+export type Effect =
+  /** `search` marks the root of a search, whose hits are filtered one by one. */
+  | { kind: 'read'; path: string; search?: boolean }
+  | { kind: 'write'; path: string }
+  | { kind: 'command'; command: string }
+  | { kind: 'commit' }
+  /** A search has no `url`. */
+  | { kind: 'web'; url?: string }
+  | { kind: 'mcp'; server: string; tool: string; readOnly: boolean }
+  | { kind: 'aws'; service: string; operation: string; readOnly: boolean }
+  | { kind: 'agent'; name: string; web: boolean }
+  /** Changes what the user keeps across projects; `what` completes "Kiwi asks before ...". */
+  | { kind: 'personal'; what: string };
+
+export interface Call {
+  /** The tool's own name, then its aliases and groups. An MCP tool is `@server/tool`, then `@server`. */
+  names: readonly string[];
+  effects: Effect[];
+}
+
+export interface Flags {
+  allowWrites?: boolean;
+  allowBash?: boolean;
+  yolo?: boolean;
+}
+
+/** All that a decision depends on, besides the call and where symlinks lead. */
+export interface Policy {
+  place: Place;
+  mode: Mode;
+  flags: Flags;
+  rules: Rules;
+  /** Own names of tools that are switched off, by /tools or by an agent file's `tools`. */
+  switchedOff: ReadonlySet<string>;
+  /** Folders that hold skills. */
+  skillFolders: readonly string[];
+  /** Set for the `explore` subagent, which is read-only and never asks. */
+  explore?: { web: boolean };
+}
+
+export interface Decision {
+  decision: 'allow' | 'ask' | 'deny';
+  /** Names the rule, as a sentence without its full stop. */
+  reason: string;
+  /** For a command. */
+  class?: 'read-only' | 'writes' | 'blocked';
+  /** With `ask`: the narrowest flag that would allow it. */
+  flag?: '--allow-writes' | '--allow-bash' | '--yolo';
+}
+
+/** What the `A` answer offers: values to add to a list in the project's rules. */
+export interface RuleOffer {
+  /** Dotted, such as `toolsSettings.shell.allowedCommands`. */
+  key: string;
+  values: string[];
+}

@@ -1,0 +1,199 @@
+// All that a frontend and the core say to each other. Optional fields are left out, never null.
+
+export const PROTOCOL_VERSION = 1;
+
+export const MODES = ['plan', 'ask', 'work'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** One run of changed lines, without line ends. With no `removed` lines, `added` goes before `oldStart`. */
+export interface Hunk {
+  /** 1-based, in the text before. */
+  oldStart: number;
+  /** 1-based, in the text after. */
+  newStart: number;
+  removed: string[];
+  added: string[];
+  /** Up to three unchanged lines on each side, never shared with a neighbouring hunk. */
+  above: string[];
+  below: string[];
+}
+
+export interface FileDiff {
+  kind: 'create' | 'edit' | 'delete' | 'rename';
+  /** Absolute. For a rename, where the file is now. */
+  path: string;
+  /** What to call it on screen. */
+  label: string;
+  hunks: Hunk[];
+}
+
+/** A diff with both whole texts. Unlike all other text in events, these and hunks hold raw control characters. */
+export interface Proposal extends FileDiff {
+  before: string;
+  after: string;
+}
+
+/** One entry of the transcript. */
+export interface Item {
+  id: number;
+  /** `user`, `text`, `thinking` and `notice` bodies are Markdown; `tool` and `error` bodies are plain. */
+  kind: 'user' | 'text' | 'thinking' | 'tool' | 'notice' | 'error';
+  /** One line. `tool` and `thinking` items fold to it; the other kinds may have an empty one. */
+  title: string;
+  /** A few words beside the title: "12 matches", "exit 1", what a subagent is doing. */
+  summary?: string;
+  state: 'running' | 'waiting' | 'done' | 'failed' | 'refused';
+  body: string;
+  diff?: FileDiff[];
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** In US dollars, where the price is known. */
+  cost?: number;
+}
+
+export interface Status {
+  state: 'idle' | 'working' | 'waiting';
+  conversation: string;
+  project: string;
+  cwd: string;
+  mode: Mode;
+  model: string;
+  agent?: string;
+  usage: Usage;
+  context: { used: number; window: number };
+  /** Usage, cache hits, context and cost in a few words each, the most important first. */
+  meters: string[];
+  /** The editor whose buffers are in use. */
+  editor?: string;
+  /** Why nothing moves: "waiting for the editor", "retrying in 4 s". */
+  activity?: string;
+  /** Whether `background` would move a running command. */
+  canBackground: boolean;
+}
+
+export interface Todo {
+  text: string;
+  status: 'pending' | 'in_progress' | 'done';
+}
+
+export interface Approval {
+  kind: 'approve';
+  title: string;
+  /** Why Kiwi asks. */
+  reason: string;
+  /** The subagent that asks. */
+  agent?: string;
+  /** The whole command, URL or arguments, and the language to highlight it as. */
+  body?: string;
+  language?: string;
+  /** The file changes. They can be answered hunk by hunk, or edited. */
+  files?: Proposal[];
+  /** Text that `e` lets the user change, when there are no `files`. */
+  editable?: string;
+  /** Whether the `always` answer has a rule to offer. */
+  canAlways: boolean;
+  /** The user's outside program for `d`, as its words. The two files go after them. */
+  diffTool?: string[];
+}
+
+/** Changes that are already made: the files hold `after`, and a rejected hunk is reverted. */
+export interface Review {
+  kind: 'review';
+  title: string;
+  files: Proposal[];
+}
+
+export interface Pick {
+  kind: 'pick';
+  title: string;
+  options: { label: string; detail?: string }[];
+  multiple?: boolean;
+  /** Whether a typed answer is taken too. */
+  custom?: boolean;
+}
+
+export interface Input {
+  kind: 'input';
+  title: string;
+  value?: string;
+  /** Mask it, and keep it out of history. */
+  secret?: boolean;
+  /** Edit it as a document of this filetype, in a buffer or `$EDITOR`. */
+  filetype?: string;
+}
+
+export type Question = Approval | Review | Pick | Input;
+export type Request = Question & { id: number };
+
+/** What the user did with one file. A file without a verdict is taken whole. */
+export interface Verdict {
+  path: string;
+  /** 0-based indexes of refused hunks. */
+  rejected?: number[];
+  /** The proposal as the user rewrote it. */
+  text?: string;
+}
+
+export interface Answer {
+  /**
+   * `no` refuses or cancels any request, and `yes` confirms it. For an approval there are also `all`, and
+   * `always` and `reason`, which the core follows with an input request of its own.
+   */
+  choice: 'yes' | 'no' | 'all' | 'always' | 'reason';
+  /** An input's text, a pick's typed answer, or the changed `editable`. */
+  text?: string;
+  /** 0-based indexes of the picked options. */
+  picked?: number[];
+  files?: Verdict[];
+}
+
+/** Lines that go along with a prompt: a range, a motion or the line of a diagnostic. */
+export interface Selection {
+  /** Absolute, or empty for a buffer that is no file. */
+  path: string;
+  startLine: number;
+  endLine: number;
+  text: string;
+}
+
+export type Command =
+  /** A prompt, or a /command. */
+  | { type: 'submit'; text: string; selection?: Selection }
+  | { type: 'answer'; id: number; answer: Answer }
+  | { type: 'interrupt' }
+  | { type: 'background' }
+  /** `text` is the input up to the cursor. */
+  | { type: 'complete'; id: number; text: string };
+
+export type Outcome = 'done' | 'failed' | 'interrupted';
+
+export type Event =
+  /** Replaces all that the frontend shows. First on every link, and again when the conversation changes. */
+  | { type: 'snapshot'; version: number; items: Item[]; status: Status; todos: Todo[]; request?: Request }
+  /** Adds an item at the end, or replaces the one with its id. */
+  | { type: 'item'; item: Item }
+  | { type: 'append'; id: number; text: string }
+  | { type: 'remove'; id: number }
+  | { type: 'status'; status: Status }
+  | { type: 'todos'; todos: Todo[] }
+  /** One at a time: the next comes only after `settled`. */
+  | { type: 'request'; request: Request }
+  | { type: 'settled'; id: number }
+  /** To the link that asked. Each item's `text` replaces `word`, the end of the input. */
+  | { type: 'completions'; id: number; word: string; items: { text: string; detail?: string }[] }
+  | { type: 'turn_start' }
+  | { type: 'turn_end'; outcome: Outcome }
+  | { type: 'edited'; paths: string[] }
+  /** To the link that sent /exit. */
+  | { type: 'exit' };
+
+/** A frontend's end of a conversation, in this process or over a socket. */
+export interface Link {
+  send(command: Command): void;
+  close(): void;
+}

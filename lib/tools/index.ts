@@ -1,0 +1,27 @@
+import { agentTools } from './agents/index.ts';
+import { codeTools } from './code/index.ts';
+import { extensionTools } from './extensions/index.ts';
+import { fileTools } from './files/index.ts';
+import { lspTools } from './lsp/index.ts';
+import { organiseTools } from './organise/index.ts';
+import { selfTools } from './self/index.ts';
+import { shellTools } from './shell/index.ts';
+import type { Tool } from './tool.ts';
+import { webTools } from './web/index.ts';
+
+export const builtInTools: Tool[] = [
+  ...fileTools,
+  ...lspTools,
+  ...codeTools,
+  ...shellTools,
+  ...webTools,
+  ...agentTools,
+  ...organiseTools,
+  ...extensionTools,
+  ...selfTools,
+];
+
+/** By its name or an alias. */
+export function findBuiltInTool(name: string): Tool | undefined {
+  return builtInTools.find((tool) => tool.name === name || tool.aliases?.includes(name));
+}

@@ -1,0 +1,3 @@
+import type { Workspace } from './workspace.ts';
+
+export declare const disk: Workspace;

@@ -1,0 +1,4 @@
+/** The editor's language servers. */
+export interface Language {
+  readonly name: string;
+}

@@ -1,0 +1,87 @@
+// Where files live: on disk, or in Neovim's buffers. Paths are absolute.
+import type { Selection } from '../protocol/messages.ts';
+import type { Language } from './language.ts';
+
+export interface Document {
+  path: string;
+  /** Decoded, without a BOM, each line with the ending that it has or would get on disk. */
+  text: string;
+  /** Opaque. It differs whenever the text may have changed. */
+  version: string;
+  /** Whether a buffer holds changes that are not on disk. */
+  unsaved: boolean;
+}
+
+/** `before` is what the change was computed from. */
+export type Change =
+  | { kind: 'create'; path: string; after: string }
+  | { kind: 'edit'; path: string; before: Document; after: string }
+  | { kind: 'delete'; path: string; before: Document }
+  | { kind: 'rename'; path: string; to: string; before: Document; after: string };
+
+export interface ApplyOptions {
+  save: 'clean' | 'always' | 'never';
+  /** How long to wait for language servers; 0 does not ask them. */
+  diagnosticsTimeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface AppliedFile {
+  /** For a rename, the new path. */
+  path: string;
+  /** What it holds now, after any formatter. Absent once deleted. */
+  text?: string;
+  /** Why it is not on disk: the user's unsaved work, the `save` setting, or the write's error. */
+  notSaved?: string;
+  /** For the user and the model, such as a swap file that was found. */
+  warning?: string;
+}
+
+export interface Diagnostic {
+  path: string;
+  line: number;
+  severity: 'error' | 'warning' | 'info' | 'hint';
+  message: string;
+  source?: string;
+}
+
+export interface DiagnosticReport {
+  /** Those that the change brought, in any open file. */
+  introduced: Diagnostic[];
+  /** Files whose servers answered, and files whose servers did not in time. One with no server is in neither. */
+  confirmed: string[];
+  unconfirmed: string[];
+}
+
+export type Applied =
+  /** Nothing changed, because these files are no longer what `before` says. */
+  | { status: 'stale'; paths: string[] }
+  | { status: 'applied'; files: AppliedFile[]; diagnostics?: DiagnosticReport };
+
+/** What the user is looking at. Kiwi's own windows do not count. */
+export interface Editor {
+  /** For the status line. */
+  readonly label: string;
+  cursor(): Promise<{ path: string; line: number } | undefined>;
+  /** The last visual selection. */
+  selection(): Promise<Selection | undefined>;
+  /** Listed buffers that are files. */
+  buffers(): Promise<string[]>;
+  diagnostics(): Promise<Diagnostic[]>;
+  quickfix(): Promise<{ path: string; line: number; text: string }[]>;
+}
+
+export interface Workspace {
+  /** Undefined if there is no such file. A KiwiError names why a file is not text that can be edited. */
+  read(path: string): Promise<Document | undefined>;
+  /** Buffers that differ from the disk. */
+  unsaved(): Promise<Document[]>;
+  /** Compare-and-set, all or nothing. A KiwiError is a refusal, with nothing changed. */
+  apply(changes: Change[], options: ApplyOptions): Promise<Applied>;
+  /** Writes these buffers, and returns those that could not be written. */
+  save(paths: string[]): Promise<{ path: string; error: string }[]>;
+  /** After a command: clean buffers follow the disk. */
+  reload(): Promise<void>;
+  readonly editor?: Editor;
+  readonly language?: Language;
+}

@@ -1,0 +1,5 @@
+import { ensurePackages } from './packages.js';
+
+ensurePackages();
+const { bundle } = await import('./bundle.js');
+await bundle();
