@@ -1,5 +1,7 @@
+import { addAbortSignal } from 'node:stream';
 import { json, text } from 'node:stream/consumers';
 import { send } from './http.ts';
+import { Headers } from './sdk-globals.ts';
 
 /**
  * `fetch` for model services: light to load, and it honours the proxy variables. It is as much of `fetch` as
@@ -9,17 +11,17 @@ export const modelFetch: typeof fetch = async (input, init = {}) => {
   const url = String(input);
   const { status, headers, body } = await send(new URL(url), {
     method: init.method,
-    headers: Object.fromEntries(new Headers(init.headers)),
+    headers: Object.fromEntries(new Headers(init.headers as Iterable<string[]> | undefined)),
     body: init.body as string | undefined,
     signal: init.signal ?? undefined,
   });
+  // The SDKs know an interrupt from a lost connection by the AbortError.
+  if (init.signal) addAbortSignal(init.signal, body);
   const response = {
     url,
     status,
     ok: status >= 200 && status < 300,
-    headers: new Headers(
-      Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]),
-    ),
+    headers: new Headers(headers),
     body,
     text: () => text(body),
     json: () => json(body),
