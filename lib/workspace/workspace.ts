@@ -10,6 +10,11 @@ export interface Document {
   version: string;
   /** Whether a buffer holds changes that are not on disk. */
   unsaved: boolean;
+  /**
+   * Set by the draft for a symlink or a file that is not text, which can only be deleted. `text` then says what
+   * it is. Such a change never reaches `apply`.
+   */
+  opaque?: boolean;
 }
 
 /** `before` is what the change was computed from. */
@@ -76,6 +81,8 @@ export interface Workspace {
   read(path: string): Promise<Document | undefined>;
   /** Buffers that differ from the disk. */
   unsaved(): Promise<Document[]>;
+  /** Throws the refusal that `apply` would, so that nobody is asked to approve what cannot be done. */
+  check?(change: Change): Promise<void>;
   /** Compare-and-set, all or nothing. A KiwiError is a refusal, with nothing changed. */
   apply(changes: Change[], options: ApplyOptions): Promise<Applied>;
   /** Writes these buffers, and returns those that could not be written. */
