@@ -1,3 +1,7 @@
+import { UsageError } from '../errors.ts';
+import { configPath } from './folders.ts';
+import { checkVersion, editJsonKeys, readJsonObject } from './json-file.ts';
+
 export const KEY_NAMES = [
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
@@ -7,9 +11,75 @@ export const KEY_NAMES = [
 ] as const;
 export type KeyName = (typeof KEY_NAMES)[number];
 
+const VERSION = 1;
+/** Local servers take stand-ins such as "ollama" or "none", and hiding those would garble ordinary text. */
+const SHORTEST_SECRET = 8;
+
+/** Every key that this run has come across, so that one stays hidden after it is replaced. */
+const secrets = new Set<string>();
+
+export const credentialsPath = (): string => configPath('credentials.json');
+
+export const isKeyName = (name: string): name is KeyName => KEY_NAMES.some((known) => known === name);
+
+export const environmentKey = (name: KeyName): string | undefined => process.env[name]?.trim() || undefined;
+
 /** From the environment, else credentials.json. */
-export declare function readKey(name: KeyName): string | undefined;
+export function readKey(name: KeyName): string | undefined {
+  return environmentKey(name) ?? savedKeys()[name];
+}
+
 /** Undefined removes it. */
-export declare function saveKey(name: KeyName, value: string | undefined): void;
+export function saveKey(name: KeyName, value: string | undefined): void {
+  const key = value?.trim();
+  remember(key);
+  if (key !== undefined && !/^[!-~]+$/.test(key))
+    throw new UsageError('A key is one word of ASCII characters. Paste it again, with nothing around it.');
+  const path = credentialsPath();
+  const stored = readJsonObject(path);
+  checkVersion(path, stored.version, VERSION);
+  if (key === undefined && !(name in stored)) return;
+  editJsonKeys(
+    path,
+    [
+      [['version'], VERSION],
+      [[name], key],
+    ],
+    0o600,
+  );
+}
+
+/** The values of all known keys, the longest first. */
+export function secretValues(): string[] {
+  for (const name of KEY_NAMES) remember(environmentKey(name));
+  try {
+    savedKeys();
+  } catch (error) {
+    // Whoever needs a key from the broken file reports it.
+    if (!(error instanceof UsageError)) throw error;
+  }
+  return [...secrets].sort((a, b) => b.length - a.length);
+}
+
 /** Replaces the value of every known key in `text`. Cheap enough for each tool result. */
-export declare function redactKeys(text: string): string;
+export function redactKeys(text: string, values = secretValues()): string {
+  return values.reduce((soFar, value) => soFar.replaceAll(value, '[redacted key]'), text);
+}
+
+function savedKeys(): Partial<Record<KeyName, string>> {
+  const path = credentialsPath();
+  const stored = readJsonObject(path);
+  checkVersion(path, stored.version, VERSION);
+  const keys: Partial<Record<KeyName, string>> = {};
+  for (const name of KEY_NAMES) {
+    const value = stored[name] ?? '';
+    if (typeof value !== 'string') throw new UsageError(`${path}: ${name} must be text in double quotes.`);
+    keys[name] = value.trim() || undefined;
+    remember(keys[name]);
+  }
+  return keys;
+}
+
+function remember(value: string | undefined): void {
+  if (value && value.length >= SHORTEST_SECRET) secrets.add(value);
+}

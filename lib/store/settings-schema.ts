@@ -1,84 +1,211 @@
-import type { Mode } from '../protocol/messages.ts';
+// Every setting, once: its type, default, check and description, and so the JSON Schema too.
+import * as z from 'zod/mini';
+import { MODES } from '../protocol/messages.ts';
+import {
+  type About,
+  about,
+  expressions,
+  flag,
+  hosts,
+  list,
+  names,
+  oneOf,
+  optional,
+  paths,
+  seconds,
+  setting,
+  text,
+  url,
+  wholeNumber,
+} from './settings-fields.ts';
 
-interface PathRules {
-  allowedPaths: string[];
-  deniedPaths: string[];
-}
+const searchRules = (tool: string) =>
+  z.object({
+    allowedPaths: list(paths, `Where ${tool} searches without asking`),
+    deniedPaths: list(paths, `What ${tool} never searches or lists`),
+    allowReadOnly: setting(flag, false, `Let ${tool} search anywhere without asking`),
+  });
 
-export interface Rules {
-  allowedTools: string[];
-  /** Aliases are folded into these keys at load. */
-  toolsSettings: {
-    read: PathRules;
-    write: PathRules;
-    glob: PathRules & { allowReadOnly: boolean };
-    grep: PathRules & { allowReadOnly: boolean };
-    shell: {
-      allowedCommands: string[];
-      deniedCommands: string[];
-      autoAllowReadonly: boolean;
-      denyByDefault: boolean;
-    };
-    aws: { allowedServices: string[]; deniedServices: string[]; autoAllowReadonly: boolean };
-    web_fetch: { trusted: string[]; blocked: string[] };
-    subagent: { availableAgents: string[]; trustedAgents: string[] };
-    [mcpTool: `@${string}`]: Record<string, unknown> | undefined;
-  };
-}
+export const rulesSchema = z.object({
+  allowedTools: list(names, 'Tools that never ask: names, aliases, @server, @server/tool, * and ?'),
+  toolsSettings: z.object({
+    read: z.object({
+      allowedPaths: list(paths, 'What any tool reads without asking'),
+      deniedPaths: list(paths, 'What no tool reads'),
+    }),
+    write: z.object({
+      allowedPaths: list(paths, 'What any tool changes without asking'),
+      deniedPaths: list(paths, 'What no tool changes'),
+    }),
+    glob: searchRules('glob'),
+    grep: searchRules('grep'),
+    shell: z.object({
+      allowedCommands: list(expressions, 'Commands that run without asking, as anchored regular expressions'),
+      deniedCommands: list(expressions, 'Commands that never run, as anchored regular expressions'),
+      autoAllowReadonly: setting(flag, false, 'Run read-only commands without asking'),
+      denyByDefault: setting(flag, false, 'Deny, in every mode, each command that no rule allows'),
+    }),
+    aws: z.object({
+      allowedServices: list(names, 'AWS services that are called without asking'),
+      deniedServices: list(names, 'AWS services that are never called'),
+      autoAllowReadonly: setting(flag, false, 'Make read-only AWS calls without asking'),
+    }),
+    web_fetch: z.object({
+      trusted: list(expressions, 'URLs fetched without asking, as anchored regular expressions'),
+      blocked: list(expressions, 'URLs never fetched, redirects included, as anchored regular expressions'),
+    }),
+    subagent: z.object({
+      availableAgents: list(names, 'Agents that may be started, as globs; empty means all'),
+      trustedAgents: list(names, 'Agents that start without asking, as globs'),
+    }),
+  }),
+});
+
+export const settingsSchema = z.object({
+  provider: setting(
+    oneOf(['anthropic', 'openai']),
+    'anthropic',
+    'The protocol: Anthropic Messages or chat completions',
+  ),
+  model: setting(text, 'claude-sonnet-5-6', "The model's id"),
+  baseUrl: optional(url, "The model server, if not the provider's own"),
+  effort: optional(oneOf(['low', 'medium', 'high', 'xhigh', 'max']), 'How hard the model thinks'),
+  maxTokens: optional(wholeNumber(1), 'Output tokens of one reply; by default what suits the model'),
+  contextWindow: optional(wholeNumber(1), 'Tokens of context, for a model that Kiwi does not know'),
+  streamIdleTimeout: setting(seconds, 300, 'Seconds that a reply may stay silent before it is tried again'),
+  maxRetries: setting(wholeNumber(0), 5, 'Further tries after a passing failure of the model server'),
+  maxSteps: setting(wholeNumber(1), 200, 'Steps in one turn before Kiwi asks whether to go on'),
+  autoCompact: setting(flag, true, 'Summarise the conversation when the context is nearly full'),
+  mode: setting(oneOf(MODES), 'ask', 'The permission mode that Kiwi starts in'),
+  save: setting(oneOf(['clean', 'always', 'never']), 'clean', 'Which buffers are written after an edit'),
+  sandbox: setting(
+    oneOf(['auto', 'workspace']),
+    'auto',
+    'Which commands are confined: those of plan and explore, or every one',
+  ),
+  diffTool: optional(text, 'The program that d opens in an approval; the two files are appended'),
+  maxFileReadLines: setting(wholeNumber(1), 2000, 'Lines that one read_file call returns'),
+  pinnedTools: list(names, 'Rare and MCP tools whose definitions go with every request'),
+  bash: z.object({ timeout: setting(seconds, 30, 'Seconds that a command may run, unless its call says') }),
+  lsp: z.object({
+    timeout: setting(seconds, 20, 'Seconds to wait for a language server'),
+    diagnosticsTimeout: setting(
+      { schema: z.number().check(z.gte(0), z.lte(600)), expected: 'a number of seconds, from 0 to 600' },
+      5,
+      'Seconds to wait for diagnostics after an edit; 0 does not ask for them',
+    ),
+  }),
+  web: z.object({
+    allowHosts: list(hosts, 'Private addresses that web_fetch may reach, as exact host:port'),
+    exaUrl: setting(url, 'https://api.exa.ai/search', "Exa's search endpoint"),
+    jinaSearchUrl: setting(url, 'https://s.jina.ai/', "Jina's search endpoint"),
+    jinaReaderUrl: setting(url, 'https://r.jina.ai/', "Jina Reader's endpoint"),
+    duckduckgoUrl: setting(url, 'https://html.duckduckgo.com/html/', "DuckDuckGo's HTML endpoint"),
+  }),
+  knowledge: z.object({
+    embeddings: optional(url, 'An OpenAI-style /v1/embeddings endpoint, for hybrid search'),
+    embeddingsModel: optional(text, 'The model that the embeddings endpoint uses'),
+  }),
+  introspect: z.object({
+    progressiveMode: setting(flag, false, "Return the manual's index first, and pages on request"),
+  }),
+  report: z.object({ url: optional(url, "The issue form that report opens; by default the package's") }),
+  ...rulesSchema.shape,
+});
+
+/** Fixed arguments, by `@server/tool`. */
+type McpArguments = { toolsSettings: { [mcpTool: `@${string}`]: Record<string, unknown> | undefined } };
+
+/** Aliases in `toolsSettings` are folded into its keys at load. */
+export type Rules = z.output<typeof rulesSchema> & McpArguments;
 
 /** Times are in seconds. */
-export interface Settings extends Rules {
-  provider: 'anthropic' | 'openai';
-  /** claude-sonnet-5-6 */
-  model: string;
-  baseUrl?: string;
-  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
-  /** Output tokens of one reply; by default what suits the model. */
-  maxTokens?: number;
-  /** For a model that Kiwi does not know. */
-  contextWindow?: number;
-  /** 300 */
-  streamIdleTimeout: number;
-  /** 5 */
-  maxRetries: number;
-  /** 200 */
-  maxSteps: number;
-  /** true */
-  autoCompact: boolean;
-  /** ask */
-  mode: Mode;
-  /** clean */
-  save: 'clean' | 'always' | 'never';
-  /** auto: only `plan` and `explore` are confined, where bubblewrap works. */
-  sandbox: 'auto' | 'workspace';
-  diffTool?: string;
-  /** 2000; also spelled max_file_read_lines */
-  maxFileReadLines: number;
-  pinnedTools: string[];
-  /** 30 */
-  bash: { timeout: number };
-  /** 20 and 5 */
-  lsp: { timeout: number; diagnosticsTimeout: number };
-  /** The real services by default: https://api.exa.ai/search, https://s.jina.ai/, https://r.jina.ai/, https://html.duckduckgo.com/html/ */
-  web: {
-    allowHosts: string[];
-    exaUrl: string;
-    jinaSearchUrl: string;
-    jinaReaderUrl: string;
-    duckduckgoUrl: string;
-  };
-  knowledge: { embeddings?: string; embeddingsModel?: string };
-  introspect: { progressiveMode: boolean };
-  report: { url?: string };
+export type Settings = z.output<typeof settingsSchema> & McpArguments;
+
+/** Other spellings of a key, by the key that holds them. The first level is the empty string. */
+export const ALIASES: Record<string, Record<string, string[]>> = {
+  '': { maxFileReadLines: ['max_file_read_lines'] },
+  toolsSettings: {
+    read: ['read_file', 'fs_read', 'fsRead'],
+    write: ['write_file', 'fs_write', 'fsWrite'],
+    glob: ['glob_search'],
+    grep: ['grep_search'],
+    shell: ['bash', 'run_bash', 'execute_bash', 'execute_cmd'],
+    aws: ['use_aws'],
+    subagent: ['task', 'use_subagent'],
+  },
+};
+
+/** Tools that are bound by another's rules, and have none of their own. */
+export const COVERED_TOOLS: Record<string, string[]> = {
+  read: ['ls', 'list_directory'],
+  write: ['edit_file', 'multi_edit', 'delete_file'],
+  shell: ['bash_background'],
+};
+
+export interface Field extends About {
+  key: string;
+  schema: z.ZodMiniType;
+  default: unknown;
 }
 
-export declare function defaultSettings(): Settings;
+function fieldsOf(group: z.ZodMiniObject, prefix: string): Field[] {
+  return Object.entries(group.shape as Record<string, z.ZodMiniType>).flatMap(([name, schema]) => {
+    const meta = about.get(schema);
+    if (!meta) return fieldsOf(schema as z.ZodMiniObject, `${prefix}${name}.`);
+    return { ...meta, key: prefix + name, schema, default: (schema as z.ZodMiniDefault).def.defaultValue };
+  });
+}
 
-/** Every dotted key, for /config, `session`, completion and the manual. `guarded`: a permission, endpoint or command. */
-export declare function describeSettings(): {
+/** By dotted key. */
+export const FIELDS: ReadonlyMap<string, Field> = new Map(
+  fieldsOf(settingsSchema, '').map((field) => [field.key, field]),
+);
+
+export const isRuleKey = (key: string): boolean => /^(allowedTools|toolsSettings)(\.|$)/.test(key);
+
+/** The names in a dotted key. That of an MCP tool may have dots of its own. */
+export function keyPath(key: string): string[] {
+  return key.split(/(?<!@.*)\./);
+}
+
+/** The defaults, with these values by dotted key in their place. */
+export function settingsFrom(values: ReadonlyMap<string, unknown>): Settings {
+  const settings: Record<string, unknown> = {};
+  const defaults = [...FIELDS.values()].map((field) => [field.key, field.default] as const);
+  for (const [key, value] of [...defaults, ...values]) {
+    const path = keyPath(key);
+    let group = settings;
+    for (const name of path.slice(0, -1)) {
+      group[name] ??= {};
+      group = group[name] as Record<string, unknown>;
+    }
+    if (value !== undefined) group[path.at(-1) as string] = Array.isArray(value) ? [...value] : value;
+  }
+  return settings as Settings;
+}
+
+export function defaultSettings(): Settings {
+  return settingsFrom(new Map());
+}
+
+/** Listed by what is harmless, so that a setting added later is guarded until someone decides otherwise. */
+const UNGUARDED =
+  /^(model|effort|max[A-Z]\w+|contextWindow|streamIdleTimeout|autoCompact|pinnedTools|(bash|lsp)\.\w*[tT]imeout|knowledge\.embeddingsModel|introspect\..+)$/;
+
+export interface SettingDescription {
   key: string;
   description: string;
   default: unknown;
   choices?: string[];
+  /** A permission, endpoint or command. */
   guarded: boolean;
-}[];
+}
+
+/** Every dotted key, for /config, `session`, completion and the manual. */
+export function describeSettings(): SettingDescription[] {
+  return [...FIELDS.values()].map(({ schema, expected, ...field }) => ({
+    ...field,
+    guarded: !UNGUARDED.test(field.key),
+  }));
+}
