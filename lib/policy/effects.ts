@@ -49,8 +49,8 @@ export interface Decision {
   reason: string;
   /** For a command. */
   class?: 'read-only' | 'writes' | 'blocked';
-  /** With `ask`: the narrowest flag that would allow it. */
-  flag?: '--allow-writes' | '--allow-bash' | '--yolo';
+  /** With `ask`: the narrowest flags that would allow it. */
+  flag?: '--allow-writes' | '--allow-bash' | '--allow-bash --allow-writes' | '--yolo';
 }
 
 /** What the `A` answer offers: values to add to a list in the project's rules. */

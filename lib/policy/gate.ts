@@ -1,15 +1,152 @@
-import type { Call, Decision, Policy, RuleOffer } from './effects.ts';
+import { analyse } from './commands/analyse.ts';
+import { classOf, commandFindings } from './commands/findings.ts';
+import type { Call, Decision, Effect, Policy, RuleOffer } from './effects.ts';
+import { type Finding, findRule, TABLE } from './finding.ts';
+import { namesTool } from './names.ts';
+import { isProtected, pathJudge } from './paths/findings.ts';
+import { agentFinding, awsFinding, mcpFinding, offerTool, webFinding } from './services.ts';
 
-export declare function judge(call: Call, policy: Policy): Decision;
+export { namesTool } from './names.ts';
+export { visibleTo } from './paths/visible.ts';
+
+/** Tools that are refused what another would ask about. */
+const NEVER_ASK = ['git_status', 'git_diff'];
+const MAX_ACTIONS_NAMED = 3;
+
+interface Survey {
+  findings: Finding[];
+  blocked?: string;
+  class?: Decision['class'];
+}
+
+function survey(call: Call, policy: Policy): Survey {
+  const judgePath = pathJudge(call, policy);
+  const written = new Set(call.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : [])));
+  const result: Survey = { findings: [] };
+
+  function findingsOf(effect: Effect): Finding[] {
+    switch (effect.kind) {
+      case 'read':
+        // Leave to change a file includes reading it, unless it is denied or secret.
+        return judgePath('read', effect.path).filter(
+          (each) => !written.has(effect.path) || isProtected(each),
+        );
+      case 'write':
+        return judgePath('write', effect.path);
+      case 'command': {
+        const analysis = analyse(effect.command, policy.place);
+        result.class = classOf(analysis);
+        result.blocked ??= analysis.blocked;
+        return analysis.blocked ? [] : commandFindings(effect.command, analysis, judgePath, call, policy);
+      }
+      case 'commit':
+        return [
+          { action: 'committing', row: TABLE.command, flag: '--allow-bash', offer: () => offerTool(call) },
+        ];
+      case 'personal':
+        return [{ action: effect.what, row: TABLE.personal, offer: () => offerTool(call) }];
+      case 'web':
+        return [webFinding(effect, call, policy)];
+      case 'mcp':
+        return [mcpFinding(effect)];
+      case 'aws':
+        return [awsFinding(effect, policy)];
+      case 'agent':
+        return [agentFinding(effect, policy)];
+    }
+  }
+
+  result.findings = call.effects.flatMap(findingsOf);
+  return result;
+}
+
+/** The rule or flag that spares the question. */
+function permission(finding: Finding, call: Call, { rules, flags }: Policy): string | undefined {
+  if (finding.allowedBy) return finding.allowedBy;
+  if (!finding.guarded) {
+    const trusted = findRule('allowedTools', rules.allowedTools, (pattern) => namesTool(pattern, call.names));
+    if (trusted) return trusted;
+    if (finding.flag && (finding.flag === '--allow-bash' ? flags.allowBash : flags.allowWrites))
+      return finding.flag;
+  }
+  return flags.yolo ? '--yolo' : undefined;
+}
+
+function refusal(findings: Finding[], { mode, explore }: Policy): string | undefined {
+  const denied = findings.find((finding) => finding.deniedBy);
+  if (denied) return `${denied.deniedBy} denies ${denied.action}`;
+  const change = explore && findings.find(({ row }) => row.plan === 'deny' || row === TABLE.personal);
+  if (change) return `the explore agent is read-only, which rules out ${change.action}`;
+  const forbidden = findings.find(({ row }) => row[mode] === 'deny');
+  return forbidden && `${mode} mode does not allow ${forbidden.action}`;
+}
+
+function questions(findings: Finding[], call: Call, policy: Policy): Finding[] {
+  return findings.filter(
+    (finding) => finding.row[policy.mode] === 'ask' && !permission(finding, call, policy),
+  );
+}
+
+/** What even `work` would ask about comes first, so that a long line cannot hide it. */
+function listActions(findings: Finding[]): string {
+  const weight = ({ row, guarded }: Finding): number => Number(row.work === 'ask') + Number(guarded ?? false);
+  const actions = [
+    ...new Set(findings.toSorted((a, b) => weight(b) - weight(a)).map(({ action }) => action)),
+  ];
+  const rest = actions.splice(MAX_ACTIONS_NAMED);
+  const last = rest.length ? `${rest.length} more` : actions.pop();
+  return actions.length ? `${actions.join(', ')} and ${last}` : `${last}`;
+}
+
+function narrowestFlag(asked: Finding[]): Decision['flag'] {
+  const flags = new Set(asked.map(({ flag }) => flag));
+  if (flags.has(undefined)) return '--yolo';
+  return flags.size > 1 ? '--allow-bash --allow-writes' : asked[0]?.flag;
+}
+
+function decide({ findings, blocked }: Survey, call: Call, policy: Policy): Decision {
+  const [tool = 'this tool'] = call.names;
+  const reason =
+    blocked ??
+    (policy.switchedOff.has(tool)
+      ? `${tool} is switched off, by /tools or by the agent file's "tools"`
+      : refusal(findings, policy));
+  if (reason) return { decision: 'deny', reason };
+
+  const asked = questions(findings, call, policy);
+  if (asked.length) {
+    const asks = `${policy.mode} mode asks before ${listActions(asked)}`;
+    if (policy.explore) return { decision: 'deny', reason: `${asks}, and the explore agent cannot ask` };
+    if (NEVER_ASK.includes(tool)) return { decision: 'deny', reason: `${asks}, and ${tool} never asks` };
+    return { decision: 'ask', reason: asks, flag: narrowestFlag(asked) };
+  }
+
+  const lifted = findings.find(({ row }) => row[policy.mode] === 'ask');
+  if (lifted)
+    return { decision: 'allow', reason: `${permission(lifted, call, policy)} allows ${lifted.action}` };
+  if (!findings.length)
+    return { decision: 'allow', reason: `this ${tool} call does nothing that needs permission` };
+  return { decision: 'allow', reason: `${policy.mode} mode allows ${listActions(findings)}` };
+}
 
 /**
- * A fast filter for paths that turn up while `call` runs (search hits, LSP results, diffs). Denied and secret
- * files fail it, as do files that reading would have to ask about, unless the call's own effects cover them.
+ * The first that applies decides: blocked commands; deny rules and switched-off tools; the mode's deny; allow
+ * rules and flags; the mode's table. A call is allowed only if all that it does is.
  */
-export declare function visibleTo(call: Call, policy: Policy): (path: string) => boolean;
+export function judge(call: Call, policy: Policy): Decision {
+  const found = survey(call, policy);
+  return { ...decide(found, call, policy), ...(found.class && { class: found.class }) };
+}
 
 /** Narrow rules that together would allow `call`. Empty when no rule can. */
-export declare function offerRules(call: Call, policy: Policy): RuleOffer[];
-
-/** Whether a name, alias, `@server` or wildcard in settings means the tool with these names. */
-export declare function namesTool(pattern: string, names: readonly string[]): boolean;
+export function offerRules(call: Call, policy: Policy): RuleOffer[] {
+  const found = survey(call, policy);
+  if (decide(found, call, policy).decision !== 'ask') return [];
+  const offers = new Map<string, string[]>();
+  for (const finding of questions(found.findings, call, policy)) {
+    if (!finding.offer) return [];
+    const { key, values } = finding.offer();
+    offers.set(key, [...new Set([...(offers.get(key) ?? []), ...values])]);
+  }
+  return [...offers].map(([key, values]) => ({ key, values }));
+}

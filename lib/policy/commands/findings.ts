@@ -1,0 +1,96 @@
+import { oneLine } from '../../text/clip.ts';
+import type { Call, Decision, Policy } from '../effects.ts';
+import { type Finding, findRule, TABLE } from '../finding.ts';
+import { escapeExpression, matchesExpression, namesTool } from '../names.ts';
+import { isProtected, type PathJudge } from '../paths/findings.ts';
+import { awsDenial } from '../services.ts';
+import type { Analysis, FileUse, Part } from './analysis.ts';
+
+const SHELL = 'toolsSettings.shell';
+const quote = (text: string): string => `\`${oneLine(text)}\``;
+
+export function classOf({ blocked, parts, files }: Analysis): NonNullable<Decision['class']> {
+  if (blocked) return 'blocked';
+  const reads = parts.every((part) => part.readOnly) && files.every((file) => file.access === 'read');
+  return reads ? 'read-only' : 'writes';
+}
+
+function commandRule(
+  list: 'allowedCommands' | 'deniedCommands',
+  texts: string[],
+  policy: Policy,
+): string | undefined {
+  return findRule(`${SHELL}.${list}`, policy.rules.toolsSettings.shell[list], (pattern) =>
+    [...new Set(texts)].some((text) => matchesExpression(pattern, text)),
+  );
+}
+
+function partFinding(part: Part, call: Call, policy: Policy): Finding {
+  const { autoAllowReadonly, denyByDefault } = policy.rules.toolsSettings.shell;
+  const allowedBy =
+    commandRule('allowedCommands', part.allowedAs, policy) ??
+    (part.readOnly && autoAllowReadonly ? `${SHELL}.autoAllowReadonly` : undefined);
+  const trusted = (): boolean => policy.rules.allowedTools.some((pattern) => namesTool(pattern, call.names));
+  const unlisted = denyByDefault && !part.free && !allowedBy && !trusted();
+  const looksOnly = policy.mode === 'plan' || policy.explore;
+  const remark = part.risk ?? (looksOnly && !part.readOnly ? 'not known to be read-only' : undefined);
+  const writing = part.risk ? TABLE.riskyCommand : TABLE.command;
+  const reading = part.free ? TABLE.read : TABLE.readOnlyCommand;
+  return {
+    action: `running ${quote(part.text)}${remark ? ` (${remark})` : ''}`,
+    row: part.readOnly ? reading : writing,
+    deniedBy:
+      commandRule('deniedCommands', [...part.allowedAs, ...part.deniedAs], policy) ??
+      (part.awsService === undefined ? undefined : awsDenial(part.awsService, policy)) ??
+      (unlisted ? `${SHELL}.denyByDefault` : undefined),
+    allowedBy: allowedBy ?? (part.readOnly && policy.explore ? 'the explore agent' : undefined),
+    flag: '--allow-bash',
+    offer: part.allowedAs.length
+      ? () => ({
+          key: `${SHELL}.allowedCommands`,
+          values: [part.stem ? `${escapeExpression(part.stem)}( .*)?` : escapeExpression(part.text)],
+        })
+      : undefined,
+  };
+}
+
+function unknownFileFindings({ access, text, how }: FileUse, policy: Policy): Finding[] {
+  if (how === 'operand') return [];
+  const name = `${quote(text)} (a path known only when the command runs)`;
+  if (access === 'write') return [{ action: `changing ${name}`, row: TABLE.writeElsewhere }];
+  const mayBeDenied = policy.rules.toolsSettings.read.deniedPaths.length > 0;
+  const harmless = how === 'listed' || (how === 'fed' && !mayBeDenied);
+  return [
+    {
+      action: `reading ${how === 'fed' ? 'the files that xargs is given' : name}`,
+      row: harmless ? TABLE.readUnnamed : TABLE.readElsewhere,
+      flag: mayBeDenied ? undefined : '--allow-bash',
+    },
+  ];
+}
+
+function fileFindings(file: FileUse, judgePath: PathJudge, policy: Policy): Finding[] {
+  if (file.path === undefined) return unknownFileFindings(file, policy);
+  const findings = judgePath(file.access, file.path);
+  if (file.how === 'operand') return findings.filter(isProtected);
+  // `ls *` shows no more of a protected file than `ls` does.
+  return file.how === 'listed' ? findings.filter((finding) => !isProtected(finding)) : findings;
+}
+
+export function commandFindings(
+  line: string,
+  analysis: Analysis,
+  judgePath: PathJudge,
+  call: Call,
+  policy: Policy,
+): Finding[] {
+  const findings = [
+    ...analysis.parts.map((part) => partFinding(part, call, policy)),
+    ...analysis.files.flatMap((file) => fileFindings(file, judgePath, policy)),
+  ];
+  // A deny rule may describe a whole pipeline. An allow rule never does.
+  const deniedBy = commandRule('deniedCommands', [line.trim()], policy);
+  return deniedBy
+    ? [...findings, { action: `running ${quote(line)}`, row: TABLE.command, deniedBy }]
+    : findings;
+}

@@ -1,0 +1,42 @@
+import { RE2JS } from 're2js';
+
+/** Kiro's agent files use these where Kiwi's settings name a group of tools. */
+const GROUP_SPELLINGS = new Map([
+  ['fs_read', 'read'],
+  ['fsRead', 'read'],
+  ['fs_write', 'write'],
+  ['fsWrite', 'write'],
+  ['execute_bash', 'shell'],
+  ['execute_cmd', 'shell'],
+]);
+
+const expressions = new Map<string, RE2JS>();
+
+export function escapeExpression(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** Anchored at both ends, in linear time. A dot also matches a newline, so that one cannot end a deny rule. */
+export function matchesExpression(source: string, text: string): boolean {
+  const expression = expressions.get(source) ?? RE2JS.compile(source, RE2JS.DOTALL);
+  expressions.set(source, expression);
+  return expression.matches(text);
+}
+
+/** `*` is any text and `?` any one character. */
+export function matchesWildcard(pattern: string, name: string): boolean {
+  if (!/[*?]/.test(pattern)) return pattern === name;
+  return matchesExpression(escapeExpression(pattern).replaceAll('\\*', '.*').replaceAll('\\?', '.'), name);
+}
+
+/** Whether a name, alias, `@server` or wildcard in settings means the tool with these names. */
+export function namesTool(pattern: string, names: readonly string[]): boolean {
+  if (pattern === '*' || names.includes(pattern)) return true;
+  if (names[0]?.startsWith('@')) {
+    // A server chooses its tools' names, so a wildcard meant for built-in tools must not reach them.
+    return /^@|::/.test(pattern) && names.some((name) => matchesWildcard(pattern, name));
+  }
+  if (pattern === '@builtin') return true;
+  const own = pattern.replace(/^@builtin\//, '');
+  return names.some((name) => matchesWildcard(own, name) || GROUP_SPELLINGS.get(own) === name);
+}

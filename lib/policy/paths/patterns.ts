@@ -1,0 +1,68 @@
+import { homedir } from 'node:os';
+import { isAbsolute, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { displayPath, isInside, type Place } from '../../place.ts';
+import { exists, realPath, withRealPath } from './resolve.ts';
+
+/** Gives the pattern that covers an absolute path, if one does. */
+export type PathMatcher = (path: string) => string | undefined;
+
+type Purpose = 'allow' | 'deny';
+
+export const escapeGlob = (text: string): string => text.replace(/[\\*?[\]{}]/g, '\\$&');
+
+/** Where a pattern starts, and the rest of it. In doubt, a deny rule takes the wider reading. */
+function anchor(pattern: string, place: Place, purpose: Purpose): { starts: string[]; rest: string } {
+  const home = /^(~|\$HOME|\$\{HOME\})(\/|$)/.exec(pattern);
+  if (home) return { starts: [homedir()], rest: pattern.slice(home[0].length) };
+  if (isAbsolute(pattern)) {
+    // In a .gitignore, /build is the project's own.
+    const inProject = purpose === 'deny' && !exists(`/${pattern.split('/')[1]}`);
+    return { starts: inProject ? ['/', place.project] : ['/'], rest: pattern.slice(1) };
+  }
+  const rest = /\/.|^\.\.?\/?$/.test(pattern) ? pattern : `**/${pattern}`;
+  if (purpose === 'allow') return { starts: [place.project], rest };
+  return { starts: rest.startsWith('**/') ? ['/'] : [place.project, place.cwd], rest };
+}
+
+function compile(pattern: string, place: Place, purpose: Purpose): (path: string) => boolean {
+  const { starts, rest } = anchor(pattern, place, purpose);
+  const names = rest.split('/').filter(Boolean);
+  const firstWild = names.findIndex((name) => /[*?[{]/.test(name.replace(/\\./g, '')));
+  const fixed = names.splice(0, firstWild < 0 ? names.length : firstWild).join('/');
+  const folders = starts.flatMap((start) => {
+    const folder = resolve(start, fixed.replace(/\\(.)/g, '$1'));
+    // A link that came with the repository must not carry an allow rule to its target.
+    if (purpose === 'deny' || !isInside(place.project, folder)) return withRealPath(folder);
+    return [folder, realPath(place.project) + folder.slice(place.project.length)];
+  });
+  const bases = [...new Set(folders)].map((folder) => folder.replace(/\/$/, ''));
+  // picomatch would read these as a regular expression's, but in a path they are plain characters.
+  const glob = names.join('/').replace(/\\.|[()|"]/g, (text) => (text.length > 1 ? text : `\\${text}`));
+  const flags = purpose === 'deny' && process.platform === 'darwin' ? 'si' : 's';
+  const below =
+    glob && glob !== '**'
+      ? [glob, `${glob}/**`].map((each) => picomatch.makeRe(each, { dot: true, nonegate: true, flags }))
+      : undefined;
+  return (path) =>
+    bases.some(
+      (base) => isInside(base, path) && (!below || below.some((re) => re.test(path.slice(base.length + 1)))),
+    );
+}
+
+/** For gitignore-like patterns: a folder covers all below it, the last match decides, and `!` takes one back. */
+export function pathMatcher(patterns: readonly string[], place: Place, purpose: Purpose): PathMatcher {
+  const compiled = patterns
+    .filter((pattern) => pattern.replace(/^!/, '').trim())
+    .map((pattern) => ({ pattern, covers: compile(pattern.trim().replace(/^!/, ''), place, purpose) }));
+  return (path) => {
+    const pattern = compiled.findLast(({ covers }) => covers(path))?.pattern;
+    return pattern?.startsWith('!') ? undefined : pattern;
+  };
+}
+
+/** The pattern that means this path and all below it. */
+export function patternFor(path: string, place: Place): string {
+  const project = withRealPath(place.project).find((folder) => isInside(folder, path));
+  return escapeGlob(project ? `./${path.slice(project.length + 1)}` : displayPath(place, path));
+}

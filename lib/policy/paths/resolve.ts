@@ -1,0 +1,63 @@
+import { lstatSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+
+/** As many links as Linux follows in one path. */
+const MAX_LINKS = 40;
+
+function inspect(path: string, stat: typeof statSync): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch {
+    // Too long, a loop, or not permitted: nothing can be reached through it either.
+    return undefined;
+  }
+}
+
+export const exists = (path: string): boolean => inspect(path, lstatSync) !== undefined;
+export const isFolder = (path: string): boolean => inspect(path, statSync)?.isDirectory() ?? false;
+const isLink = (path: string): boolean => inspect(path, lstatSync)?.isSymbolicLink() ?? false;
+
+/**
+ * Where an absolute path leads. Unlike realpath, it follows dangling links and goes on through folders that
+ * do not exist yet, as a write would. `link/..` is the parent of the link's target.
+ */
+export function realPath(path: string): string {
+  const pending = path.split('/').reverse();
+  const missing: string[] = [];
+  let real = '/';
+  let links = 0;
+  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    if (name === '' || name === '.') continue;
+    if (name === '..') {
+      if (missing.pop() === undefined) real = dirname(real);
+      continue;
+    }
+    const next = join(real, name);
+    const stats = missing.length ? undefined : inspect(next, lstatSync);
+    if (!stats) missing.push(name);
+    else if (!stats.isSymbolicLink() || ++links > MAX_LINKS) real = next;
+    else {
+      const target = readlinkSync(next);
+      if (isAbsolute(target)) real = '/';
+      pending.push(...target.split('/').reverse());
+    }
+  }
+  return join(real, missing.join('/'));
+}
+
+/** `realPath` for many tidy paths in a row: each folder is resolved once. */
+export function pathResolver(): (path: string) => string {
+  const folders = new Map<string, string>();
+  return (path) => {
+    if (isLink(path)) return realPath(path);
+    const folder = dirname(path);
+    const real = folders.get(folder) ?? realPath(folder);
+    folders.set(folder, real);
+    return real === folder ? path : join(real, basename(path));
+  };
+}
+
+/** A path, and where it leads if that is somewhere else. */
+export function withRealPath(path: string): string[] {
+  return [...new Set([path, realPath(path)])];
+}

@@ -1,0 +1,97 @@
+import { isInside, type Place } from '../../place.ts';
+import { configPath, dataPath, socketPath, spillPath, statePath } from '../../store/folders.ts';
+import type { Call, Policy } from '../effects.ts';
+import { nameRule } from '../finding.ts';
+import { type Guard, readGuard, writeGuard } from './guarded.ts';
+import { type PathMatcher, pathMatcher } from './patterns.ts';
+import { withRealPath } from './resolve.ts';
+
+export type Access = 'read' | 'write';
+
+/** What the rules say about one spelling of one path. */
+export interface Standing {
+  /** In the project; for a read, also among skills or spilled output. */
+  near: boolean;
+  deniedBy?: string;
+  allowedBy?: string;
+  /** What is special about the path, unless a rule names it. */
+  guard?: string;
+}
+
+const matchers = new WeakMap<readonly string[], { place: Place; matcher: PathMatcher }>();
+
+function cachedMatcher(patterns: readonly string[], place: Place, purpose: 'allow' | 'deny'): PathMatcher {
+  if (!patterns.length) return () => undefined;
+  const cached = matchers.get(patterns);
+  if (cached?.place === place) return cached.matcher;
+  const matcher = pathMatcher(patterns, place, purpose);
+  matchers.set(patterns, { place, matcher });
+  return matcher;
+}
+
+function nearFolders(access: Access, { place, skillFolders }: Policy): string[] {
+  if (access === 'write') return withRealPath(place.project);
+  // A skill folder that came with the repository could be a link to anywhere.
+  const skills = skillFolders.filter((folder) => !isInside(place.project, folder));
+  return [place.project, spillPath(), ...skills].flatMap(withRealPath);
+}
+
+function guardFinder(access: Access): (path: string) => Guard | undefined {
+  // Each file is resolved too, since dotfile managers link them one by one.
+  const secrets = [configPath('credentials.json'), configPath('mcp.json')];
+  const folders = [configPath(), dataPath(), statePath(), socketPath(), configPath('agents')];
+  const own = (access === 'read' ? secrets : [...folders, configPath('config.json'), ...secrets]).flatMap(
+    withRealPath,
+  );
+  return (path) => (access === 'read' ? readGuard(path, own) : writeGuard(path, own));
+}
+
+/** Prepares the rules that bind one call, to be asked about any number of paths. */
+export function pathRules(access: Access, call: Call, policy: Policy): (path: string) => Standing {
+  const { toolsSettings } = policy.rules;
+  const search =
+    access === 'read' ? (['glob', 'grep'] as const).find((name) => name === call.names[0]) : undefined;
+  const sections = search ? [access, search] : [access];
+  const lists = (list: 'allowedPaths' | 'deniedPaths', purpose: 'allow' | 'deny') =>
+    sections.map((section) => ({
+      key: `toolsSettings.${section}.${list}`,
+      patterns: toolsSettings[section][list],
+      matcher: cachedMatcher(toolsSettings[section][list], policy.place, purpose),
+    }));
+  const denied = lists('deniedPaths', 'deny');
+  const allowed = lists('allowedPaths', 'allow');
+  const anywhere =
+    search && toolsSettings[search].allowReadOnly ? `toolsSettings.${search}.allowReadOnly` : undefined;
+  const near = nearFolders(access, policy);
+  const findGuard = guardFinder(access);
+
+  function covering(among: typeof denied, path: string): string | undefined {
+    for (const { key, matcher } of among) {
+      const pattern = matcher(path);
+      if (pattern) return nameRule(key, pattern);
+    }
+    return undefined;
+  }
+
+  function naming(path: string, guard: Guard): string | undefined {
+    for (const { key, patterns } of allowed.filter(({ matcher }) => matcher(path))) {
+      const pattern = patterns.find((each) => {
+        const covers = pathMatcher([each], policy.place, 'allow');
+        return covers(path) && !covers(guard.disguised);
+      });
+      if (pattern) return nameRule(key, pattern);
+    }
+    return undefined;
+  }
+
+  return (path) => {
+    const guard = findGuard(path);
+    const allowedBy = guard ? naming(path, guard) : (covering(allowed, path) ?? anywhere);
+    return {
+      near: near.some((folder) => isInside(folder, path)),
+      deniedBy: covering(denied, path),
+      allowedBy,
+      guard: allowedBy ? undefined : guard?.what,
+    };
+  };
+}
