@@ -1,0 +1,66 @@
+// `kiwi send`, `answer` and `status`: one exchange with a running conversation.
+import { KiwiError, UsageError } from '../errors.ts';
+import { findPlace } from '../place.ts';
+import { deliver, listConversations } from '../protocol/remote.ts';
+import type { Listing } from '../protocol/share.ts';
+import { showControls } from '../text/controls.ts';
+import type { Options } from './options.ts';
+import { type Caller, callerOf, onBehalfOf } from './sharing/caller.ts';
+import { chooseConversation, listingLine, ofProject, refuseKiwiCommand, withId } from './sharing/choose.ts';
+
+function meant(caller: Caller, id: string | undefined, usage: string): Promise<Listing> {
+  return chooseConversation({ id, project: findPlace(caller.cwd).project, near: caller.place, usage });
+}
+
+export async function runSend(text: string, flags: { id?: string }): Promise<number> {
+  refuseKiwiCommand('send');
+  if (!text.trim()) throw new UsageError('There is nothing to send. Usage: kiwi send TEXT');
+  await deliver(await meant(await callerOf(), flags.id, 'kiwi send --id ID TEXT'), { type: 'submit', text });
+  return 0;
+}
+
+export async function runAnswer(choice: string, flags: { id?: string; from?: string }): Promise<number> {
+  refuseKiwiCommand('answer');
+  if (choice !== 'yes' && choice !== 'no' && choice !== 'all')
+    throw new UsageError(`"${showControls(choice)}" is no answer. Usage: kiwi answer yes|no|all`);
+  return onBehalfOf(flags.from, async (caller) => {
+    const listing = await meant(caller, flags.id, `kiwi answer --id ID ${choice}`);
+    const { request } = listing;
+    if (!request) throw new KiwiError('No approval is waiting.');
+    const title = showControls(request.title);
+    if (request.kind !== 'approve')
+      throw new KiwiError(`"${title}" is not an approval. Answer it in the pane or in Neovim.`);
+    // The second press of a binding must not answer the request that the first one brought on.
+    if (request.since > performance.timeOrigin)
+      throw new KiwiError(`"${title}" was asked after this answer was given. Read it, then answer again.`);
+    await deliver(listing, { type: 'answer', id: request.id, answer: { choice } });
+    return `${choice === 'no' ? 'Refused' : 'Approved'}: ${title}`;
+  });
+}
+
+export async function runStatus(id: string | undefined, options: Options): Promise<number> {
+  const { project } = findPlace(process.cwd());
+  const running = await listConversations();
+  const listings = id ? withId(running, id) : ofProject(running, project);
+  if (options.output === 'json') console.log(JSON.stringify(listings.map(record)));
+  else if (options.output === 'jsonl')
+    for (const listing of listings) console.log(JSON.stringify(record(listing)));
+  else if (listings.length > 0) console.log(listings.map(report).join('\n'));
+  if (listings.length > 0) return 0;
+  throw new KiwiError(
+    id ? `No running conversation has the id ${id}.` : `No conversation is running in ${project}.`,
+  );
+}
+
+function record({ status, pid, topic, request }: Listing): object {
+  const { meters: _meters, canBackground: _canBackground, ...facts } = status;
+  return { ...facts, pid, topic, request: request && { kind: request.kind, title: request.title } };
+}
+
+function report(listing: Listing): string {
+  const { status, request } = listing;
+  const facts = [`${status.mode} mode`, status.model, status.editor, ...status.meters, status.activity];
+  const lines = [listingLine(listing), `  ${facts.filter(Boolean).join(', ')}`];
+  if (request) lines.push(`  asks: ${request.title}`);
+  return showControls(lines.join('\n'));
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod/mini';
+import { KiwiError } from '../errors.ts';
+import type { Command } from './messages.ts';
+
+const indexes = z.optional(z.array(z.int().check(z.nonnegative())));
+const text = z.optional(z.string());
+
+const answer = z.object({
+  choice: z.enum(['yes', 'no', 'all', 'always', 'reason']),
+  text,
+  picked: indexes,
+  files: z.optional(z.array(z.object({ path: z.string(), rejected: indexes, text }))),
+});
+
+const selection = z.pipe(
+  // Lua cannot tell an empty map from an empty list.
+  z.transform((value: unknown) => (Array.isArray(value) && value.length === 0 ? undefined : value)),
+  z.optional(z.object({ path: z.string(), startLine: z.int(), endLine: z.int(), text: z.string() })),
+);
+
+const command = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('submit'), text: z.string(), selection: z.optional(selection) }),
+  z.object({ type: z.literal('answer'), id: z.int(), answer }),
+  z.object({ type: z.literal('interrupt') }),
+  z.object({ type: z.literal('background') }),
+  z.object({ type: z.literal('complete'), id: z.int(), text: z.string() }),
+]);
+
+/** Checks a command that came from another process. */
+export function parseCommand(value: unknown): Command {
+  const parsed = command.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const field = parsed.error.issues[0]?.path.join('.') || 'type';
+  throw new KiwiError(`Kiwi ignored a command with a wrong \`${field}\`. Restart the frontend that sent it.`);
+}
