@@ -1,18 +1,152 @@
+import { KiwiError } from '../errors.ts';
 import type { Place } from '../place.ts';
+import { Command } from './command.ts';
+import { commandEnvironment } from './environment.ts';
+import { endFamilies, type Family } from './family.ts';
+import { firstOf, Job } from './job.ts';
+import { type Confinement, Sandbox } from './sandbox.ts';
+import { pacedStream } from './stream.ts';
 
-/** `read-only` is for `plan` and `explore`, where bubblewrap works; `workspace` refuses to run without it. */
-export interface Confinement {
-  readOnly: boolean;
-  workspace: boolean;
+export type { Confinement };
+
+const MAX_COMMAND_BYTES = 100 * 1024;
+
+export interface Launch {
+  argv: string[];
+  /** What to call it in lists and news. */
+  label: string;
+  confinement: Confinement;
+  /** On top of the environment that every command gets. */
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface Foreground {
+  timeoutSeconds: number;
+  signal: AbortSignal;
+  write(text: string): void;
+  /** Set where something must follow the command's end, so that `background` leaves it. */
+  staysInFront?: boolean;
+}
+
+export type Result = { output: string } & (
+  | { outcome: 'exited'; status: number }
+  | { outcome: 'timeout' | 'interrupted' }
+  | { outcome: 'background'; job: Job }
+);
+
+interface Listener {
+  onEnd(news: string): void;
+  onForegroundChange(): void;
+}
+
+/** A command line for bash, which reads no start-up file: the gate judged the line, and not the user's aliases. */
+export function shellLaunch(line: string, confinement: Confinement): Launch {
+  return { argv: ['bash', '--noprofile', '--norc', '-c', '--', line], label: line, confinement };
 }
 
 /** Every command that this Kiwi has running. */
-export declare class Jobs {
-  constructor(place: Place, listener: { onEnd(news: string): void; onForegroundChange(): void });
+export class Jobs {
+  readonly #place: Place;
+  readonly #listener: Listener;
+  readonly #sandbox: Sandbox;
+  readonly #jobs: Job[] = [];
+  readonly #families: Family[] = [];
+  /** For each foreground command, the function that moves it to the background. */
+  readonly #movers = new Set<() => void>();
+  #closed = false;
+
+  constructor(place: Place, listener: Listener) {
+    this.#place = place;
+    this.#listener = listener;
+    this.#sandbox = new Sandbox(place);
+  }
+
   /** Whether a foreground command is running. */
-  readonly canBackground: boolean;
+  get canBackground(): boolean {
+    return this.#movers.size > 0;
+  }
+
   /** Moves the running foreground commands to the background. */
-  background(): void;
+  background(): void {
+    for (const move of this.#movers) move();
+  }
+
+  /** Runs a command in the foreground. A timeout or an interrupt ends it and all that it started. */
+  async run(launch: Launch, { timeoutSeconds, signal, write, staysInFront }: Foreground): Promise<Result> {
+    const command = await this.#start(launch, signal);
+    const stream = pacedStream(write);
+    command.onOutput = stream.add;
+    let move = (): void => {};
+    const moved = new Promise<'background'>((resolve) => {
+      move = () => resolve('background');
+    });
+    if (!staysInFront) this.#movers.add(move);
+    this.#listener.onForegroundChange();
+    try {
+      const outcome = await firstOf(Promise.race([command.ended, moved]), timeoutSeconds, signal);
+      if (outcome === 'background')
+        return { outcome, job: this.#adopt(launch, command), output: command.output.take() };
+      this.#movers.delete(move);
+      if (typeof outcome === 'string') await command.stop();
+      command.discardOutput();
+      const output = command.output.take();
+      return typeof outcome === 'string'
+        ? { outcome, output }
+        : { outcome: 'exited', status: outcome, output };
+    } finally {
+      command.onOutput = undefined;
+      stream.close();
+      this.#movers.delete(move);
+      this.#listener.onForegroundChange();
+    }
+  }
+
+  async startInBackground(launch: Launch, signal: AbortSignal): Promise<Job> {
+    return this.#adopt(launch, await this.#start(launch, signal));
+  }
+
+  /** The background jobs, running or not, oldest first. */
+  list(): readonly Job[] {
+    return this.#jobs;
+  }
+
+  find(id: number): Job {
+    const job = this.#jobs[id - 1];
+    if (job) return job;
+    const ids = this.#jobs.map((known) => known.id).join(', ');
+    throw new KiwiError(`There is no job ${id}. ${ids ? `The jobs are: ${ids}.` : 'None has been started.'}`);
+  }
+
   /** Ends every process. */
-  close(): Promise<void>;
+  async close(): Promise<void> {
+    this.#closed = true;
+    await endFamilies(this.#families.splice(0));
+    this.#sandbox.close();
+  }
+
+  async #start({ argv, label, confinement, env }: Launch, signal: AbortSignal): Promise<Command> {
+    if (argv.some((word) => word.includes('\0')))
+      throw new KiwiError(
+        'A command cannot hold a NUL character. Spell it as an escape, as in printf "\\0".',
+      );
+    if ([label, ...argv].some((word) => Buffer.byteLength(word) > MAX_COMMAND_BYTES))
+      throw new KiwiError('The command is longer than 100 KB. Put its text in a file, and name that.');
+    const prefix = await this.#sandbox.prefix(confinement);
+    signal.throwIfAborted();
+    if (this.#closed) throw new KiwiError('Not run: Kiwi is exiting.');
+    const command = new Command([...prefix, ...argv], {
+      cwd: this.#place.cwd,
+      env: { ...commandEnvironment(), ...env },
+    });
+    this.#families.push(command.family);
+    return command;
+  }
+
+  #adopt({ label }: Launch, command: Command): Job {
+    const job = new Job(this.#jobs.length + 1, label, command, (news) => {
+      if (!this.#closed) this.#listener.onEnd(news);
+    });
+    this.#jobs.push(job);
+    return job;
+  }
 }

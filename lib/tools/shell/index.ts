@@ -1,3 +1,5 @@
 import type { Tool } from '../tool.ts';
+import { bashBackground, bashOutput, killShell } from './background.ts';
+import { bash } from './bash.ts';
 
-export const shellTools: Tool[] = [];
+export const shellTools: Tool[] = [bash, bashBackground, bashOutput, killShell];

@@ -1,0 +1,32 @@
+import { childEnvironment } from './child.ts';
+
+/**
+ * Ways back to the user's editor, tmux and terminal. With CDPATH, `cd` could lead somewhere other than where the
+ * gate judged that it does.
+ */
+const WITHHELD = ['NVIM', 'NVIM_LISTEN_ADDRESS', 'TMUX', 'TMUX_PANE', 'GPG_TTY', 'CDPATH'];
+
+const UNATTENDED = {
+  // `kiwi answer` refuses under this, so that a command does not approve the next one.
+  KIWI_COMMAND: '1',
+  TERM: 'dumb',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  SYSTEMD_PAGER: 'cat',
+  AWS_PAGER: '',
+  AWS_CLI_AUTO_PROMPT: 'off',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  // git goes on with the message that it prepared, and gives up where it has none.
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+};
+
+/** For a command that nobody sits in front of. */
+export function commandEnvironment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(childEnvironment()).filter(([name]) => !WITHHELD.includes(name));
+  return { ...Object.fromEntries(inherited), ...UNATTENDED };
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod/mini';
+import type { Job } from '../../process/job.ts';
+import { shellLaunch } from '../../process/jobs.ts';
+import { oneLine } from '../../text/clip.ts';
+import { defineTool, described, type ToolOutput } from '../tool.ts';
+import { commandLine } from './bash.ts';
+import { withNote } from './result.ts';
+
+// Models send an id as a number or as its digits.
+const id = z.pipe(z.union([z.int(), z.string().check(z.regex(/^\d+$/))]), z.transform(Number));
+
+function report(job: Job): ToolOutput {
+  const output = job.command.output.take();
+  return { text: withNote(output || '(no new output)', `[job ${job.id}: ${job.state}]`), summary: job.state };
+}
+
+export const bashBackground = defineTool({
+  name: 'bash_background',
+  groups: ['shell'],
+  deferred: true,
+  description:
+    'Start a server, watcher or long command in the background. Returns an id for bash_output and kill_shell. ' +
+    'It outlives the turn, and you are told when it ends. Do not append &.',
+  schema: z.object({ command: commandLine }),
+  title: ({ command }) => `Start ${oneLine(command)}`,
+  effects: ({ command }) => [{ kind: 'command', command }],
+  preview: async ({ command }) => ({ body: command, language: 'bash' }),
+  editable: 'command',
+  async run({ command }, { jobs, confinement, signal }) {
+    const job = await jobs.startInBackground(shellLaunch(command, confinement), signal);
+    return {
+      text: `Started as job ${job.id}. bash_output with id ${job.id} reads it.`,
+      summary: `job ${job.id}`,
+    };
+  },
+});
+
+export const bashOutput = defineTool({
+  name: 'bash_output',
+  groups: ['shell'],
+  deferred: true,
+  description: "Read a background job's new output and its state.",
+  schema: z.object({
+    id,
+    wait: described(
+      z.optional(z.number().check(z.gte(0), z.lte(86_400))),
+      'Seconds to wait for its end first',
+    ),
+  }),
+  title: ({ id }) => `Read job ${id}`,
+  effects: () => [],
+  async run({ id, wait }, { jobs, signal }) {
+    const job = jobs.find(id);
+    if (wait) await job.wait(wait, signal);
+    return report(job);
+  },
+});
+
+export const killShell = defineTool({
+  name: 'kill_shell',
+  groups: ['shell'],
+  deferred: true,
+  description: 'End a background job and all that it started.',
+  schema: z.object({ id }),
+  title: ({ id }) => `Stop job ${id}`,
+  effects: () => [],
+  async run({ id }, { jobs }) {
+    const job = jobs.find(id);
+    await job.stop();
+    return report(job);
+  },
+});
