@@ -2,10 +2,10 @@
 
 import type { Settings } from '../store/settings-schema.ts';
 import { MAX_LINE_LENGTH, oneLine } from '../text/clip.ts';
+import { runsOf } from '../text/runs.ts';
 import { AddressGuard } from './address.ts';
 import { selective, truncated } from './excerpt.ts';
 import { fetchByReader, fetchPage, type PageOptions } from './page.ts';
-import { runsOf } from './sentences.ts';
 
 const NEARLY_EMPTY_LENGTH = 200;
 

@@ -1,5 +1,5 @@
 // Cuts a page into the units that `selective` counts. Joined again, they are the page.
-import { head } from '../text/clip.ts';
+import { runsOf } from '../text/runs.ts';
 
 /** Bounds a unit where no sentence ends, and the segmenter, whose time grows with the square of its input. */
 const MAX_PROSE_LENGTH = 1500;
@@ -8,24 +8,6 @@ const DATA_LENGTH = 400;
 const CODE_OR_TABLE = /^ *(`{3,})[^`\n]*\n[\s\S]*?^ *\1$|(?:^\|.*\|(?:\n|$))+/gm;
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'sentence' });
-
-/** Runs of at most `length` characters, which end at the most natural place in their second half. */
-export function runsOf(text: string, length: number): string[] {
-  const runs: string[] = [];
-  for (let start = 0; start < text.length; ) {
-    let run = head(text.slice(start, start + length + 1), length);
-    if (start + run.length < text.length) {
-      const ends = ['\n', '. ', '。', ' ', ',', '>'].map((mark) => run.lastIndexOf(mark) + mark.length);
-      run = run.slice(
-        0,
-        ends.find((end) => end > length / 2),
-      );
-    }
-    runs.push(run);
-    start += run.length;
-  }
-  return runs;
-}
 
 /** The segmenter also stops after a list's number, at the `?` of a URL, and inside a link's text. */
 const isWhole = (sentence: string): boolean =>

@@ -1,3 +1,80 @@
-import type { SlashCommand } from './command.ts';
+import { KiwiError } from '../../errors.ts';
+import { listBases } from '../../store/knowledge/bases.ts';
+import type { KnowledgeContext } from '../../store/knowledge/sources.ts';
+import type { CommandContext, SlashCommand } from './command.ts';
 
-export const knowledgeCommands: SlashCommand[] = [];
+const USAGE = '[show|add PATH|add NOTE|search QUERY|update [NAME]|remove NAME|clear]';
+const VERBS = ['show', 'add', 'search', 'update', 'remove', 'clear'];
+
+/** Names and passages are shown as they are, whatever Markdown they hold. */
+function fenced(text: string): string {
+  let fence = '```';
+  while (text.includes(fence)) fence += '`';
+  return `${fence}\n${text}\n${fence}`;
+}
+
+async function perform(
+  verb: string,
+  rest: string,
+  asked: CommandContext,
+  context: KnowledgeContext,
+): Promise<string> {
+  const commands = await import('../../store/knowledge/commands.ts');
+  if (verb === 'show') return fenced(commands.show(rest, context.place));
+  if (verb === 'update') return fenced(await commands.update(rest, context));
+  if (verb === 'remove' && rest) return fenced(commands.remove(rest, context.place));
+  if (verb === 'add' && rest) {
+    const outcome = await commands.add(rest, undefined, context);
+    asked.tell(`The user added to what the knowledge tool searches. ${outcome}`);
+    return fenced(outcome);
+  }
+  if (verb === 'search' && rest) {
+    const { hits, remarks } = await commands.search(rest, undefined, context);
+    return [...hits.map(({ source, text }) => fenced(`${source}\n${text}`)), ...remarks].join('\n\n');
+  }
+  if (verb === 'clear' && !rest) {
+    const options = [
+      { label: 'No, keep it', value: false },
+      { label: 'Yes, remove every note and index', value: true },
+    ];
+    const sure = await asked.ask.choose('Remove all knowledge?', options, context.signal);
+    return sure ? commands.clear() : 'Nothing was removed.';
+  }
+  throw new KiwiError(`Usage: /knowledge ${USAGE}`);
+}
+
+export const knowledgeCommands: SlashCommand[] = [
+  {
+    name: 'knowledge',
+    usage: USAGE,
+    summary: 'Keep notes, files and folders for Kiwi to search',
+    complete([verb, ...others]) {
+      if (!verb) return VERBS;
+      return ['show', 'update', 'remove'].includes(verb) && !others.length
+        ? listBases().map(({ name }) => name)
+        : [];
+    },
+    async run(args, context) {
+      const verb = args.trim().split(/\s/, 1)[0] ?? '';
+      const rest = args
+        .trim()
+        .slice(verb.length)
+        .trim()
+        .replace(/^(["'])([^"']*)\1$/, '$2');
+      let replace: ((markdown: string) => void) | undefined;
+      const say = (markdown: string): void => {
+        if (replace) replace(markdown);
+        else replace = context.say(markdown);
+      };
+      say(
+        await perform(verb || 'show', rest, context, {
+          place: context.place,
+          settings: context.settings.current,
+          signal: context.signal,
+          view: (root) => context.view('knowledge', root),
+          progress: (text) => say(fenced(`Indexing ${text}`)),
+        }),
+      );
+    },
+  },
+];

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { KiwiError } from '../../errors.ts';
+import { defaultSettings } from '../../store/settings-schema.ts';
 import { oneLine } from '../../text/clip.ts';
 import { webUrl } from '../../web/url.ts';
 import { defineTool } from '../tool.ts';
@@ -18,9 +19,10 @@ export const webFetch = defineTool({
   schedule: () => 'parallel',
   title: ({ url, reader }) => `Fetch ${oneLine(url)}${reader ? ' through Jina Reader' : ''}`,
   effects({ url, reader }) {
-    const page = { kind: 'web', url: webUrl(url).href } as const;
-    // Trusting a site is not agreeing to tell a third party about it, so the reader is judged like a search.
-    return reader ? [page, { kind: 'web' }] : [page];
+    const { href } = webUrl(url);
+    // Trusting a site is not agreeing to tell a third party about it, so the reader is judged too.
+    const urls = reader ? [href, defaultSettings().web.jinaReaderUrl + href] : [href];
+    return urls.map((url) => ({ kind: 'web', url }));
   },
   async preview({ url, reader }, { settings }) {
     const { host } = new URL(settings.current.web.jinaReaderUrl);

@@ -1,0 +1,129 @@
+// What the knowledge tool and /knowledge do. Each answers in plain lines, for the model or the user.
+import { basename } from 'node:path';
+import { KiwiError } from '../../errors.ts';
+import { absolutePath, displayPath, type Place } from '../../place.ts';
+import { count, oneLine } from '../../text/clip.ts';
+import { statOf } from '../../workspace/paths.ts';
+import { redactKeys } from '../credentials.ts';
+import { type Base, listBases, removeAllBases, removeBase } from './bases.ts';
+import { indexBase, type Tally } from './indexer.ts';
+import { type Passage, searchBases } from './search.ts';
+import { type KnowledgeContext, sourcesOf } from './sources.ts';
+import { pathNamedBy } from './value.ts';
+
+const EMPTY = 'There is no knowledge yet. Add a note, a file or a folder.';
+
+/** By its name or its path. With neither, all. */
+function basesNamed(name: string | undefined, place: Place): Base[] {
+  const bases = listBases();
+  if (!name) return bases;
+  const base =
+    bases.find((each) => each.name === name) ?? bases.find((each) => each.root === absolutePath(place, name));
+  if (base) return [base];
+  const names = bases.map((each) => `"${each.name}"`).join(', ');
+  throw new KiwiError(`No knowledge is named "${oneLine(name)}". ${names ? `There is ${names}.` : EMPTY}`);
+}
+
+function describeTally(base: Base, { read, unchanged, removed, skipped, embeddingFailure }: Tally): string {
+  const parts = [
+    `${count(read, 'file')} indexed`,
+    unchanged && `${unchanged} unchanged`,
+    removed && `${removed} removed`,
+    skipped && `${skipped} skipped (empty, binary, unreadable or over 2 MB)`,
+  ];
+  const outcome = base.root ? parts.filter(Boolean).join(', ') : 'the note is kept';
+  const warning = embeddingFailure
+    ? ` Text search works; an update will add the vectors. ${embeddingFailure}`
+    : '';
+  return `"${base.name}": ${outcome}.${warning}`;
+}
+
+/** Adding never replaces an entry: that would be a removal that nobody was asked about. */
+function entryFor(value: string, typedName: string | undefined, place: Place): Base {
+  const root = pathNamedBy(value, place);
+  if (root && !statOf(root)) throw new KiwiError(`There is no file or folder ${displayPath(place, root)}.`);
+  const note = root ? undefined : redactKeys(value.trim());
+  const bases = listBases();
+  const same = bases.find((base) => base.root === root && base.note === note);
+  if (same) return same;
+  const wanted = oneLine(typedName || note || basename(root ?? '') || 'root', typedName ? 100 : 40);
+  const isTaken = (name: string): boolean => bases.some((base) => base.name === name);
+  if (typedName && isTaken(wanted))
+    throw new KiwiError(
+      `"${wanted}" already names other knowledge. Choose another name, or remove that first.`,
+    );
+  let name = wanted;
+  for (let number = 2; isTaken(name); number++) name = `${wanted}-${number}`;
+  return { name, root, note };
+}
+
+export async function add(
+  value: string,
+  name: string | undefined,
+  context: KnowledgeContext,
+): Promise<string> {
+  const base = entryFor(value, name?.trim(), context.place);
+  const sources = await sourcesOf(base, context);
+  if (base.root && !sources.size)
+    throw new KiwiError(
+      `Nothing was added: ${displayPath(context.place, base.root)} is empty, ignored, denied or secret.`,
+    );
+  return describeTally(base, await indexBase(base, sources, context));
+}
+
+export async function update(name: string | undefined, context: KnowledgeContext): Promise<string> {
+  const lines: string[] = [];
+  for (const base of basesNamed(name, context.place)) {
+    if (base.root && !statOf(base.root))
+      lines.push(`"${base.name}": ${base.root} is gone. Bring it back, or remove the entry.`);
+    else lines.push(describeTally(base, await indexBase(base, await sourcesOf(base, context), context)));
+  }
+  return lines.join('\n') || EMPTY;
+}
+
+export function show(name: string | undefined, place: Place): string {
+  const lines = basesNamed(name, place).map((base) => {
+    if (!base.root) return `"${base.name}": note: ${name ? base.note : oneLine(base.note ?? '')}`;
+    const { indexed } = base;
+    const state = indexed
+      ? `${count(indexed.files, 'file')}, indexed ${indexed.at.slice(0, 10)}`
+      : 'only partly indexed; update it to finish';
+    return `"${base.name}": ${displayPath(place, base.root)} (${state})`;
+  });
+  return lines.join('\n') || EMPTY;
+}
+
+export function remove(name: string, place: Place): string {
+  const bases = basesNamed(name, place);
+  bases.forEach(removeBase);
+  return `Removed "${bases[0]?.name}" from knowledge.`;
+}
+
+export function clear(): string {
+  removeAllBases();
+  return 'Removed all knowledge.';
+}
+
+function sourceOf({ base, path, line, bestLine, text, stale }: Passage, place: Place): string {
+  if (!path) return `note "${base.name}"`;
+  const last = line + text.split('\n').length - 1;
+  const remarks = [
+    last > line && `lines ${line}-${last}`,
+    stale && `changed since: update "${base.name}"`,
+  ].filter(Boolean);
+  return `${displayPath(place, path)}:${bestLine}${remarks.length ? ` (${remarks.join('; ')})` : ''}`;
+}
+
+export async function search(
+  query: string,
+  name: string | undefined,
+  context: KnowledgeContext,
+): Promise<{ hits: { source: string; text: string }[]; remarks: string[] }> {
+  const bases = basesNamed(name, context.place);
+  if (!bases.length) return { hits: [], remarks: [EMPTY] };
+  const { passages, warnings } = await searchBases(bases, query, context);
+  return {
+    hits: passages.map((passage) => ({ source: sourceOf(passage, context.place), text: passage.text })),
+    remarks: passages.length ? warnings : ['Nothing matches. Try other words.', ...warnings],
+  };
+}

@@ -1,0 +1,37 @@
+// What an entry may hold right now. Indexing and searching both ask, since rules and ignore files change.
+import { dirname } from 'node:path';
+import { KiwiError } from '../../errors.ts';
+import type { Place } from '../../place.ts';
+import { statOf } from '../../workspace/paths.ts';
+import type { WorkspaceView } from '../../workspace/view.ts';
+import type { Settings } from '../settings-schema.ts';
+import type { Base } from './bases.ts';
+
+const MAX_FILES = 100_000;
+
+export interface KnowledgeContext {
+  place: Place;
+  settings: Settings;
+  signal: AbortSignal;
+  /** The workspace with leave to search `root`, which adding it gave. */
+  view(root: string): WorkspaceView;
+  progress(text: string): void;
+}
+
+/** The files that are not ignored, denied or secret. A note is the one file with an empty path. */
+export async function sourcesOf({ root }: Base, { view, signal }: KnowledgeContext): Promise<Set<string>> {
+  if (!root) return new Set(['']);
+  const stats = statOf(root);
+  if (!stats) return new Set();
+  // Leave to read a secret by name is for one call, and must not put it in a lasting index.
+  const folder = stats.isDirectory() ? root : dirname(root);
+  const { paths, cut } = await view(folder).files(root, { limit: MAX_FILES, signal });
+  if (cut) throw new KiwiError(`${root} holds more than ${MAX_FILES} files. Add a folder inside it instead.`);
+  return new Set(paths);
+}
+
+export function stampOf(path: string): string | undefined {
+  if (!path) return 'note';
+  const stats = statOf(path);
+  return stats && `${stats.size}-${stats.mtimeMs}-${stats.ctimeMs}`;
+}

@@ -1,0 +1,27 @@
+import { spawn } from 'node:child_process';
+import { childEnvironment } from '../../process/child.ts';
+
+/** A launcher fails at once, but one that becomes the browser never ends. */
+const LAUNCH_MS = 2000;
+
+function launcher(): string | undefined {
+  const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;
+  if (BROWSER) return BROWSER;
+  if (process.platform === 'darwin') return 'open';
+  return DISPLAY || WAYLAND_DISPLAY ? 'xdg-open' : undefined;
+}
+
+/** Whether it opened. The browser outlives Kiwi, and gets none of its keys. */
+export async function openInBrowser(url: URL): Promise<boolean> {
+  const program = launcher();
+  if (!program) return false;
+  const child = spawn(program, [url.href], { env: childEnvironment(), detached: true, stdio: 'ignore' });
+  let timer: NodeJS.Timeout | undefined;
+  const opened = await new Promise<boolean>((resolve) => {
+    timer = setTimeout(resolve, LAUNCH_MS, true);
+    child.on('error', () => resolve(false)).on('exit', (code) => resolve(code === 0));
+  });
+  clearTimeout(timer);
+  child.unref();
+  return opened;
+}

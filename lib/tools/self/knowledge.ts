@@ -1,0 +1,54 @@
+import * as z from 'zod/mini';
+import { KiwiError } from '../../errors.ts';
+import { pathNamedBy } from '../../store/knowledge/value.ts';
+import { count, oneLine } from '../../text/clip.ts';
+import { defineTool, described } from '../tool.ts';
+
+export const knowledge = defineTool({
+  name: 'knowledge',
+  description:
+    'Keep notes, files and folders across conversations, and search them by relevance. update reads changed files again; show lists the entries.',
+  deferred: true,
+  schema: z.object({
+    command: z.enum(['add', 'search', 'show', 'update', 'remove', 'clear']),
+    name: z.optional(described(z.string(), 'One entry. Without it, search, show and update cover all')),
+    value: z.optional(described(z.string(), 'To add: a note, or the path of a file or folder')),
+    query: z.optional(z.string()),
+  }),
+  schedule: ({ command }) => (command === 'search' || command === 'show' ? 'parallel' : 'serial'),
+  title: ({ command, name, value, query }) =>
+    oneLine(`Knowledge: ${command} ${query ?? value ?? name ?? ''}`),
+  effects({ command, name, value }, place) {
+    if (command === 'clear') return [{ kind: 'personal', what: 'removing all knowledge' }];
+    if (command === 'remove')
+      return [{ kind: 'personal', what: `removing "${oneLine(name || value || '')}" from knowledge` }];
+    const path = command === 'add' && value && pathNamedBy(value, place);
+    return path ? [{ kind: 'read', path, search: true }] : [];
+  },
+  async run({ command, name, value, query }, { place, settings, signal, workspace, report }) {
+    const commands = await import('../../store/knowledge/commands.ts');
+    const context = { place, settings: settings.current, signal, view: () => workspace, progress: report };
+    const needed = (text: string | undefined, field: string): string => {
+      if (!text?.trim()) throw new KiwiError(`${command} needs \`${field}\`.`);
+      return text;
+    };
+    const done = (text: string): { text: string; summary: string } => ({ text, summary: oneLine(text, 60) });
+    switch (command) {
+      case 'add':
+        return done(await commands.add(needed(value, 'value'), name, context));
+      case 'update':
+        return done(await commands.update(name || value, context));
+      case 'show':
+        return { text: commands.show(name, place) };
+      case 'remove':
+        return done(commands.remove(needed(name || value, 'name'), place));
+      case 'clear':
+        return done(commands.clear());
+      case 'search': {
+        const { hits, remarks } = await commands.search(needed(query, 'query'), name, context);
+        const parts = [...hits.map(({ source, text }) => `${source}\n${text}`), ...remarks];
+        return { text: parts.join('\n\n'), summary: count(hits.length, 'passage') };
+      }
+    }
+  },
+});
