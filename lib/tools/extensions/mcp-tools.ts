@@ -1,15 +1,99 @@
+import * as z from 'zod/mini';
+import { KiwiError, messageOf } from '../../errors.ts';
+import type { ListedTool } from '../../extensions/mcp/listing.ts';
+import { mayBelongTo, wireNameOf } from '../../extensions/mcp/names.ts';
+import { withoutProperties } from '../../extensions/mcp/schema.ts';
+import type { McpServer } from '../../extensions/mcp/server.ts';
+import { Variables } from '../../extensions/mcp/variables.ts';
 import type { McpServers } from '../../extensions/mcp.ts';
-import type { Tool } from '../tool.ts';
+import type { Rules } from '../../store/settings-schema.ts';
+import { oneLine } from '../../text/clip.ts';
+import type { Tool, ToolContext, ToolOutput } from '../tool.ts';
+import { outputOf } from './mcp-result.ts';
+
+type Input = Record<string, unknown>;
+
+const anyInput = z.record(z.string(), z.unknown());
+
+function fixedArguments(server: McpServer, tool: ListedTool, rules: Rules | undefined): Input {
+  return rules?.toolsSettings[`@${server.name}/${tool.name}`] ?? {};
+}
+
+async function call(
+  server: McpServer,
+  tool: ListedTool,
+  input: Input,
+  context: ToolContext,
+): Promise<ToolOutput> {
+  const variables = new Variables(true);
+  let fixed: Input;
+  try {
+    fixed = variables.expand(fixedArguments(server, tool, context.settings.current));
+  } catch (error) {
+    throw new KiwiError(`toolsSettings["@${server.name}/${tool.name}"] cannot be used: ${messageOf(error)}.`);
+  }
+  try {
+    const result = await server.call(
+      tool.name,
+      { ...input, ...fixed },
+      {
+        signal: context.signal,
+        onProgress({ progress, total, message }) {
+          const amount = total ? `${progress}/${total}` : `${progress}`;
+          context.report(oneLine(variables.hide(message ? `${amount} ${message}` : amount), 60));
+        },
+      },
+    );
+    // An error tends to quote its arguments. A result needs its folder or owner names to make sense.
+    return outputOf(result, (text) => variables.hide(text, result.isError ? 'all' : 'secrets'));
+  } catch (error) {
+    throw error instanceof KiwiError ? new KiwiError(variables.hide(error.message)) : error;
+  }
+}
+
+function toolOf(server: McpServer, tool: ListedTool, rules: Rules | undefined): Tool<Input> {
+  const name = `@${server.name}/${tool.name}`;
+  return {
+    name,
+    aliases: [`${server.name}::${tool.name}`, wireNameOf(server.name, tool.name)],
+    groups: [`@${server.name}`],
+    description: tool.description,
+    schema: anyInput,
+    jsonSchema: withoutProperties(tool.schema, Object.keys(fixedArguments(server, tool, rules))),
+    deferred: true,
+    schedule: () => (tool.readOnly ? 'parallel' : 'serial'),
+    title: (input) =>
+      oneLine(`${name} ${Object.values(input).find((value) => typeof value === 'string') ?? ''}`),
+    effects: () => [{ kind: 'mcp', server: server.name, tool: tool.name, readOnly: tool.readOnly }],
+    // Fixed arguments are shown as the user wrote them, with their variables' names.
+    preview: async (input, { settings }) => ({
+      body: JSON.stringify({ ...input, ...fixedArguments(server, tool, settings.current) }, null, 2),
+      language: 'json',
+    }),
+    run: (input, context) => call(server, tool, input, context),
+  };
+}
 
 /**
  * The tools of connected servers. `name` is `@server/tool`; `aliases` are `server::tool` and a unique name that
- * providers accept; `groups` is `@server`.
+ * providers accept; `groups` is `@server`. The arguments that `rules` fix are left out of each schema.
  */
-export declare function mcpTools(mcp: McpServers): Tool[];
+export function mcpTools(mcp: McpServers, rules?: Rules): Tool[] {
+  return mcp.all.flatMap((server) => server.tools.map((tool) => toolOf(server, tool, rules)));
+}
 
 /** By any name or alias. Waits only for the server that the name belongs to; a KiwiError says why that is down. */
-export declare function findMcpTool(
+export async function findMcpTool(
   mcp: McpServers,
   name: string,
   signal: AbortSignal,
-): Promise<Tool | undefined>;
+  rules?: Rules,
+): Promise<Tool | undefined> {
+  const owners = mcp.all.filter((server) => mayBelongTo(server.name, name));
+  const find = (): Tool | undefined =>
+    owners
+      .flatMap((server) => server.tools.map((tool) => toolOf(server, tool, rules)))
+      .find((tool) => tool.name === name || tool.aliases?.includes(name));
+  for (const server of owners) if (!find()) await server.whenReady(signal);
+  return find();
+}

@@ -1,0 +1,74 @@
+import type { ImageBlock } from '../../models/model.ts';
+import { isRecord } from '../../store/json-file.ts';
+import { clipLine, count, oneLine } from '../../text/clip.ts';
+import type { ToolOutput } from '../tool.ts';
+
+type Block = Record<string, unknown>;
+
+const MAX_IMAGES = 8;
+
+const SIGNATURES = [
+  ['image/png', /^\x89PNG/],
+  ['image/jpeg', /^\xff\xd8\xff/],
+  ['image/gif', /^GIF8/],
+  ['image/webp', /^RIFF.{4}WEBP/s],
+] as const;
+
+/** Judged by content: a provider refuses the whole request over an image that is not what it claims. */
+function imageOf(data: unknown): ImageBlock | string {
+  const bytes = Buffer.from(String(data), 'base64');
+  const media_type = SIGNATURES.find(([, start]) => start.test(bytes.toString('latin1', 0, 12)))?.[0];
+  if (!media_type || bytes.length > 5e6)
+    return '[Left out: an image that is no PNG, JPEG, GIF or WebP under 5 MB]';
+  return { type: 'image', source: { type: 'base64', media_type, data: bytes.toString('base64') } };
+}
+
+/** An image, or text that stands for the block. */
+function readBlock(block: Block): ImageBlock | string {
+  if (block.type === 'text') return String(block.text ?? '');
+  if (block.type === 'image') return imageOf(block.data);
+  if (block.type === 'resource_link')
+    return `[Link: ${[block.uri, block.name, block.description].filter(Boolean).join(' | ')}]`;
+  if (block.type !== 'resource' || !isRecord(block.resource))
+    return `[Left out: ${block.type} content, which cannot be shown]`;
+  const { uri, text, blob, mimeType } = block.resource;
+  if (typeof text === 'string') return `[Resource ${uri}]\n${text}`;
+  if (String(mimeType).startsWith('image/')) return imageOf(blob);
+  if (String(mimeType).startsWith('text/'))
+    return `[Resource ${uri}]\n${Buffer.from(String(blob), 'base64')}`;
+  return `[Left out: the binary resource ${uri}]`;
+}
+
+/** Servers often answer with JSON on one line, most of which the limit on a line would cut off. */
+function spread(text: string): string {
+  if (clipLine(text) === text || text.trimEnd().includes('\n') || !/^\s*[[{]/.test(text)) return text;
+  // Not parsed and printed again, which would round large ids.
+  return text.replace(/"(?:[^"\\]+|\\.)*"?|,/g, (token) => (token === ',' ? ',\n' : token));
+}
+
+/** What the model gets of a call's result. Every text passes through `hide`. */
+export function outputOf(result: Block, hide: (text: string) => string): ToolOutput {
+  const parts = (Array.isArray(result.content) ? result.content : []).filter(isRecord).map(readBlock);
+  const texts = parts.filter((part) => typeof part === 'string').filter((text) => text.trim());
+  const images = parts.filter((part) => typeof part !== 'string');
+  const structured = result.structuredContent;
+  if (structured !== undefined && !repeats(texts, structured)) texts.push(JSON.stringify(structured));
+  if (images.length > MAX_IMAGES)
+    texts.push(`[Left out: ${count(images.length - MAX_IMAGES, 'more image')}]`);
+  const shown = images.slice(0, MAX_IMAGES);
+  const text =
+    hide(texts.map(spread).join('\n')) ||
+    (shown.length ? `[${count(shown.length, 'image')}]` : '(no output)');
+  return { text, images: shown, isError: result.isError === true, summary: oneLine(text, 40) };
+}
+
+/** Whether the text says all that the structured result does, as the protocol asks of a server. */
+function repeats(texts: string[], structured: unknown): boolean {
+  const bare = (text: string): string => text.replace(/\s+/g, '');
+  const values = isRecord(structured) ? Object.values(structured) : [];
+  const forms = [
+    JSON.stringify(structured),
+    ...(values.length === 1 ? [String(values[0]), JSON.stringify(values[0])] : []),
+  ];
+  return texts.some((text) => forms.map(bare).includes(bare(text)));
+}
