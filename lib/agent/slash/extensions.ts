@@ -1,6 +1,27 @@
+import { type Skills, skillInstructions } from '../../extensions/skills.ts';
+import { oneLine } from '../../text/clip.ts';
 import type { SlashCommand } from './command.ts';
+import { mcpCommand } from './extensions/mcp.ts';
+import { memoryCommand, todoCommand } from './extensions/organise.ts';
+import { skillCommand } from './extensions/skill.ts';
 
-export const extensionCommands: SlashCommand[] = [];
+export const extensionCommands: SlashCommand[] = [skillCommand, mcpCommand, todoCommand, memoryCommand];
 
 /** One command per invocable skill. */
-export declare function skillCommands(skills: import('../../extensions/skills.ts').Skills): SlashCommand[];
+export function skillCommands(skills: Skills): SlashCommand[] {
+  return skills.all
+    .filter((skill) => skill.invocable)
+    .map(({ name, description }) => ({
+      name,
+      usage: '[TEXT]',
+      summary: oneLine(description, 120),
+      run(args, context) {
+        const skill = skills.load(name);
+        const request = skill.body.includes('$ARGUMENTS') ? '' : args;
+        const instructions = `<skill name="${name}">\n${skillInstructions(skill, args)}\n</skill>`;
+        context.prompt(
+          `Follow the ${name} skill, which is loaded here.\n\n${instructions}\n\n${request}`.trim(),
+        );
+      },
+    }));
+}
