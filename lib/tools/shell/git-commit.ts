@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { KiwiError, messageOf } from '../../errors.ts';
+import { absolutePath, type Place } from '../../place.ts';
+import { literal, openRepository, type Repository } from '../../process/git.ts';
+import type { Result } from '../../process/jobs.ts';
+import { oneLine } from '../../text/clip.ts';
+import { defineTool, described, type ToolContext, type ToolOutput } from '../tool.ts';
+import { rehearse, type Staged, withIndexCopy } from './git-index.ts';
+import { outputOf, runInCall, withNote } from './result.ts';
+
+/** Hooks often run a test suite. */
+const TIMEOUT_SECONDS = 600;
+
+const schema = z.object({
+  message: z.string().check(z.refine((message) => message.trim() !== '', 'must not be empty')),
+  paths: described(z.optional(z.array(z.string().check(z.minLength(1)))), 'Files or folders to stage first'),
+  add_all: described(z.optional(z.boolean()), 'Stage everything first, untracked files too'),
+});
+type Input = z.output<typeof schema>;
+
+/** The tree that the user was shown for a call. */
+const shown = new WeakMap<Input, string>();
+
+function addArguments({ paths, add_all }: Input, place: Place): string[] | undefined {
+  if (add_all) return ['add', '--all'];
+  return paths?.length
+    ? ['add', '--all', '--', ...paths.map((path) => literal(absolutePath(place, path)))]
+    : undefined;
+}
+
+async function stage(input: Input, { place, signal }: ToolContext): Promise<Staged> {
+  const repository = await openRepository(place, signal);
+  const lock = `${await repository.gitPath('index')}.lock`;
+  if (existsSync(lock)) throw new KiwiError(`Not committed: another git is at work, or left ${lock} behind.`);
+  const staged = await rehearse(repository, addArguments(input, place));
+  // A merge needs its commit even when it changes nothing.
+  if (!staged.patch && !existsSync(await repository.gitPath('MERGE_HEAD')))
+    throw new KiwiError(
+      'Nothing to commit. Name changed files in paths, or set add_all; git_status lists them.',
+    );
+  return staged;
+}
+
+function commit(repository: Repository, input: Input, context: ToolContext): Promise<ToolOutput> {
+  return withIndexCopy(repository, async (env, catchUp) => {
+    // This is the user's own git, with their hooks, filters and signing.
+    const git = (args: string[]): Promise<Result> =>
+      runInCall({ argv: ['git', ...args], label: 'git', confinement: context.confinement, env }, context, {
+        timeoutSeconds: TIMEOUT_SECONDS,
+        staysInFront: true,
+      });
+    const before = await repository.head();
+    const add = addArguments(input, context.place);
+    let result = add && (await git(add));
+    if (!result || (result.outcome === 'exited' && result.status === 0))
+      result = await git(['commit', `--message=${input.message}`]);
+
+    const output = outputOf(result, `after ${TIMEOUT_SECONDS} s`);
+    const after = await repository.head();
+    if (!after || after === before)
+      return {
+        ...output,
+        isError: true,
+        text: withNote(output.text, 'Nothing was committed, and the index is as it was.'),
+      };
+    const summary = after.slice(0, 7);
+    const text = output.isError
+      ? withNote(output.text, `The commit was made all the same, as ${summary}.`)
+      : output.text;
+    return catchUp().then(
+      () => ({ text, summary }),
+      (error) => ({
+        text: withNote(
+          text,
+          `Committed, but the index is behind; \`git reset\` mends it. ${messageOf(error)}`,
+        ),
+        summary,
+      }),
+    );
+  });
+}
+
+export const gitCommit = defineTool({
+  name: 'git_commit',
+  deferred: true,
+  description: 'Make a git commit of what is staged, after staging paths or everything. Hooks run.',
+  schema,
+  title: ({ message }) => `Commit ${oneLine(message.trim().split('\n', 1).join())}`,
+  effects: ({ paths = [] }, place) => [
+    { kind: 'commit' },
+    ...paths.map((path) => ({ kind: 'read' as const, path: absolutePath(place, path), search: true })),
+  ],
+  async preview(input, context) {
+    const { tree, patch } = await stage(input, context);
+    shown.set(input, tree);
+    return { body: `${input.message.trim()}\n\n${patch}`, language: 'diff' };
+  },
+  async run(input, context) {
+    const { tree } = await stage(input, context);
+    if ((shown.get(input) ?? tree) !== tree)
+      throw new KiwiError(
+        'Not committed: files changed after the user was shown the commit. Call git_commit again.',
+      );
+    // Without the call's signal, since the index must catch up with a commit even after an interrupt.
+    return commit(await openRepository(context.place), input, context);
+  },
+});

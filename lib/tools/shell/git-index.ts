@@ -1,0 +1,68 @@
+// A commit is staged in a copy of the index, so that the user's own changes only once the commit exists.
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fields, INERT_DIFF, literal, type Repository } from '../../process/git.ts';
+
+export interface Staged {
+  /** The id of what would be committed. */
+  tree: string;
+  /** A summary, then the patch. Empty if nothing would change. */
+  patch: string;
+}
+
+async function inFolder<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(parent, 'kiwi-commit-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function copyIndex(index: string, copy: string): { GIT_INDEX_FILE: string } {
+  const stat = statSync(index, { throwIfNoEntry: false });
+  if (stat) {
+    copyFileSync(index, copy);
+    // git trusts the entry of a file that is older than the index, so the copy must not seem newer.
+    utimesSync(copy, stat.atime, Math.floor(stat.mtimeMs / 1000));
+  }
+  return { GIT_INDEX_FILE: copy };
+}
+
+/** What a commit would hold after `git add` with these arguments. Writes nothing in the repository. */
+export async function rehearse({ git, gitPath }: Repository, add: string[] | undefined): Promise<Staged> {
+  const [index, objects] = await Promise.all([gitPath('index'), gitPath('objects')]);
+  return inFolder(tmpdir(), async (folder) => {
+    const env = {
+      ...copyIndex(index, join(folder, 'index')),
+      GIT_OBJECT_DIRECTORY: join(folder, 'objects'),
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
+    };
+    mkdirSync(env.GIT_OBJECT_DIRECTORY);
+    if (add) await git(add, { env });
+    const tree = (await git(['write-tree'], { env })).trim();
+    return { tree, patch: await git([...INERT_DIFF, '--cached', '--stat', '--summary', '--patch'], { env }) };
+  });
+}
+
+/**
+ * Lends `commit` a copy of the index, beside the real one, where a sandbox can write too. Then `catchUp` gives the
+ * real index what the commit changed, and leaves whatever the user staged meanwhile.
+ */
+export async function withIndexCopy<T>(
+  { git, gitPath }: Repository,
+  commit: (env: NodeJS.ProcessEnv, catchUp: () => Promise<void>) => Promise<T>,
+): Promise<T> {
+  const index = await gitPath('index');
+  return inFolder(dirname(index), (folder) => {
+    const before = copyIndex(index, join(folder, 'before'));
+    return commit(copyIndex(index, join(folder, 'index')), async () => {
+      const behind = fields(
+        await git([...INERT_DIFF, '--cached', '--name-only', '-z', '--no-renames'], { env: before }),
+      );
+      const input = behind.map(literal).join('\0');
+      if (input) await git(['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    });
+  });
+}

@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { fields, openRepository, SHALLOW_SUBMODULES } from '../../process/git.ts';
+import { count } from '../../text/clip.ts';
+import { defineTool } from '../tool.ts';
+
+const quoted = (name: string): string => (/[\s"\\\p{Cc}]/u.test(name) ? JSON.stringify(name) : name);
+
+export const gitStatus = defineTool({
+  name: 'git_status',
+  deferred: true,
+  description: 'Show the git branch and the changed files, in porcelain format.',
+  schema: z.object({}),
+  schedule: () => 'parallel',
+  title: () => 'Git status',
+  effects: (_, place) => [{ kind: 'read', path: place.project, search: true }],
+  async run(_, { place, workspace, signal }) {
+    const { root, git } = await openRepository(place, signal);
+    const [branch, ...records] = fields(
+      await git(['status', '--porcelain=v1', '-z', '--branch', SHALLOW_SUBMODULES]),
+    );
+    const entries: { path: string; line: string }[] = [];
+    for (let at = 0; at < records.length; at++) {
+      const record = records[at] as string;
+      const [state, name] = [record.slice(0, 2), record.slice(3)];
+      // A rename's old name is a record of its own.
+      const origin = /[RC]/.test(state) ? (records[++at] as string) : undefined;
+      const showsOrigin = origin && workspace.keepVisible([{ path: join(root, origin) }]).length;
+      entries.push({
+        path: join(root, name),
+        line: `${state} ${showsOrigin ? `${quoted(origin)} -> ` : ''}${quoted(name)}`,
+      });
+    }
+    const lines = workspace.keepVisible(entries).map(({ line }) => line);
+    const notes = [
+      entries.length > lines.length &&
+        `[${count(entries.length - lines.length, 'denied or secret file')} not shown]`,
+      lines.length && root !== place.cwd && `[paths start at ${root}]`,
+    ];
+    return {
+      text: [branch, ...lines, ...notes].filter(Boolean).join('\n'),
+      summary: entries.length ? count(entries.length, 'change') : 'clean',
+    };
+  },
+});
