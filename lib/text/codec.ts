@@ -56,3 +56,14 @@ export async function isExact(bytes: Buffer, { text, encoding }: Decoded): Promi
   if (encoding.name === UTF8.name) return isUtf8(bytes);
   return (await encode(text, encoding))?.equals(bytes) ?? false;
 }
+
+/** For a file too large to hold: the text of its `chunks`, without the BOM. */
+export async function* decodeChunks(
+  chunks: AsyncIterable<Buffer>,
+  { name }: Encoding,
+): AsyncGenerator<string> {
+  const { default: iconv } = await import('iconv-lite');
+  const decoder = iconv.getDecoder(name);
+  for await (const chunk of chunks) yield decoder.write(chunk);
+  yield decoder.end() ?? '';
+}

@@ -1,13 +1,16 @@
-import type { Place } from '../place.ts';
+import { messageOf } from '../errors.ts';
+import { displayPath } from '../place.ts';
 import type { FileDiff } from '../protocol/messages.ts';
+import { withoutBom } from '../text/codec.ts';
+import { applyMerging, type Landed, type MergingOptions } from './apply.ts';
 import type { Checkpoints } from './checkpoints.ts';
+import { describeDiagnostics } from './diagnostics.ts';
+import { destinationOf, fileDiff, hunksBetween, textsOf, unified } from './file-diff.ts';
+import { realPath } from './paths.ts';
 import type { SeenFiles } from './seen.ts';
-import type { ApplyOptions, Change, Workspace } from './workspace.ts';
+import type { AppliedFile, Change } from './workspace.ts';
 
-export interface CommitOptions extends ApplyOptions {
-  /** Asked again at each attempt, since the editor may come or go. */
-  workspace(): Workspace;
-  place: Place;
+export interface CommitOptions extends MergingOptions {
   checkpoints: Checkpoints;
   turn: number;
   seen: SeenFiles;
@@ -24,8 +27,71 @@ export interface Committed {
   warnings: string[];
 }
 
+const MAX_FORMATTER_LINES = 80;
+
 /**
  * The road's second half: checkpoint, apply (merging with what was typed since), save, diagnose. One set at a
  * time in this process. A KiwiError says why nothing changed.
  */
-export declare function commitChanges(changes: Change[], options: CommitOptions): Promise<Committed>;
+export async function commitChanges(changes: Change[], options: CommitOptions): Promise<Committed> {
+  const { place } = options;
+  const checkpoint = options.checkpoints.open(options.turn);
+  let landed: Landed;
+  try {
+    landed = await applyMerging(changes, options, checkpoint.expect);
+  } catch (error) {
+    checkpoint.cancel();
+    throw error;
+  }
+
+  const files: Committed['files'] = new Map();
+  const warnings: string[] = [];
+  const finals = landed.changes.map((change, index) => {
+    const file = appliedFileOf(change, landed.files);
+    const final =
+      change.kind === 'delete' ? change : { ...change, after: file?.text ?? withoutBom(change.after) };
+    const notes = notesOn(changes[index] ?? change, change, final, options);
+    const label = displayPath(place, destinationOf(change));
+    if (file?.notSaved) notes.push(`${label} is changed in the editor but not saved: ${file.notSaved}`);
+    if (file?.warning) {
+      notes.push(file.warning);
+      warnings.push(file.warning);
+    }
+    files.set(change.path, { diff: fileDiff(final, place), notes });
+    remember(final, options.seen);
+    return final;
+  });
+  try {
+    checkpoint.settle(finals);
+  } catch (error) {
+    warnings.push(`${messageOf(error)} /rewind may not undo what the formatter did.`);
+  }
+  return { files, warnings, ...describeDiagnostics(landed.diagnostics, place) };
+}
+
+function appliedFileOf(change: Change, files: AppliedFile[]): AppliedFile | undefined {
+  const wanted = destinationOf(change);
+  return (
+    files.find(({ path }) => path === wanted) ?? files.find(({ path }) => realPath(path) === realPath(wanted))
+  );
+}
+
+function notesOn(approved: Change, applied: Change, final: Change, { place }: CommitOptions): string[] {
+  const label = displayPath(place, destinationOf(final));
+  const notes: string[] = [];
+  if (textsOf(approved).before !== textsOf(applied).before) {
+    notes.push(`${label} was changed in the meantime on other lines, and the edit was merged with that.`);
+  }
+  const [written, formatted] = [withoutBom(textsOf(applied).after), withoutBom(textsOf(final).after)];
+  if (written !== formatted) {
+    const diff = unified(hunksBetween(written, formatted), MAX_FORMATTER_LINES);
+    notes.push(`On saving, the user's formatter changed ${label}:\n${diff}`);
+  }
+  return notes;
+}
+
+function remember(change: Change, seen: SeenFiles): void {
+  if (change.kind === 'create') seen.record(change.path, withoutBom(change.after));
+  else if (change.kind === 'delete') seen.record(change.path, undefined);
+  else seen.follow(change.path, change.before.text, change.after, destinationOf(change));
+}

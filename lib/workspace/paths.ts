@@ -41,3 +41,8 @@ export function fileError(verb: string, path: string, error: unknown): KiwiError
   const cause = /^E[A-Z]+: ([^,]+)/.exec(messageOf(error))?.[1] ?? messageOf(error);
   return new KiwiError(`Cannot ${verb} ${path}: ${cause}.`);
 }
+
+/** Differs when the file has been written or replaced, as far as its timestamps can tell. */
+export function signatureOf(stats: Stats | undefined): string {
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
+}

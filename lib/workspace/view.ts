@@ -1,15 +1,32 @@
 import type { Place } from '../place.ts';
+import type { Scope } from './search/scope.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The workspace as one call may see it: what turns up in a search passes `visible` first. */
-export declare class WorkspaceView {
-  constructor(source: Workspace, place: Place, visible: (path: string) => boolean);
-  readonly source: Workspace;
+export class WorkspaceView {
+  constructor(
+    readonly source: Workspace,
+    private readonly place: Place,
+    private readonly visible: (path: string) => boolean,
+  ) {}
+
   /** Drops the entries that this call may not see. */
-  keepVisible<T extends { path: string }>(entries: T[]): T[];
-  /** Files below `root`, honouring ignore files. `pattern` is a glob. */
-  files(
+  keepVisible<T extends { path: string }>(entries: T[]): T[] {
+    return entries.filter(({ path }) => this.visible(path));
+  }
+
+  /** What a search from `root` covers. `pattern` is a glob; without a slash it matches names at any depth. */
+  async scope(root: string, pattern?: string): Promise<Scope> {
+    const { Scope } = await import('./search/scope.ts');
+    return new Scope(root, this.place, this.visible, pattern);
+  }
+
+  /** Files below `root`, absolute and sorted, honouring ignore files. `pattern` is as for `scope`. */
+  async files(
     root: string,
     options: { pattern?: string; limit?: number; signal: AbortSignal },
-  ): Promise<{ paths: string[]; cut: boolean }>;
+  ): Promise<{ paths: string[]; cut: boolean }> {
+    const { findFiles } = await import('./search/files.ts');
+    return findFiles(await this.scope(root, options.pattern), this.source, options);
+  }
 }

@@ -1,0 +1,77 @@
+import * as z from 'zod/mini';
+import { KiwiError } from '../../errors.ts';
+import { absolutePath } from '../../place.ts';
+import { count } from '../../text/clip.ts';
+import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
+import { filePath, labelOf } from './path-input.ts';
+import { type Replacement, replace } from './replace.ts';
+
+const replacement = { old_string: z.string(), new_string: z.string(), replace_all: z.optional(z.boolean()) };
+
+export const editFile = defineTool({
+  name: 'edit_file',
+  groups: ['write'],
+  description:
+    'Replace old_string, which must match exactly (indentation too, no line numbers) and only once unless replace_all is set.',
+  schema: z.object({ path: filePath, ...replacement }),
+  schedule: () => 'batch',
+  title: ({ path }, place) => `Edit ${labelOf(place, path)}`,
+  effects: ({ path }, place) => [{ kind: 'write', path: absolutePath(place, path) }],
+  run: (input, context) => edit(input.path, [input], context),
+});
+
+export const multiEdit = defineTool({
+  name: 'multi_edit',
+  groups: ['write'],
+  description: 'Several edit_file replacements in one file: in order, all or nothing.',
+  schema: z.object({ path: filePath, edits: z.array(z.object(replacement)).check(z.minLength(1)) }),
+  schedule: () => 'batch',
+  title: ({ path }, place) => `Edit ${labelOf(place, path)}`,
+  effects: ({ path }, place) => [{ kind: 'write', path: absolutePath(place, path) }],
+  run: ({ path, edits }, context) => edit(path, edits, context),
+});
+
+async function edit(typed: string, replacements: Replacement[], context: ToolContext): Promise<ToolOutput> {
+  const { place, draft, seen } = context;
+  const [path, label] = [absolutePath(place, typed), labelOf(place, typed)];
+  const reading = context.judge({ kind: 'read', path });
+  if (reading.decision === 'deny')
+    throw new KiwiError(`Editing ${label} means reading it. ${reading.reason}.`);
+  const document = await draft.read(path);
+  if (!document)
+    throw new KiwiError(`${label} does not exist. Use write_file to create it, or glob to find it.`);
+
+  try {
+    const { text, places } = replaceEach(document.text, replacements, label);
+    await draft.write(path, text);
+    return { text: `Edited ${label}${places > 1 ? ` in ${count(places, 'place')}` : ''}.` };
+  } catch (error) {
+    // This runs before anyone is asked, and why an edit fails tells what the file holds.
+    const original = await draft.original(path);
+    const mayTell = reading.decision === 'allow' || !original || seen.isCurrent(path, original.text);
+    if (mayTell || !(error instanceof KiwiError)) throw error;
+    throw new KiwiError(`The edit does not apply to ${label}. Read the file with read_file, then try again.`);
+  }
+}
+
+function replaceEach(
+  before: string,
+  replacements: Replacement[],
+  label: string,
+): { text: string; places: number } {
+  let [text, places] = [before, 0];
+  for (const [index, each] of replacements.entries()) {
+    try {
+      const replaced = replace(text, each, label);
+      [text, places] = [replaced.text, places + replaced.places];
+    } catch (error) {
+      if (replacements.length === 1 || !(error instanceof KiwiError)) throw error;
+      throw new KiwiError(
+        `Edit ${index + 1} of ${replacements.length} failed, so none was made. ${error.message}`,
+      );
+    }
+  }
+  if (text === before)
+    throw new KiwiError(`This would leave ${label} as it is: the new text equals the old.`);
+  return { text, places };
+}

@@ -1,0 +1,38 @@
+import { displayPath, type Place } from '../place.ts';
+import { count, oneLine } from '../text/clip.ts';
+import type { Diagnostic, DiagnosticReport } from './workspace.ts';
+
+const MAX_LISTED = 20;
+const SEVERITIES: Diagnostic['severity'][] = ['error', 'warning', 'info', 'hint'];
+
+/** What the language servers made of a change: for the model, and in a few words for the transcript. */
+export function describeDiagnostics(
+  report: DiagnosticReport | undefined,
+  place: Place,
+): { diagnostics: string; summary?: string } {
+  if (!report) return { diagnostics: '' };
+  const { confirmed, unconfirmed } = report;
+  const rank = ({ severity }: Diagnostic): number => SEVERITIES.indexOf(severity);
+  const introduced = report.introduced.toSorted((a, b) => rank(a) - rank(b));
+
+  const lines = introduced.slice(0, MAX_LISTED).map(({ path, line, severity, message, source }) => {
+    return `${displayPath(place, path)}:${line}: ${severity}: ${oneLine(message, 400)}${source ? ` (${source})` : ''}`;
+  });
+  if (introduced.length > MAX_LISTED) lines.push(`[... ${introduced.length - MAX_LISTED} more]`);
+  if (introduced.length > 0) lines.unshift('New diagnostics:');
+  else if (confirmed.length > 0 && unconfirmed.length === 0) lines.push('No new diagnostics.');
+  if (unconfirmed.length > 0) {
+    const names = unconfirmed.slice(0, MAX_LISTED).map((path) => displayPath(place, path));
+    const more = unconfirmed.length > MAX_LISTED ? ' and more' : '';
+    lines.push(
+      `Diagnostics are unconfirmed for ${names.join(', ')}${more}: the language server did not answer in time.`,
+    );
+  }
+
+  const counts = (['error', 'warning'] as const).flatMap((kind) => {
+    const amount = introduced.filter(({ severity }) => severity === kind).length;
+    return amount > 0 ? count(amount, `new ${kind}`) : [];
+  });
+  const summary = counts.join(', ') || (unconfirmed.length > 0 ? 'diagnostics unconfirmed' : undefined);
+  return { diagnostics: lines.join('\n'), summary };
+}

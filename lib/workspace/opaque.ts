@@ -1,0 +1,30 @@
+// Symlinks and files that are not text can be deleted, though no buffer can hold them.
+import { lstatSync, readlinkSync } from 'node:fs';
+import { KiwiError } from '../errors.ts';
+import { realPath, signatureOf, statOf } from './paths.ts';
+import { checkRegular, MAX_EDIT_BYTES, readTextFile } from './text-file.ts';
+import type { Document, Workspace } from './workspace.ts';
+
+/** A stand-in whose text says what is there. Undefined for a plain text file, and for nothing. */
+export async function readOpaque(path: string, workspace: Workspace): Promise<Document | undefined> {
+  const stats = statOf(path, lstatSync);
+  if (!stats) return undefined;
+  if (!stats.isSymbolicLink()) checkRegular(path, stats);
+  if (stats.isFile() && (await isText(path))) return undefined;
+  const text = stats.isSymbolicLink()
+    ? `(symlink to ${readlinkSync(path)})\n`
+    : `(${stats.size} bytes, not shown${stats.size > MAX_EDIT_BYTES ? '; too large for /rewind to bring back' : ''})\n`;
+  const real = realPath(path);
+  const unsaved = (await workspace.unsaved()).some((document) => realPath(document.path) === real);
+  return { path, text, version: signatureOf(stats), unsaved, opaque: true };
+}
+
+async function isText(path: string): Promise<boolean> {
+  try {
+    await readTextFile(path);
+    return true;
+  } catch (error) {
+    if (error instanceof KiwiError) return false;
+    throw error;
+  }
+}

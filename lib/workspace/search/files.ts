@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import type { Workspace } from '../workspace.ts';
+import { ripgrep } from './ripgrep.ts';
+import type { Scope } from './scope.ts';
+
+/**
+ * ripgrep finds files in no fixed order. They are sorted in batches of this many, so that a search with fewer
+ * always gives the same answer, and one with more need not wait for them all.
+ */
+export const SORTED_BATCH = 5000;
+
+export async function findFiles(
+  scope: Scope,
+  workspace: Workspace,
+  { limit = Infinity, signal }: { limit?: number; signal: AbortSignal },
+): Promise<{ paths: string[]; cut: boolean }> {
+  if (scope.isExcluded) return { paths: [], cut: false };
+  const found: string[] = [];
+  let batch = (await scope.unsaved(workspace)).map(({ path }) => path).filter((path) => !existsSync(path));
+  const sift = (): boolean => {
+    for (const path of batch.sort()) {
+      if (found.length > limit) break;
+      if (scope.admits(path)) found.push(path);
+    }
+    batch = [];
+    return found.length <= limit;
+  };
+  await ripgrep(
+    ['--files', '--null', ...scope.ripgrepArguments()],
+    { separator: '\0', signal },
+    (records) => {
+      for (const path of records.toString().split('\0')) if (scope.fits(path)) batch.push(path);
+      return batch.length < SORTED_BATCH || sift();
+    },
+  );
+  sift();
+  return { paths: found.sort().slice(0, limit), cut: found.length > limit };
+}

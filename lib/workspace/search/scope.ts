@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import picomatch from 'picomatch';
+import { KiwiError } from '../../errors.ts';
+import { findPlace, isInside, type Place } from '../../place.ts';
+import { realPath, statOf } from '../paths.ts';
+import { checkRegular } from '../text-file.ts';
+import type { Document, Workspace } from '../workspace.ts';
+import { GIT_IGNORE_FILES, IgnoreRules, KIWI_IGNORE_FILES } from './ignore-rules.ts';
+
+/** Which files one search covers. ripgrep applies git's ignore files while it walks; all else is decided here. */
+export class Scope {
+  readonly isFolder: boolean;
+  private readonly top: string;
+  private readonly kiwiRules: IgnoreRules;
+  private readonly gitRules: IgnoreRules;
+  private readonly matches: (path: string) => boolean;
+
+  /** `pattern` is a glob below `root`. Without a slash it is matched with file names, at any depth. */
+  constructor(
+    readonly root: string,
+    place: Place,
+    private readonly visible: (path: string) => boolean,
+    private readonly pattern?: string,
+  ) {
+    const stats = statOf(root);
+    this.isFolder = stats?.isDirectory() ?? false;
+    if (stats && !this.isFolder) checkRegular(root, stats);
+    this.top = isInside(place.project, root) ? place.project : findPlace(root).project;
+    this.kiwiRules = new IgnoreRules(this.top, KIWI_IGNORE_FILES);
+    const gitRules = new IgnoreRules(this.top, GIT_IGNORE_FILES);
+    // As with ripgrep, naming a folder that git ignores is the way to search it.
+    this.gitRules = gitRules.ignores(root, this.isFolder)
+      ? new IgnoreRules(root, GIT_IGNORE_FILES)
+      : gitRules;
+    this.matches = pattern && this.isFolder ? globMatcher(root, pattern) : () => true;
+  }
+
+  /** Whether the root is itself left out, so that nothing can be found. */
+  get isExcluded(): boolean {
+    return this.kiwiRules.ignores(this.root, this.isFolder) || this.root.split('/').includes('.git');
+  }
+
+  /** What makes ripgrep walk these files, and as few others as it can. */
+  ripgrepArguments(): string[] {
+    // In a repository the flag would also bring in ignore files from above it, such as a dotfiles repository's.
+    const outsideGit = existsSync(join(this.top, '.git')) ? [] : ['--no-require-git'];
+    // A type, because --glob would override the ignore files. Only names that both read alike are passed.
+    const name = this.pattern?.match(/(?:^|\/)((?:[\w.?-]|\*(?!\*)|\{[\w.]+(?:,[\w.]+)+\})+)$/)?.[1];
+    const narrowed =
+      name && !this.pattern?.startsWith('!') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
+    return ['--hidden', '--glob=!.git', ...outsideGit, ...narrowed, '--', this.root];
+  }
+
+  /** The cheap half of `admits`. */
+  fits(path: string): boolean {
+    return isInside(this.root, path) && this.matches(path);
+  }
+
+  /** For a path that ripgrep found. */
+  admits(path: string, isFolder = false): boolean {
+    return this.fits(path) && !this.kiwiRules.ignores(path, isFolder) && this.visible(path);
+  }
+
+  /** For a path that came another way. */
+  covers(path: string, isFolder = false): boolean {
+    return (
+      !path.split('/').includes('.git') &&
+      !this.gitRules.ignores(path, isFolder) &&
+      this.admits(path, isFolder)
+    );
+  }
+
+  /** The unsaved buffers in this scope, each under the path that a walk from the root would give it. */
+  async unsaved(workspace: Workspace): Promise<Document[]> {
+    const realRoot = realPath(this.root);
+    return (await workspace.unsaved()).flatMap((document) => {
+      const real = realPath(document.path);
+      const path = join(this.root, relative(realRoot, real));
+      return isInside(realRoot, real) && this.covers(path) ? { ...document, path } : [];
+    });
+  }
+}
+
+function globMatcher(root: string, pattern: string): (path: string) => boolean {
+  try {
+    const matches = picomatch(pattern, { dot: true });
+    const { length } = join(root, '/');
+    return pattern.includes('/') ? (path) => matches(path.slice(length)) : (path) => matches(basename(path));
+  } catch {
+    throw new KiwiError(`"${pattern}" is not a valid glob. Use one like "src/**/*.ts".`);
+  }
+}
