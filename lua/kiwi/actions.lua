@@ -1,0 +1,113 @@
+-- What each <Plug>(kiwi-NAME) does.
+local chat = require("kiwi.ui.chat")
+local client = require("kiwi.client")
+local completion = require("kiwi.ui.completion")
+local input = require("kiwi.ui.input")
+local keys = require("kiwi.ui.keys")
+local request = require("kiwi.ui.request")
+local review = require("kiwi.ui.review")
+local state = require("kiwi.state")
+local toast = require("kiwi.ui.toast")
+local transcript = require("kiwi.ui.transcript")
+
+---@param action fun(argument: any)
+---@param argument any
+---@return fun()
+local function with(action, argument)
+  return function()
+    action(argument)
+  end
+end
+
+---For keys that act on the waiting request.
+---@param action fun(argument: any)
+---@param argument? any
+---@return fun()
+local function guarded(action, argument)
+  return function()
+    if request.takes_key() then
+      action(argument)
+    end
+  end
+end
+
+---For keys that act on the hunks of the waiting request.
+---@param action fun(argument: any): kiwi.Choice? Returns the answer once every hunk is decided.
+---@param argument? any
+---@return fun()
+local function reviewing(action, argument)
+  return guarded(function()
+    if not state.request.files then
+      return toast.say("There are no changes to review.")
+    end
+    local choice = action(argument)
+    if choice then
+      request.answer(choice)
+    end
+  end)
+end
+
+---@param choice kiwi.Choice
+local function answer(choice)
+  if not request.answer(choice) then
+    chat.focus()
+  end
+end
+
+return {
+  toggle = chat.toggle,
+  focus = chat.focus,
+  close = require("kiwi.ui.layout").close,
+  help = require("kiwi.ui.help").show,
+  fix = require("kiwi.context").fix,
+  interrupt = function()
+    if state.phase() == "working" or state.phase() == "waiting" then
+      client.send({ type = "interrupt" })
+    else
+      vim.cmd.stopinsert()
+    end
+  end,
+  background = function()
+    if state.status and state.status.canBackground then
+      client.send({ type = "background" })
+    elseif vim.api.nvim_get_current_buf() == transcript.buffer() then
+      keys.press("<C-b>")
+    end
+  end,
+  mode = function()
+    if vim.fn.pumvisible() == 1 then
+      keys.press("<C-p>")
+    else
+      client.send({ type = "submit", text = "/mode next" })
+    end
+  end,
+
+  send = chat.send_input,
+  newline = with(keys.press, "<CR>"),
+  complete = completion.next,
+  older = with(input.recall, -1),
+  newer = with(input.recall, 1),
+  fold = transcript.fold,
+  ["open-file"] = require("kiwi.ui.jump").open,
+  ["next-prompt"] = with(transcript.to_prompt, 1),
+  ["previous-prompt"] = with(transcript.to_prompt, -1),
+
+  yes = guarded(answer, "yes"),
+  no = guarded(answer, "no"),
+  all = guarded(answer, "all"),
+  always = guarded(answer, "always"),
+  reason = guarded(answer, "reason"),
+  edit = guarded(request.edit),
+  diff = guarded(request.show_all),
+  choose = guarded(request.choose),
+  mark = guarded(request.mark),
+
+  review = reviewing(review.enter),
+  ["next-hunk"] = reviewing(review.step, 1),
+  ["previous-hunk"] = reviewing(review.step, -1),
+  accept = reviewing(review.decide, "accepted"),
+  reject = reviewing(review.decide, "rejected"),
+  ["accept-rest"] = reviewing(review.decide_rest, "accepted"),
+  ["reject-rest"] = reviewing(review.decide_rest, "rejected"),
+  ["side-by-side"] = reviewing(review.side_by_side),
+}

@@ -1,0 +1,145 @@
+-- The core's process. Lua only notifies it, so the editor never waits for Node.
+local config = require("kiwi.config")
+local install = require("kiwi.install")
+local state = require("kiwi.state")
+
+local M = {}
+
+local PROTOCOL_VERSION = 1
+local KEPT_STDERR = 4000
+
+---@type integer?
+local channel
+---Commands that wait for the first snapshot.
+---@type kiwi.Command[]
+local queue = {}
+---Where the next start goes on from, after a crash.
+---@type { conversation: string, cwd: string }?
+local resume
+---Whether the conversation holds a prompt. An empty one is not saved, so it cannot be resumed.
+local resumable = false
+
+---@param failure? { title: string, body: string }
+local function ended(failure)
+  local unsent = state.unconfirmed
+  channel, queue = nil, {}
+  state.running, state.status, state.unconfirmed = false, nil, {}
+  require("kiwi.events").ended(failure, unsent)
+end
+
+---@param code integer
+---@param stderr string
+local function died(code, stderr)
+  local status = state.status
+  local how = code > 128 and ("signal %d"):format(code - 128) or ("exit code %d"):format(code)
+  -- A start that failed is not tried with the same conversation again, which may be the cause.
+  resume = status and resumable and { conversation = status.conversation, cwd = status.cwd } or nil
+  local remedy = resume and ":Kiwi resumes the conversation."
+    or ":Kiwi tries again, and :checkhealth kiwi looks for the cause."
+  ended({
+    title = (status and "Kiwi stopped (%s)" or "Kiwi could not start (%s)"):format(how),
+    body = vim.trim(vim.trim(stderr) .. "\n" .. remedy),
+  })
+end
+
+---@return string[]
+local function arguments()
+  local args = config.options.args or {}
+  if not resume then
+    return args
+  end
+  -- Of two --resume flags the last one counts.
+  local kept = vim.tbl_filter(function(arg)
+    return arg ~= "--continue"
+  end, args)
+  return vim.list_extend(kept, { "--resume", resume.conversation })
+end
+
+---Starts the core, unless it runs.
+function M.start()
+  if channel then
+    return
+  end
+  for _, check in ipairs({ install.missing_node, install.missing_build }) do
+    local cause, remedy = check()
+    if cause then
+      return ended({ title = cause, body = remedy or "" })
+    end
+  end
+  local stderr = ""
+  local ok, job = pcall(vim.fn.jobstart, install.command("serve", "--stdio", unpack(arguments())), {
+    rpc = true,
+    cwd = resume and vim.uv.fs_stat(resume.cwd) and resume.cwd or nil,
+    on_stderr = function(_, lines)
+      stderr = (stderr .. table.concat(lines, "\n")):sub(-KEPT_STDERR)
+    end,
+    on_exit = function(id, code)
+      if id == channel and vim.v.exiting == vim.NIL then
+        died(code, stderr)
+      end
+    end,
+  })
+  if not ok or job <= 0 then
+    return ended({ title = ("`%s` could not be run."):format(install.node()), body = install.NODE_REMEDY })
+  end
+  channel, state.running = job, true
+end
+
+---@param failure? { title: string, body: string }
+function M.stop(failure)
+  if channel then
+    vim.fn.jobstop(channel)
+    resume = nil
+    ended(failure)
+  end
+end
+
+---A prompt starts the core. Any other command means nothing without one.
+---@param command kiwi.Command
+function M.send(command)
+  if command.type == "submit" then
+    table.insert(state.unconfirmed, command)
+    M.start()
+  end
+  if channel and state.status then
+    -- If the channel has just closed, on_exit is about to say why and give the text back.
+    pcall(vim.rpcnotify, channel, "kiwi", command)
+  elseif channel then
+    table.insert(queue, command)
+  end
+end
+
+---@param item kiwi.Item
+---@return boolean
+local function is_prompt(item)
+  return item.kind == "user"
+end
+
+---Called by the core.
+---@param events kiwi.Event[]
+function M.receive(events)
+  if not channel then
+    return
+  end
+  if state.status then
+    state.unconfirmed = {}
+  end
+  for _, event in ipairs(events) do
+    if event.type == "snapshot" and event.version ~= PROTOCOL_VERSION then
+      return M.stop({
+        title = "Kiwi's core and its Neovim plugin are of different versions.",
+        body = ("Run `npm run build` in %s, and restart Neovim."):format(install.root),
+      })
+    elseif event.type == "snapshot" then
+      resumable = vim.iter(event.items):any(is_prompt)
+    elseif event.type == "turn_start" then
+      resumable = true
+    end
+  end
+  require("kiwi.events").handle(events)
+  while channel and state.status and #queue > 0 do
+    pcall(vim.rpcnotify, channel, "kiwi", table.remove(queue, 1))
+  end
+end
+
+return M

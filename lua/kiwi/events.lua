@@ -1,0 +1,137 @@
+-- Turns what the core says into what is on screen, and into `User` events.
+local bars = require("kiwi.ui.bars")
+local client = require("kiwi.client")
+local completion = require("kiwi.ui.completion")
+local history = require("kiwi.ui.history")
+local input = require("kiwi.ui.input")
+local layout = require("kiwi.ui.layout")
+local request = require("kiwi.ui.request")
+local state = require("kiwi.state")
+local toast = require("kiwi.ui.toast")
+local transcript = require("kiwi.ui.transcript")
+
+local M = {}
+
+---Scheduled, so that a handler that fails or calls back into Kiwi cannot break off a batch of events.
+---@param name string
+---@param data? table
+local function announce(name, data)
+  vim.schedule(function()
+    vim.api.nvim_exec_autocmds("User", { pattern = name, data = data, modeline = false })
+  end)
+end
+
+---@param item kiwi.Item
+local function put(item)
+  transcript.put(item)
+  if item.kind == "error" and not layout.visible() then
+    toast.say(vim.trim(item.title .. "\n" .. item.body))
+  end
+end
+
+---@type table<string, fun(event: any)>
+local on = {}
+
+function on.snapshot(event)
+  request.close()
+  state.status, state.todos = event.status, event.todos
+  transcript.reset(event.items)
+  history.seed(event.items)
+  request.draw()
+  announce("KiwiStatus")
+  if event.request then
+    on.request(event)
+  end
+end
+
+function on.item(event)
+  put(event.item)
+end
+
+function on.append(event)
+  request.expect(false)
+  transcript.append(event.id, event.text)
+end
+
+function on.remove(event)
+  transcript.remove(event.id)
+end
+
+function on.status(event)
+  state.status = event.status
+  announce("KiwiStatus")
+end
+
+function on.todos(event)
+  state.todos = event.todos
+  request.draw()
+end
+
+function on.request(event)
+  request.open(event.request)
+  announce("KiwiRequest", { id = event.request.id, kind = event.request.kind, title = event.request.title })
+end
+
+function on.settled(event)
+  if state.request and state.request.id == event.id then
+    request.close()
+  end
+  announce("KiwiSettled", { id = event.id })
+end
+
+on.completions = completion.receive
+
+function on.turn_start()
+  request.expect(false)
+  announce("KiwiTurnStart")
+end
+
+function on.turn_end(event)
+  announce("KiwiTurnEnd", { outcome = event.outcome })
+end
+
+function on.edited(event)
+  announce("KiwiEdited", { paths = event.paths })
+end
+
+function on.exit()
+  client.stop()
+  layout.close()
+  transcript.reset({})
+end
+
+---@param events kiwi.Event[]
+function M.handle(events)
+  transcript.following(function()
+    for _, event in ipairs(events) do
+      if on[event.type] then
+        on[event.type](event)
+      end
+    end
+  end)
+  bars.refresh()
+end
+
+---The core has gone, or never started.
+---@param failure? { title: string, body: string }
+---@param unsent kiwi.Command[]
+function M.ended(failure, unsent)
+  state.todos = {}
+  request.close()
+  transcript.following(function()
+    transcript.abandon()
+    request.draw()
+    if failure then
+      -- The core's ids are never negative. Using one id shows a repeated failure once.
+      transcript.remove(-1)
+      put({ id = -1, kind = "error", state = "failed", title = failure.title, body = failure.body })
+    end
+  end)
+  for index = #unsent, 1, -1 do
+    input.give_back(unsent[index].text, unsent[index].selection)
+  end
+  bars.refresh()
+  announce("KiwiStatus")
+end
+
+return M

@@ -1,0 +1,22 @@
+---What the core last said.
+---@class kiwi.State
+---@field status? kiwi.Status Nil until the core has spoken, and after it has gone.
+---@field request? kiwi.Request
+---@field todos kiwi.Todo[]
+---@field running boolean Whether there is a process.
+---@field unconfirmed kiwi.Command[] Prompts that the core has not yet shown any sign of having.
+local M = { todos = {}, running = false, unconfirmed = {} }
+
+---@return "off"|"idle"|"working"|"waiting"
+function M.phase()
+  if not M.running then
+    return "off"
+  elseif M.request then
+    return "waiting"
+  elseif #M.unconfirmed > 0 then
+    return "working"
+  end
+  return M.status and M.status.state or "idle"
+end
+
+return M

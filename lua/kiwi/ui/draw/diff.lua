@@ -1,0 +1,73 @@
+local row = require("kiwi.ui.draw.row")
+
+local M = {}
+
+local KINDS = { create = "new file", delete = "deleted", rename = "renamed" }
+
+---@param file kiwi.FileDiff
+---@return kiwi.Row
+function M.heading(file)
+  local added, removed = 0, 0
+  for _, hunk in ipairs(file.hunks) do
+    added, removed = added + #hunk.added, removed + #hunk.removed
+  end
+  local heading = row.of({
+    { "  " .. file.label, "KiwiStrong" },
+    { KINDS[file.kind] and "  " .. KINDS[file.kind] or "", "KiwiMuted" },
+    { added > 0 and "  +" .. added or "", "KiwiAddedSign" },
+    { removed > 0 and (added > 0 and " -" or "  -") .. removed or "", "KiwiRemovedSign" },
+  })
+  heading.target = { path = file.path, line = file.hunks[1] and file.hunks[1].newStart or 1 }
+  return heading
+end
+
+---@param rows kiwi.Row[]
+---@param file kiwi.FileDiff
+---@param context boolean
+local function add_hunks(rows, file, context)
+  local last = file.hunks[#file.hunks]
+  local highest = last and math.max(last.oldStart + #last.removed, last.newStart + #last.added) + 2 or 0
+  local format, reached = "  %" .. #tostring(highest) .. "d ", nil
+  for _, hunk in ipairs(file.hunks) do
+    local above, below = context and hunk.above or {}, context and hunk.below or {}
+    if reached and hunk.newStart - #above > reached then
+      table.insert(rows, row.plain("  ⋯", "KiwiMuted"))
+    end
+    reached = hunk.newStart + #hunk.added + #below
+    -- Each side is coloured alone, as the two together are not valid code.
+    local old, new = { lines = {}, path = file.path }, { lines = {}, path = file.path }
+    for _, part in ipairs({
+      { above, hunk.newStart - #above, new, { "  " } },
+      { hunk.removed, hunk.oldStart, old, { "- ", "KiwiRemovedSign" }, "KiwiRemoved" },
+      { hunk.added, hunk.newStart, new, { "+ ", "KiwiAddedSign" }, "KiwiAdded" },
+      { below, hunk.newStart + #hunk.added, new, { "  " } },
+    }) do
+      local lines, first, block, sign, fill = unpack(part)
+      for index, line in ipairs(lines) do
+        local number = first + index - 1
+        local made = row.code(block, { { format:format(number), "KiwiMuted" }, sign }, line, fill)
+        made.target = { path = file.path, line = block == old and hunk.newStart or number }
+        table.insert(rows, made)
+      end
+    end
+  end
+end
+
+---@param files kiwi.FileDiff[]
+---@param brief? boolean Leaves out unchanged lines, and the name of an only file.
+---@return kiwi.Row[]
+function M.rows(files, brief)
+  local rows = {}
+  for index, file in ipairs(files) do
+    if index > 1 and not brief then
+      table.insert(rows, row.plain(""))
+    end
+    if #files > 1 or not brief then
+      table.insert(rows, M.heading(file))
+    end
+    add_hunks(rows, file, not brief)
+  end
+  return rows
+end
+
+return M

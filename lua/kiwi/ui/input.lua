@@ -1,0 +1,100 @@
+-- The buffer in which prompts are typed. No key in it ever answers a request.
+local completion = require("kiwi.ui.completion")
+local history = require("kiwi.ui.history")
+local keys = require("kiwi.ui.keys")
+local row = require("kiwi.ui.draw.row")
+
+local M = {}
+
+local namespace = vim.api.nvim_create_namespace("kiwi.input")
+local PLACEHOLDER = "Ask for anything. / for commands, @ for context"
+
+local buf = -1
+---Lines that go along with the next prompt.
+---@type kiwi.Selection?
+local attached
+
+---@return string
+function M.text()
+  return table.concat(vim.api.nvim_buf_get_lines(M.buffer(), 0, -1, false), "\n")
+end
+
+local function decorate()
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  local last = vim.api.nvim_buf_line_count(buf) - 1
+  if last == 0 and M.text() == "" then
+    local hint = { virt_text = { { PLACEHOLDER, "KiwiMuted" } }, virt_text_pos = "overlay" }
+    vim.api.nvim_buf_set_extmark(buf, namespace, 0, 0, hint)
+  end
+  if attached then
+    local name = attached.path == "" and "this buffer" or vim.fn.fnamemodify(attached.path, ":~:.")
+    local label = row.visible(("with %s:%d-%d"):format(name, attached.startLine, attached.endLine))
+    vim.api.nvim_buf_set_extmark(buf, namespace, last, 0, { virt_lines = { { { label, "KiwiAccent" } } } })
+  end
+end
+
+---Made again if the user has deleted it.
+---@return integer
+function M.buffer()
+  if not vim.api.nvim_buf_is_loaded(buf) then
+    buf = vim.api.nvim_create_buf(false, true)
+    vim.bo[buf].textwidth = 0
+    completion.attach(buf)
+    vim.api.nvim_create_autocmd(
+      { "TextChanged", "TextChangedI", "TextChangedP" },
+      { buffer = buf, callback = decorate }
+    )
+    keys.adopt(buf, "kiwi://input", "kiwi-input", keys.input)
+    decorate()
+  end
+  return buf
+end
+
+---@param text string
+local function set(text)
+  vim.api.nvim_buf_set_lines(M.buffer(), 0, -1, false, row.split(text))
+  decorate()
+end
+
+---@param selection? kiwi.Selection
+function M.attach(selection)
+  M.buffer()
+  attached = selection
+  decorate()
+end
+
+---Empties the input.
+---@return string text
+---@return kiwi.Selection? selection
+function M.take()
+  local text, selection = M.text(), attached
+  attached = nil
+  set("")
+  return text, selection
+end
+
+---Puts a prompt that could not be sent above whatever has been typed since.
+---@param text string
+---@param selection? kiwi.Selection
+function M.give_back(text, selection)
+  local typed = M.text()
+  attached = attached or selection
+  set((typed == "" or typed == text) and text or text .. "\n" .. typed)
+end
+
+---From the first or last line goes through the history, and elsewhere moves the cursor.
+---@param direction 1|-1
+function M.recall(direction)
+  local at_edge = vim.fn.line(".") == (direction == 1 and vim.fn.line("$") or 1)
+  if vim.api.nvim_get_current_buf() ~= buf or vim.fn.pumvisible() == 1 or not at_edge then
+    return keys.press(direction == 1 and "<Down>" or "<Up>")
+  end
+  local text = history.step(direction, M.text())
+  if text then
+    set(text)
+    vim.fn.cursor(direction == 1 and vim.fn.line("$") or 1, vim.v.maxcol)
+    completion.hush()
+  end
+end
+
+return M

@@ -1,0 +1,152 @@
+-- How a request, and the todo list, look at the end of the transcript.
+local diff = require("kiwi.ui.draw.diff")
+local keys = require("kiwi.ui.keys")
+local row = require("kiwi.ui.draw.row")
+
+local M = {}
+
+local TODO = {
+  done = { "  ✓ ", "KiwiDone", "KiwiMuted" },
+  in_progress = { "  ▸ ", "KiwiRunning", "KiwiStrong" },
+  pending = { "  ◦ ", "KiwiMuted" },
+}
+
+---@param todos kiwi.Todo[]
+---@return kiwi.Row[] rows None once all are done.
+function M.todos(todos)
+  local rows, done = {}, 0
+  for _, todo in ipairs(todos) do
+    local look = TODO[todo.status]
+    done = done + (todo.status == "done" and 1 or 0)
+    table.insert(rows, row.of({ { look[1], look[2] }, { todo.text, look[3] } }))
+  end
+  local heading =
+    row.of({ { "Todo", "KiwiHeading" }, { ("  %d of %d done"):format(done, #todos), "KiwiMuted" } })
+  return done == #todos and {} or vim.list_extend({ row.plain(""), heading }, rows)
+end
+
+---The keys that mean something for this request.
+---@param request kiwi.Request
+---@return kiwi.Key[]
+function M.keys(request)
+  local files = request.files ~= nil
+  if request.kind == "input" then
+    return keys.question
+  elseif request.kind == "pick" then
+    return vim.tbl_filter(function(key)
+      return key[1] ~= "mark" or request.multiple == true
+    end, keys.pick)
+  elseif request.kind == "review" then
+    return {
+      { "review", "review in the code", { "R", "<CR>" } },
+      { "diff", "full diff", { "d" } },
+      { "yes", "done", { "y", "s" } },
+      { "no", "cancel", { "n", "<Esc>" } },
+    }
+  end
+  return vim.tbl_filter(function(key)
+    local offered =
+      { always = request.canAlways == true, edit = files or request.editable ~= nil, review = files }
+    return offered[key[1]] ~= false
+  end, keys.approval)
+end
+
+---What is asked for: the whole command or diff.
+---@param request kiwi.Request
+---@return kiwi.Row[]
+function M.subject(request)
+  local rows, block = {}, { lines = {}, language = request.language }
+  for _, line in ipairs(request.body and row.split(request.body) or {}) do
+    table.insert(rows, row.code(block, { { "  " } }, line, "KiwiCode"))
+  end
+  return vim.list_extend(rows, diff.rows(request.files or {}))
+end
+
+---@param request kiwi.Request
+---@param marked table<integer, boolean>
+---@return kiwi.Row[]
+local function options(request, marked)
+  local rows, widest = {}, 0
+  for _, option in ipairs(request.options) do
+    widest = math.max(widest, math.min(vim.api.nvim_strwidth(option.label), 28))
+  end
+  for index, option in ipairs(request.options) do
+    local gap = (" "):rep(math.max(widest - vim.api.nvim_strwidth(option.label), 0) + 2)
+    rows[index] = row.of({
+      { ("  %" .. #tostring(#request.options) .. "d. "):format(index), "KiwiKey" },
+      { request.multiple and (marked[index] and "[x] " or "[ ] ") or "", "KiwiAccent" },
+      { option.label },
+      { option.detail and gap .. option.detail or "", "KiwiMuted" },
+    })
+    rows[index].option = index
+  end
+  return rows
+end
+
+---Hints in as many rows as the width asks for, never parting a key from its meaning.
+---@param hints kiwi.Chunk[]
+---@param width integer
+---@return kiwi.Row[]
+local function flow(hints, width)
+  local rows, line = {}, {}
+  for index = 1, #hints, 2 do
+    local pair = { { "  " .. vim.trim(hints[index][1]), "KiwiKey" }, hints[index + 1] }
+    if #line > 0 and vim.api.nvim_strwidth(row.of(line).text .. row.of(pair).text) > width then
+      table.insert(rows, row.of(line))
+      line = {}
+    end
+    vim.list_extend(line, pair)
+  end
+  return vim.list_extend(rows, { row.of(line) })
+end
+
+---@param request kiwi.Request
+---@param view { buf: integer, width: integer, marked: table<integer, boolean> }
+---@return kiwi.Row[]
+function M.rows(request, view)
+  local rows = { row.plain("") }
+  for index, line in ipairs(row.split(request.title)) do
+    local agent = { index == 1 and request.agent and request.agent .. ": " or "", "KiwiAccent" }
+    local sign = { index == 1 and "? " or "  ", "KiwiWaiting" }
+    table.insert(rows, row.of({ sign, agent, { line, "KiwiStrong" } }, "KiwiRequest"))
+  end
+  for _, line in ipairs(request.reason and row.split(request.reason) or {}) do
+    table.insert(rows, row.plain("  " .. line, "KiwiMuted"))
+  end
+  table.insert(rows, row.plain(""))
+  local body = request.kind == "pick" and options(request, view.marked)
+    or request.kind == "review" and vim.tbl_map(diff.heading, request.files)
+    or M.subject(request)
+  vim.list_extend(rows, body)
+  if #body > 0 then
+    table.insert(rows, row.plain(""))
+  end
+  local hints = vim.tbl_map(function(key)
+    return { key[1], key[1] == "diff" and not request.files and "full view" or key[2] }
+  end, M.keys(request))
+  if request.custom then
+    table.insert(hints, #hints, { "focus", "type an answer" })
+  end
+  return vim.list_extend(rows, flow(keys.hints(hints, view.buf), view.width))
+end
+
+---For the corner of the screen, while the chat is out of sight.
+---@param request kiwi.Request
+---@return kiwi.Row[]
+function M.reminder(request)
+  local hints = request.kind == "approve" and { { "yes", "yes" }, { "no", "no" } } or {}
+  table.insert(hints, { "focus", "show" })
+  local chunks = keys.hints(hints)
+  return {
+    row.of({
+      { " ? ", "KiwiWaiting" },
+      { vim.fn.strcharpart(row.visible(request.title), 0, 200), "KiwiStrong" },
+    }),
+    row.of({
+      { "   " },
+      unpack(#chunks > 0 and chunks or { { ":Kiwi", "KiwiKey" }, { " show", "KiwiMuted" } }),
+    }),
+  }
+end
+
+return M

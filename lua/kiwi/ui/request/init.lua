@@ -1,0 +1,276 @@
+-- The request that waits for the user, from its arrival to its answer.
+local bars = require("kiwi.ui.bars")
+local card = require("kiwi.ui.request.card")
+local client = require("kiwi.client")
+local field = require("kiwi.ui.request.field")
+local input = require("kiwi.ui.input")
+local keys = require("kiwi.ui.keys")
+local layout = require("kiwi.ui.layout")
+local review = require("kiwi.ui.review")
+local state = require("kiwi.state")
+local toast = require("kiwi.ui.toast")
+local transcript = require("kiwi.ui.transcript")
+local viewer = require("kiwi.ui.request.viewer")
+local windows = require("kiwi.ui.windows")
+
+local M = {}
+
+local DEAF_MS = 300
+
+---Since when keys have been on their way to something else, in nanoseconds.
+local deaf_since = 0
+---The window in which the user has just done something that leads to a question.
+---@type integer?
+local expecting
+---@type table<integer, boolean>
+local marked = {}
+---How far into the footer the request's title is.
+local title_offset = 0
+---@type fun()?
+local restore_keys
+
+local function deafen()
+  deaf_since = vim.uv.hrtime()
+end
+
+---Whether the request has been there long enough for a key to be meant for it.
+---@return boolean
+function M.listening()
+  return state.request ~= nil and vim.uv.hrtime() - deaf_since >= DEAF_MS * 1e6
+end
+
+---A question that the user has just asked for gets the cursor. No other does.
+---@param expected boolean
+function M.expect(expected)
+  expecting = expected and vim.api.nvim_get_current_win() or nil
+end
+
+---Draws the todo list and the request.
+function M.draw()
+  local rows = card.todos(state.todos)
+  title_offset = #rows + 1
+  if state.request then
+    local width = layout.visible() and vim.api.nvim_win_get_width(layout.wins.transcript) - 2 or 48
+    vim.list_extend(
+      rows,
+      card.rows(state.request, { buf = transcript.buffer(), width = width, marked = marked })
+    )
+  end
+  transcript.set_footer(rows)
+end
+
+local function remind()
+  toast.pin(
+    state.request and not layout.visible() and not review.comparing() and card.reminder(state.request) or {}
+  )
+end
+
+---Scrolls the transcript to the request: to its start, if it does not fit.
+function M.reveal()
+  if not (state.request and layout.visible()) then
+    return
+  end
+  M.draw()
+  local win, title = layout.wins.transcript, transcript.footer_line() + title_offset
+  transcript.to_end(win)
+  if vim.fn.line("w0", win) > title then
+    vim.api.nvim_win_call(win, function()
+      vim.fn.winrestview({ topline = title, lnum = title, skipcol = 0 })
+    end)
+  end
+  if state.request.kind == "pick" and #state.request.options > 0 then
+    while not transcript.row_at(title).option do
+      title = title + 1
+    end
+    vim.api.nvim_win_set_cursor(win, { title, 2 })
+    windows.set(win, { cursorline = true })
+  end
+end
+
+---Puts the cursor in the transcript. Keys that were typed ahead for the last window do not answer.
+function M.enter()
+  vim.cmd.stopinsert()
+  vim.api.nvim_set_current_win(layout.open().transcript)
+  M.reveal()
+  deafen()
+end
+
+---Takes the request off the screen.
+function M.close()
+  if not state.request then
+    return
+  end
+  transcript.following(function()
+    state.request, marked = nil, {}
+    field.close()
+    viewer.close()
+    review.finish()
+    assert(restore_keys)()
+    M.draw()
+  end)
+  if layout.wins and vim.api.nvim_win_is_valid(layout.wins.transcript) then
+    windows.set(layout.wins.transcript, { cursorline = false })
+  end
+  remind()
+  bars.refresh()
+end
+
+---@param answer kiwi.Answer
+local function send(answer)
+  local request = assert(state.request)
+  M.close()
+  client.send({ type = "answer", id = request.id, answer = answer })
+  local asks_more = answer.choice == "always" or answer.choice == "reason"
+  M.expect(asks_more or request.kind == "pick" or request.kind == "input")
+end
+
+---Opens the field for an input, or for a pick's typed answer.
+function M.type_answer()
+  local request = assert(state.request)
+  field.open({
+    title = request.title,
+    value = request.value,
+    secret = request.secret,
+    filetype = request.filetype,
+    submit = function(text)
+      send({ choice = "yes", text = text, picked = request.multiple and M.marked() or nil })
+    end,
+    cancel = function()
+      if request.kind == "input" then
+        send({ choice = "no" })
+      end
+    end,
+  })
+end
+
+---@param request kiwi.Request
+function M.open(request)
+  M.close()
+  local at_end = layout.visible() and transcript.at_end(layout.wins.transcript)
+  local typing = vim.api.nvim_get_current_buf() == input.buffer() and input.text() ~= ""
+  local expected = expecting == vim.api.nvim_get_current_win() and not typing and vim.fn.mode():find("^[ni]")
+  state.request, expecting = request, nil
+  restore_keys = keys.overlay(transcript.buffer(), card.keys(request))
+  deafen()
+  M.draw()
+  if request.files then
+    review.start(request)
+  end
+  if at_end then
+    M.reveal()
+  end
+  if expected and request.kind == "input" then
+    M.type_answer()
+  elseif expected and request.kind == "pick" then
+    M.enter()
+  end
+  remind()
+end
+
+---Whether a key that has just been pressed may act on the request.
+---@return boolean
+function M.takes_key()
+  if not state.request then
+    toast.say("Nothing is waiting for an answer.")
+    return false
+  end
+  local in_transcript = vim.api.nvim_get_current_buf() == transcript.buffer()
+  if in_transcript and vim.fn.line("w$") < transcript.footer_line() + title_offset then
+    -- Far up in the transcript, `y` or `n` was meant as a yank or a search.
+    M.enter()
+    return false
+  elseif M.listening() then
+    return true
+  elseif in_transcript then
+    -- A held key, or a run of typing, must end before a key counts.
+    deafen()
+  end
+  return false
+end
+
+---@param choice kiwi.Choice
+---@return boolean answered
+function M.answer(choice)
+  local request = state.request
+  local fits = request
+    and (
+      choice == "no"
+      or (request.kind == "review" and choice == "yes")
+      or (request.kind == "approve" and (choice ~= "always" or request.canAlways))
+    )
+  if fits then
+    send({ choice = choice, files = choice ~= "no" and choice ~= "reason" and review.verdicts() or nil })
+  end
+  return fits == true
+end
+
+function M.edit()
+  local request = assert(state.request)
+  if request.files then
+    review.side_by_side()
+  elseif request.editable then
+    field.open({
+      title = request.title,
+      value = request.editable,
+      filetype = request.language or "text",
+      submit = function(text)
+        send({ choice = "yes", text = text ~= request.editable and text or nil })
+      end,
+      cancel = deafen,
+    })
+  end
+end
+
+function M.show_all()
+  viewer.show((assert(state.request)))
+end
+
+---@return integer[] indexes From 0, in order.
+function M.marked()
+  local picked = {}
+  for index in ipairs(assert(state.request).options) do
+    picked[#picked + 1] = marked[index] and index - 1 or nil
+  end
+  return picked
+end
+
+---@return integer?
+local function option_here()
+  local here = vim.api.nvim_get_current_buf() == transcript.buffer() and transcript.row_at(vim.fn.line("."))
+  return here and here.option or nil
+end
+
+function M.mark()
+  local option = option_here()
+  if option and state.request.multiple then
+    local view = vim.fn.winsaveview()
+    marked[option] = not marked[option]
+    M.draw()
+    vim.fn.winrestview(view)
+  end
+end
+
+---Sends the marked options, or else the one under the cursor.
+function M.choose()
+  if state.request.kind ~= "pick" then
+    return
+  end
+  local picked, option = M.marked(), option_here()
+  if #picked > 0 or option then
+    send({ choice = "yes", picked = #picked > 0 and picked or { option - 1 } })
+  else
+    M.reveal()
+  end
+end
+
+local group = vim.api.nvim_create_augroup("kiwi.request", {})
+vim.api.nvim_create_autocmd(
+  { "TabEnter", "VimResized" },
+  { group = group, callback = vim.schedule_wrap(remind) }
+)
+vim.api.nvim_create_autocmd(
+  "User",
+  { group = group, pattern = { "KiwiOpen", "KiwiClose" }, callback = remind }
+)
+
+return M

@@ -1,0 +1,158 @@
+-- Draws hunks in a buffer with extmarks, which leave its text alone and move with the user's typing.
+local code = require("kiwi.ui.draw.code")
+local keys = require("kiwi.ui.keys")
+local reviewed = require("kiwi.ui.review.file")
+local row = require("kiwi.ui.draw.row")
+
+local M = {}
+
+local namespace = vim.api.nvim_create_namespace("kiwi.review")
+---@diagnostic disable-next-line: deprecated, undefined-field
+local diff = vim.text.diff or vim.diff
+
+-- Wider than any window, to carry a virtual line's colour to the edge.
+local PADDING = (" "):rep(300)
+local FATES = { accepted = { "✓ accepted", "KiwiDone" }, rejected = { "✗ rejected", "KiwiError" } }
+
+---Where each line of the text that the hunks refer to is now, as the user may have typed since.
+---@param file kiwi.ReviewedFile
+---@return fun(line: integer): integer
+local function locator(file)
+  local base = reviewed.lines(file.applied and file.proposal.after or file.proposal.before)
+  local now = vim.api.nvim_buf_get_lines(file.buf, 0, -1, false)
+  local changes =
+    diff(table.concat(base, "\n") .. "\n", table.concat(now, "\n") .. "\n", { result_type = "indices" })
+  return function(line)
+    local shift = 0
+    for _, change in
+      ipairs(changes --[[@as integer[][] ]])
+    do
+      local start, removed, _, added = unpack(change)
+      if start + math.max(removed, 1) <= line then
+        shift = shift + added - removed
+      end
+    end
+    return line + shift
+  end
+end
+
+---@param lines string[]
+---@param file kiwi.ReviewedFile
+---@param fill string
+---@return kiwi.Chunk[][]
+local function virtual(lines, file, fill)
+  local tab = (" "):rep(vim.bo[file.buf].tabstop)
+  local block = { path = file.proposal.path, lines = {} }
+  for index, line in ipairs(lines) do
+    block.lines[index] = row.visible(line):gsub("\t", tab)
+  end
+  code.colour(block)
+  local result = {}
+  for index, line in ipairs(block.lines) do
+    local groups, chunks, from = {}, {}, 1
+    for _, span in ipairs(block.spans[index]) do
+      for byte = span[1] + 1, span[2] do
+        groups[byte] = span[3]
+      end
+    end
+    for byte = 1, #line do
+      if byte == #line or groups[byte + 1] ~= groups[byte] then
+        table.insert(chunks, { line:sub(from, byte), { fill, groups[byte] } })
+        from = byte + 1
+      end
+    end
+    result[index] = vim.list_extend(chunks, { { PADDING, fill } })
+  end
+  return result
+end
+
+---@param file kiwi.ReviewedFile
+---@param index integer
+---@param total integer
+---@return kiwi.Chunk[]
+local function label(file, index, total)
+  local kind = file.proposal.kind
+  local what = kind == "edit" and "" or ("%s %s  "):format(kind, row.visible(file.proposal.label))
+  local chunks = { { ("Kiwi %d/%d  %s"):format(file.first + index, total, what), "KiwiWaiting" } }
+  local fate = reviewed.rewritten(file) and { "✓ rewritten", "KiwiDone" } or FATES[file.fates[index]]
+  return vim.list_extend(chunks, fate and { fate } or keys.hints(vim.list_slice(keys.review, 1, 5), file.buf))
+end
+
+---@param file kiwi.ReviewedFile
+---@param index integer
+---@param line integer 1-based, where the hunk starts in the buffer.
+---@param total integer
+---@return integer mark
+local function draw_hunk(file, index, line, total)
+  local hunk, buf, fate = file.hunks[index], file.buf, file.fates[index]
+  local count = vim.api.nvim_buf_line_count(buf)
+  local present = #(file.applied and hunk.added or hunk.removed)
+  local first = math.max(0, math.min(line, count) - 1)
+  local last = math.min(first + math.max(present, 1), count) - 1
+  local above, below = { label(file, index, total) }, {}
+  if file.applied and fate ~= "accepted" then
+    vim.list_extend(above, virtual(hunk.removed, file, "KiwiRemoved"))
+  elseif not file.applied and fate ~= "rejected" then
+    vim.list_extend(present > 0 and below or above, virtual(hunk.added, file, "KiwiAdded"))
+  end
+  -- Lines added at the end of the file, or to an empty one, have no line to stand above.
+  local at_end = present == 0 and (line > count or vim.api.nvim_buf_get_offset(buf, count) <= 1)
+  local mark = vim.api.nvim_buf_set_extmark(
+    buf,
+    namespace,
+    first,
+    0,
+    { virt_lines = above, virt_lines_above = not at_end }
+  )
+  if present > 0 and fate ~= (file.applied and "accepted" or "rejected") then
+    local fill = file.applied and "KiwiAdded" or "KiwiRemoved"
+    local range = { end_row = last + 1, hl_group = fill, hl_eol = true, strict = false }
+    vim.api.nvim_buf_set_extmark(buf, namespace, first, 0, range)
+    vim.api.nvim_buf_set_extmark(buf, namespace, last, 0, { virt_lines = below })
+  end
+  return mark
+end
+
+---@param file kiwi.ReviewedFile
+function M.clear(file)
+  if file.buf and vim.api.nvim_buf_is_valid(file.buf) then
+    vim.api.nvim_buf_clear_namespace(file.buf, namespace, 0, -1)
+  end
+end
+
+---@param file kiwi.ReviewedFile
+---@param total integer The number of hunks in all files.
+function M.draw(file, total)
+  M.clear(file)
+  local locate = locator(file)
+  for index, hunk in ipairs(file.hunks) do
+    file.marks[index] = draw_hunk(file, index, locate(file.applied and hunk.newStart or hunk.oldStart), total)
+  end
+  for _, win in ipairs(vim.fn.win_findbuf(file.buf)) do
+    M.show_top(win)
+  end
+end
+
+---Neovim does not scroll to virtual lines above the first line by itself.
+---@param win integer
+function M.show_top(win)
+  vim.api.nvim_win_call(win, function()
+    local fill = vim.fn.line("w0") == 1 and vim.api.nvim_win_text_height(win, { end_row = 0 }).fill or 0
+    if fill > 0 then
+      vim.fn.winrestview({ topfill = fill })
+    end
+  end)
+end
+
+---@param file kiwi.ReviewedFile
+---@param index integer
+---@return integer first
+---@return integer last
+function M.range(file, index)
+  local hunk = file.hunks[index]
+  local position = vim.api.nvim_buf_get_extmark_by_id(file.buf, namespace, file.marks[index], {})
+  local first = math.min((position[1] or 0) + 1, vim.api.nvim_buf_line_count(file.buf))
+  return first, first + math.max(#(file.applied and hunk.added or hunk.removed), 1) - 1
+end
+
+return M

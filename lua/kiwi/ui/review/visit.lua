@@ -1,0 +1,130 @@
+-- Takes the user to files under review, and afterwards leaves buffers and windows as they were.
+local layout = require("kiwi.ui.layout")
+local reviewed = require("kiwi.ui.review.file")
+local windows = require("kiwi.ui.windows")
+
+local M = {}
+
+---Buffers that only the review needs, and whether Neovim knew of each before.
+---@type table<integer, { known: boolean }>
+local borrowed = {}
+---@type { from: integer, win: integer, made: boolean, buf: integer, view: table, shown?: integer }?
+local origin
+
+---@param path string
+---@return integer?
+function M.loaded(path)
+  local real = vim.uv.fs_realpath(path)
+  for _, buf in ipairs(vim.api.nvim_list_bufs()) do
+    local name = vim.api.nvim_buf_is_loaded(buf) and vim.api.nvim_buf_get_name(buf)
+    if name and (name == path or (real and vim.uv.fs_realpath(name) == real)) then
+      return buf
+    end
+  end
+end
+
+---A buffer with this text that is no file, coloured like `path` but with no language server.
+---@param path string
+---@param role string
+---@param lines string[]
+---@return integer
+function M.scratch(path, role, lines)
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.bo[buf].undolevels = -1
+  vim.api.nvim_buf_set_lines(buf, 0, -1, false, lines)
+  vim.bo[buf].undolevels = vim.go.undolevels
+  vim.api.nvim_buf_set_name(buf, ("kiwi://%s/%d/%s"):format(role, buf, vim.fs.basename(path)))
+  vim.bo[buf].filetype = vim.filetype.match({ filename = path, buf = buf }) or ""
+  return buf
+end
+
+---@param file kiwi.ReviewedFile
+---@return integer buf
+function M.load(file)
+  local path = file.proposal.path
+  local buf = M.loaded(path)
+  if buf then
+    return buf
+  elseif vim.fn.filereadable(path) == 0 then
+    -- A buffer named like a file that is yet to be made would count as that file.
+    buf =
+      M.scratch(path, "review", reviewed.lines(file.applied and file.proposal.after or file.proposal.before))
+    vim.bo[buf].modifiable = false
+    vim.b[buf].kiwi_stand_in = true
+    borrowed[buf] = { known = false }
+    return buf
+  end
+  local known, shortmess = vim.fn.bufexists(path) == 1, vim.o.shortmess
+  buf = vim.fn.bufadd(path)
+  borrowed[buf] = { known = known }
+  -- No prompt about a swap file.
+  vim.opt.shortmess:append("A")
+  pcall(vim.fn.bufload, buf)
+  vim.o.shortmess = shortmess
+  return buf
+end
+
+---@param buf integer
+---@param line integer
+function M.go(buf, line)
+  if not (origin and vim.api.nvim_win_is_valid(origin.win)) then
+    local before = vim.api.nvim_tabpage_list_wins(0)
+    local win = layout.code_window()
+    origin = {
+      from = vim.api.nvim_get_current_win(),
+      win = win,
+      made = not vim.list_contains(before, win),
+      buf = vim.api.nvim_win_get_buf(win),
+      view = vim.api.nvim_win_call(win, vim.fn.winsaveview),
+    }
+  end
+  local win = vim.api.nvim_get_current_buf() == buf and vim.api.nvim_get_current_win() or vim.fn.bufwinid(buf)
+  if win == -1 then
+    win, origin.shown = origin.win, buf
+    windows.show(win, buf)
+  end
+  vim.api.nvim_set_current_win(win)
+  vim.api.nvim_win_set_cursor(win, { line, 0 })
+  vim.cmd("normal! ^zvzz")
+end
+
+local function go_back()
+  local start = origin
+  origin = nil
+  -- When the answer came from elsewhere, the user may be in the middle of typing here.
+  if not (start and vim.api.nvim_win_is_valid(start.win)) or vim.fn.mode() ~= "n" then
+    return
+  end
+  if vim.api.nvim_get_current_win() == start.win and vim.api.nvim_win_is_valid(start.from) then
+    vim.api.nvim_set_current_win(start.from)
+  end
+  if vim.api.nvim_win_get_buf(start.win) ~= start.shown then
+    return
+  elseif start.made then
+    windows.close(start.win)
+  elseif vim.api.nvim_buf_is_valid(start.buf) then
+    windows.show(start.win, start.buf)
+    vim.api.nvim_win_call(start.win, function()
+      vim.fn.winrestview(start.view)
+    end)
+  end
+end
+
+function M.finish()
+  go_back()
+  for buf, loan in pairs(borrowed) do
+    if vim.api.nvim_buf_is_loaded(buf) then
+      local in_use = vim.bo[buf].modified or #vim.fn.win_findbuf(buf) > 0
+      if in_use and vim.b[buf].kiwi_stand_in then
+        vim.bo[buf].bufhidden = "wipe"
+      elseif in_use then
+        vim.bo[buf].buflisted = true
+      else
+        pcall(vim.cmd, ("silent %s %d"):format(loan.known and "bunload" or "bwipeout", buf))
+      end
+    end
+  end
+  borrowed = {}
+end
+
+return M

@@ -1,0 +1,63 @@
+-- Notes in a corner of the screen. Unlike messages, they cannot raise a hit-enter prompt.
+local canvas = require("kiwi.ui.draw.canvas")
+local row = require("kiwi.ui.draw.row")
+local windows = require("kiwi.ui.windows")
+
+local M = {}
+
+local WIDEST, TALLEST, SHOWN_MS = 64, 10, 6000
+
+---@type kiwi.Row[], kiwi.Row[]
+local pinned, passing = {}, {}
+---@type integer?
+local win
+
+local function draw()
+  windows.close(win)
+  local rows = vim.list_extend(vim.list_slice(pinned), passing)
+  if #rows == 0 then
+    return
+  end
+  local width = 8
+  for _, shown in ipairs(rows) do
+    width = math.max(width, math.min(vim.fn.strdisplaywidth(shown.text) + 1, WIDEST))
+  end
+  win = windows.float(canvas.fixed(rows), false, {
+    anchor = "NE",
+    row = 1,
+    col = vim.o.columns,
+    width = width,
+    height = 1,
+    title = " Kiwi ",
+    focusable = false,
+    noautocmd = true,
+  })
+  vim.api.nvim_win_set_height(win, math.min(vim.api.nvim_win_text_height(win, {}).all, TALLEST))
+end
+
+---Shows a note for a few seconds.
+---@param text string
+function M.say(text)
+  local rows = vim.tbl_map(function(line)
+    return row.plain(" " .. line)
+  end, row.split(text))
+  passing = rows
+  draw()
+  vim.defer_fn(function()
+    if passing == rows then
+      passing = {}
+      draw()
+    end
+  end, SHOWN_MS)
+end
+
+---Shows these rows, in this tab page, until others are pinned.
+---@param rows kiwi.Row[]
+function M.pin(rows)
+  if #rows > 0 or #pinned > 0 then
+    pinned = rows
+    draw()
+  end
+end
+
+return M

@@ -1,0 +1,71 @@
+if vim.g.loaded_kiwi then
+  return
+end
+vim.g.loaded_kiwi = true
+
+if vim.fn.has("nvim-0.11") == 0 then
+  vim.cmd([[command! -nargs=* -range Kiwi echohl ErrorMsg
+    \ | echomsg "Kiwi needs Neovim 0.11 or later. Install a newer one from neovim.io." | echohl None]])
+  return
+end
+
+vim.api.nvim_create_user_command("Kiwi", function(call)
+  require("kiwi.command").run(call)
+end, {
+  nargs = "*",
+  range = true,
+  desc = "Toggle Kiwi's chat, or send it a prompt",
+  complete = function(lead, line, position)
+    return require("kiwi.command").complete(lead, line:sub(1, position))
+  end,
+})
+
+-- Completion must answer at once, so the core is asked while the user is still typing.
+vim.api.nvim_create_autocmd("CmdlineChanged", {
+  group = vim.api.nvim_create_augroup("kiwi", {}),
+  pattern = ":",
+  callback = function()
+    local line = vim.fn.getcmdline():sub(1, vim.fn.getcmdpos() - 1)
+    if line:find("^%A*Kiwi%s.*[/@]") then
+      require("kiwi.command").prefetch(line)
+    end
+  end,
+})
+
+local actions = [[
+  toggle focus close help fix interrupt background mode
+  send newline complete older newer fold open-file next-prompt previous-prompt
+  yes no all always reason edit diff choose mark
+  review next-hunk previous-hunk accept reject accept-rest reject-rest side-by-side
+]]
+for name in actions:gmatch("%S+") do
+  local run = "<Cmd>lua require('kiwi.actions')['" .. name .. "']()<CR>"
+  vim.api.nvim_set_keymap("n", "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
+  vim.api.nvim_set_keymap("i", "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
+end
+for _, mode in ipairs({ "n", "x" }) do
+  local run = "v:lua.require'kiwi.context'.operator()"
+  vim.api.nvim_set_keymap(mode, "<Plug>(kiwi-ask)", run, { noremap = true, expr = true })
+end
+
+local config = package.loaded["kiwi.config"]
+if config and not config.options.leader_keys then
+  return
+end
+for _, key in ipairs({
+  { "n", "k", "toggle", "toggle the chat" },
+  { "n", "i", "focus", "go to the input, or to what is waiting" },
+  { "n", "y", "yes", "yes" },
+  { "n", "n", "no", "no" },
+  { "n", "r", "review", "review in the code" },
+  { "n", "c", "interrupt", "interrupt" },
+  { "n", "f", "fix", "fix the diagnostic" },
+  { "n", "o", "ask", "ask about a motion" },
+  { "x", "o", "ask", "ask about the selection" },
+}) do
+  local mode, lhs = key[1], "<Leader>k" .. key[2]
+  -- A map of <Leader>k itself would have to wait for these.
+  if vim.fn.maparg(lhs, mode) == "" and vim.fn.maparg("<Leader>k", mode) == "" then
+    vim.api.nvim_set_keymap(mode, lhs, "<Plug>(kiwi-" .. key[3] .. ")", { desc = "Kiwi: " .. key[4] })
+  end
+end
