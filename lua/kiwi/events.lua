@@ -12,6 +12,9 @@ local transcript = require("kiwi.ui.transcript")
 
 local M = {}
 
+-- Far from any id of the core's. Using one id shows a repeated failure once.
+local FAILURE_ID = -0x7fffffff
+
 ---Scheduled, so that a handler that fails or calls back into Kiwi cannot break off a batch of events.
 ---@param name string
 ---@param data? table
@@ -122,9 +125,8 @@ function M.ended(failure, unsent)
     transcript.abandon()
     request.draw()
     if failure then
-      -- The core's ids are never negative. Using one id shows a repeated failure once.
-      transcript.remove(-1)
-      put({ id = -1, kind = "error", state = "failed", title = failure.title, body = failure.body })
+      transcript.remove(FAILURE_ID)
+      put({ id = FAILURE_ID, kind = "error", state = "failed", title = failure.title, body = failure.body })
     end
   end)
   for index = #unsent, 1, -1 do
