@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './run.js';
@@ -14,6 +15,18 @@ const quietNeovimLogger = {
   },
 };
 
+/** @type {import('esbuild').Plugin} */
+const lightSdkGlobals = {
+  // Merely naming the global Headers or FormData makes Node load its built-in fetch.
+  name: 'light-sdk-globals',
+  setup(builder) {
+    const standIns = JSON.stringify(join(root, 'lib/models/sdk-globals.ts'));
+    builder.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, async ({ path }) => ({
+      contents: `import { FormData, Headers } from ${standIns};${await readFile(path, 'utf8')}`,
+    }));
+  },
+};
+
 export async function bundle() {
   await build({
     absWorkingDir: root,
@@ -26,10 +39,10 @@ export async function bundle() {
     target: 'node20',
     // jsonc-parser's `main` is a UMD build that cannot be bundled.
     mainFields: ['module', 'main'],
-    external: ['term.js', 'pty.js', 'canvas'],
+    external: ['term.js', 'pty.js', 'canvas', 'msgpackr-extract'],
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'bundleUrl' },
     banner: { js: "const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
-    plugins: [quietNeovimLogger],
+    plugins: [quietNeovimLogger, lightSdkGlobals],
     logLevel: 'warning',
   });
 }

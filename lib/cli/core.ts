@@ -1,5 +1,15 @@
+import { Host } from '../agent/host.ts';
+import { Session } from '../agent/session.ts';
+import { UsageError } from '../errors.ts';
+import { requireModel } from '../models/provider.ts';
+import { findPlace, type Place } from '../place.ts';
 import type { Event, Link } from '../protocol/messages.ts';
+import { findConversation, listConversations } from '../store/conversations.ts';
+import { recoverCheckpoints } from '../workspace/checkpoints.ts';
+import { disk } from '../workspace/disk.ts';
+import type { Language } from '../workspace/language.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { openSettings } from './open-settings.ts';
 import type { Options } from './options.ts';
 
 export interface Core {
@@ -20,5 +30,56 @@ export interface Surroundings {
   paneOutput(): Promise<string>;
 }
 
+function conversationToResume(options: Options, { project }: Place): string | undefined {
+  if (options.resume !== undefined) return findConversation(project, options.resume);
+  if (!options.continue) return undefined;
+  const [latest] = listConversations(project);
+  if (!latest)
+    throw new UsageError('This project has no conversation to continue. Leave out --continue to start one.');
+  return latest.path;
+}
+
+/** A hidden Neovim that starts when first needed, and again if it has gone. */
+function hiddenNvim(place: Place): { language(): Promise<Language>; close(): Promise<void> } {
+  let started: ReturnType<typeof import('../nvim/hidden.ts').startHiddenNvim> | undefined;
+  const forget = (): void => {
+    started = undefined;
+  };
+  return {
+    async language() {
+      if (!started) {
+        started = import('../nvim/hidden.ts').then(({ startHiddenNvim }) => startHiddenNvim(place));
+        started.then(({ closed }) => closed).then(forget, forget);
+      }
+      return (await started).language;
+    },
+    close: async () => started?.then((nvim) => nvim.close(), forget),
+  };
+}
+
 /** Throws a UsageError for wrong settings or flags. */
-export declare function startCore(options: Options, surroundings: Surroundings): Promise<Core>;
+export async function startCore(
+  options: Options,
+  { cwd, interactive, paneOutput }: Surroundings,
+): Promise<Core> {
+  const place = findPlace(cwd);
+  const { settings, flags } = openSettings(options, place);
+  if (!interactive) requireModel(settings.current);
+  const saved = conversationToResume(options, place);
+  const hidden = hiddenNvim(place);
+  const host = new Host({ place, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language });
+  if (saved) host.resume(saved);
+  for (const warning of [...settings.warnings, ...(await recoverCheckpoints())]) host.warn(warning);
+  host.startAgentFile();
+  const session = new Session(host);
+  session.offerSetUp();
+  return {
+    connect: (receive) => session.connect(receive),
+    useWorkspace(workspace) {
+      host.workspace = workspace ?? disk;
+      host.refresh();
+    },
+    setActivity: (activity) => host.setActivity('frontend', activity),
+    close: async () => void (await Promise.all([session.close(), hidden.close()])),
+  };
+}

@@ -162,8 +162,8 @@ export interface Selection {
 }
 
 export type Command =
-  /** A prompt, or a /command. */
-  | { type: 'submit'; text: string; selection?: Selection }
+  /** A prompt, or a /command. `piped` is appended as it is: nothing in it is a mention. */
+  | { type: 'submit'; text: string; selection?: Selection; piped?: string }
   | { type: 'answer'; id: number; answer: Answer }
   | { type: 'interrupt' }
   | { type: 'background' }

@@ -33,7 +33,7 @@ export interface SubagentTask {
 
 export interface Subagents {
   /** Waits for a free place, runs the task, and returns its summary. */
-  run(task: SubagentTask, signal: AbortSignal, onStatus: (status: string) => void): Promise<string>;
+  run(task: SubagentTask, onStatus: (status: string) => void): Promise<string>;
   /** The same in the background. Returns its id. */
   launch(task: SubagentTask): number;
   /** One line for each launched agent, or all there is to know about one. */
@@ -44,6 +44,8 @@ export interface Subagents {
 export interface ToolContext extends Services {
   signal: AbortSignal;
   workspace: WorkspaceView;
+  /** The workspace as this tool would see it after the user allowed it to search `root`. */
+  view(root: string): WorkspaceView;
   /** Where a tool stages file changes. Judging, approving and applying them is not its job. */
   draft: Draft;
   seen: SeenFiles;

@@ -1,3 +1,5 @@
 import type { Tool } from '../tool.ts';
+import { delegate } from './delegate.ts';
+import { task } from './task.ts';
 
-export const agentTools: Tool[] = [];
+export const agentTools: Tool[] = [task, delegate];

@@ -1,0 +1,173 @@
+import { dirname } from 'node:path';
+import type { Call, Effect, Policy } from '../policy/effects.ts';
+import { judge, visibleTo } from '../policy/gate.ts';
+import type { Mode } from '../protocol/messages.ts';
+import type { AgentFile } from '../store/agents.ts';
+import type { Frame, SegmentChange } from '../store/conversation-format.ts';
+import type { Settings } from '../store/settings-schema.ts';
+import { definitionOf, type Subagents, type ToolContext } from '../tools/tool.ts';
+import { SeenFiles } from '../workspace/seen.ts';
+import { WorkspaceView } from '../workspace/view.ts';
+import { cleaned, type History, noteBlock } from './history.ts';
+import type { Host } from './host.ts';
+import { instructions, MODE_NOTES } from './instructions.ts';
+import { type NoteSource, ProjectNotes } from './project-notes.ts';
+import { isListed, Toolbox } from './toolbox.ts';
+import type { Transcript } from './transcript.ts';
+
+/** What holds for one turn. Subagents that the turn waits for share it. */
+export interface Turn {
+  signal: AbortSignal;
+  /** The user answered `a`. */
+  asWork?: boolean;
+  /** Once the user has been asked about unsaved buffers: those that they agreed to save. */
+  savable?: string[];
+}
+
+/** How a subagent differs from the main agent. */
+export interface Role {
+  name: string;
+  prompt: string;
+  file?: AgentFile;
+  /** Whether it may have the tool with this own name. */
+  has(tool: string): boolean;
+  explore?: { web: boolean };
+}
+
+export interface AgentParts {
+  history: History;
+  transcript: Transcript;
+  todos: ToolContext['todos'];
+  role?: Role;
+  subagents?(turn: Turn): Subagents;
+}
+
+/** One model at work, the main one or a subagent: what it may do, and what it has been told. */
+export class Agent {
+  readonly history: History;
+  readonly transcript: Transcript;
+  readonly toolbox: Toolbox;
+  seen = new SeenFiles();
+  private notes: ProjectNotes;
+  private toldMode?: Mode;
+  private framed = false;
+
+  constructor(
+    readonly host: Host,
+    readonly parts: AgentParts,
+  ) {
+    this.history = parts.history;
+    this.transcript = parts.transcript;
+    this.notes = new ProjectNotes(host.services.place);
+    this.toolbox = new Toolbox(host.services.mcp, (names) => {
+      const [name = ''] = names;
+      const listed =
+        isListed(host.services.settings.agent?.tools, names) && isListed(parts.role?.file?.tools, names);
+      return listed && !host.switchedOff.has(name) && (parts.role?.has(name) ?? true);
+    });
+  }
+
+  get settings(): Settings {
+    const { current } = this.host.services.settings;
+    const model = this.parts.role?.file?.model;
+    return model ? { ...current, model } : current;
+  }
+
+  /** The policy as it is at this moment, for a call to the tool with these names. */
+  policy(names: readonly string[], turn?: Turn): Policy {
+    const { place, settings, skills } = this.host.services;
+    const { file, explore } = this.parts.role ?? {};
+    const { mode } = settings.current;
+    return {
+      place,
+      // `a` answers questions. It does not lift what `plan` denies.
+      mode: turn?.asWork && mode === 'ask' ? 'work' : mode,
+      flags: this.host.options.flags,
+      rules: file ? settings.rulesWith(file) : settings.current,
+      switchedOff: new Set(this.toolbox.isOn(names) ? [] : names.slice(0, 1)),
+      skillFolders: skills.folders,
+      explore,
+    };
+  }
+
+  /** The workspace as a call with these names and effects may see it. */
+  view(call: Call): WorkspaceView {
+    const policy = { ...this.policy(call.names), switchedOff: new Set<string>() };
+    return new WorkspaceView(this.host.workspace, policy.place, visibleTo(call, policy));
+  }
+
+  /** The same, for a search of `root`. */
+  searchView(names: readonly string[], root: string): WorkspaceView {
+    return this.view({ names, effects: [{ kind: 'read', path: root, search: true }] });
+  }
+
+  /** Puts the waiting prompts and news in front of the model, and returns the frame to send them in. */
+  async prepare(): Promise<Frame> {
+    if (!this.framed || this.history.frame?.identity !== this.identity()) {
+      const frame = await this.buildFrame();
+      // A resumed conversation keeps its segment, and so its cache and thinking, when nothing has changed.
+      if (JSON.stringify(frame) !== JSON.stringify(this.history.frame)) this.history.startSegment(frame);
+      this.framed = true;
+    }
+    const { mode } = this.settings;
+    if (mode !== this.toldMode && !this.parts.role?.explore) this.history.queue(noteBlock(MODE_NOTES[mode]));
+    this.toldMode = mode;
+    this.history.deliver();
+    return this.history.frame as Frame;
+  }
+
+  async startSegment(change: SegmentChange): Promise<void> {
+    if (change.compact) {
+      this.seen = new SeenFiles();
+      this.notes = new ProjectNotes(this.host.services.place);
+      this.toldMode = undefined;
+    }
+    this.history.startSegment(await this.buildFrame(), change);
+  }
+
+  /** Passes on the instructions of the subfolders that these effects touch for the first time. */
+  async noticeFolders(effects: Effect[]): Promise<void> {
+    for (const effect of effects) {
+      if (effect.kind !== 'read' && effect.kind !== 'write') continue;
+      const notes = await this.notes.newFor(dirname(effect.path), this.noteSource());
+      if (notes.length) this.history.queue(...notes.map(noteBlock));
+    }
+  }
+
+  private identity(): string {
+    const { provider, model, baseUrl } = this.settings;
+    return cleaned(
+      JSON.stringify([
+        provider,
+        model,
+        baseUrl && new URL(baseUrl).host,
+        this.host.services.settings.agent?.path,
+      ]),
+    );
+  }
+
+  private noteSource(): NoteSource {
+    const names = ['read_file', 'read'];
+    const policy = { ...this.policy(names), switchedOff: new Set<string>() };
+    return {
+      workspace: this.host.workspace,
+      warn: this.host.warn,
+      refusal(path) {
+        const { decision, reason } = judge({ names, effects: [{ kind: 'read', path }] }, policy);
+        return decision === 'allow' ? undefined : reason;
+      },
+    };
+  }
+
+  private async buildFrame(): Promise<Frame> {
+    const { services } = this.host;
+    const { role } = this.parts;
+    const sent = await this.toolbox.toSend(this.settings.pinnedTools);
+    const system = instructions(services, {
+      role: role ? [role.prompt, role.file?.prompt] : [services.settings.agent?.prompt],
+      deferred: this.toolbox.deferred().flatMap((tool) => (sent.includes(tool) ? [] : [tool.name])),
+      projectNotes: await this.notes.atStart(this.noteSource()),
+    });
+    return cleaned({ identity: this.identity(), system, tools: sent.map(definitionOf) });
+  }
+}

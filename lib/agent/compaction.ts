@@ -1,0 +1,155 @@
+// Replaces the older part of a history with a summary. The log keeps all of it.
+import { contextWindow } from '../models/catalog.ts';
+import { type Block, type Message, ModelError } from '../models/model.ts';
+import { displayPath } from '../place.ts';
+import { head, oneLine, tail } from '../text/clip.ts';
+import type { Agent } from './agent.ts';
+import { estimateTokens, noteBlock, textBlock } from './history.ts';
+import { shortNumber } from './meters.ts';
+import { callModel } from './model-call.ts';
+
+const NEARLY_FULL = 0.8;
+/** The summary and the recent messages each get this share of the room, up to a fixed number of tokens. */
+const SHARE = 0.15;
+const MAX_PART_TOKENS = 20_000;
+
+const SUMMARY_REQUEST = `This conversation is about to be replaced by your summary of it. Call no tool. Write what you need to go on:
+1. The user's task and every standing instruction, in their words.
+2. Decisions, with their reasons, and approaches that failed.
+3. What is done, with paths and names, and the state of tests.
+4. What remains, and the very next step.`;
+
+export function isNearlyFull(agent: Agent): boolean {
+  return agent.history.tokens > contextWindow(agent.settings) * NEARLY_FULL;
+}
+
+const sizeOf = (messages: Message[]): number =>
+  estimateTokens(messages.flatMap((message) => message.content));
+
+/** Cuts out the middle: the task is at the start, and the present at the end. */
+function fit(text: string, tokens: number): string {
+  const length = Math.floor((text.length * tokens) / Math.max(1, estimateTokens([textBlock(text)])));
+  return length >= text.length
+    ? text
+    : `${head(text, Math.floor(length / 2))}\n[... cut ...]\n${tail(text, Math.floor(length / 2))}`;
+}
+
+/** How many of the last messages fit in `tokens`, without parting a result from its call. */
+function recentCount(messages: Message[], tokens: number): number {
+  let keep = 0;
+  let size = 0;
+  for (const [index, message] of messages.slice(1).reverse().entries()) {
+    size += estimateTokens(message.content);
+    if (size > tokens) break;
+    if (message.content[0]?.type !== 'tool_result') keep = index + 1;
+  }
+  return keep;
+}
+
+const isPrompt = (block: Block): boolean => block.type === 'text' && !/^<(kiwi|attachment)>/.test(block.text);
+const SUMMARY_START = 'The conversation was compacted. Files must be read again before they are changed.';
+
+/** A summary that needs no model: all that was said and called, without the tools' output. */
+function digest(messages: Message[]): string {
+  const lines = messages.flatMap(({ role, content }) =>
+    content.flatMap((block) => {
+      if (block.type === 'tool_use')
+        return `Called ${block.name} ${oneLine(JSON.stringify(block.input), 160)}`;
+      if (block.type !== 'text') return [];
+      if (block.text.startsWith(`<kiwi>${SUMMARY_START}`))
+        return block.text.slice(`<kiwi>${SUMMARY_START}`.length, -'</kiwi>'.length).trim();
+      return isPrompt(block) ? `${role === 'user' ? 'User' : 'You'}: ${block.text}` : [];
+    }),
+  );
+  return lines.join('\n');
+}
+
+async function askForSummary(agent: Agent, signal: AbortSignal, focus = ''): Promise<string | undefined> {
+  const frame = await agent.prepare();
+  const messages = agent.history.messages();
+  const request = noteBlock(
+    focus ? `${SUMMARY_REQUEST}\nThe user wants it to keep: ${focus}` : SUMMARY_REQUEST,
+  );
+  const last = messages.at(-1)?.role === 'user' ? messages.pop() : undefined;
+  messages.push({ role: 'user', content: [...(last?.content ?? []), request] });
+  try {
+    const reply = await callModel(agent, frame, messages, { signal, onText() {} });
+    const text = reply.content
+      .map((block) => (block.type === 'text' ? block.text : ''))
+      .join('')
+      .trim();
+    return reply.stop === 'end' && text ? text : undefined;
+  } catch (error) {
+    if (error instanceof ModelError) return undefined;
+    throw error;
+  }
+}
+
+/** What must survive whatever the summary says. */
+async function facts(agent: Agent, older: Message[], tokens: number): Promise<string[]> {
+  const { conversation, services } = agent.host;
+  const todos = agent.parts.todos.get().map((todo) => `- [${todo.status}] ${todo.text}`);
+  const files = (await conversation.checkpoints.paths()).map((path) => displayPath(services.place, path));
+  const prompts =
+    older
+      .findLast(({ role, content }) => role === 'user' && content.some(isPrompt))
+      ?.content.filter(isPrompt) ?? [];
+  const latest = prompts.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
+  return [
+    latest && `The user's last prompt before this point:\n${fit(latest, tokens / 2)}`,
+    todos.length ? `Todo list:\n${todos.join('\n')}` : '',
+    files.length ? `Files changed so far: ${fit(files.join(', '), tokens / 4)}` : '',
+  ].filter(Boolean);
+}
+
+export interface CompactOptions {
+  /** What the user wants kept. */
+  focus?: string;
+  /** The server has refused this history, so it cannot summarise it either. */
+  overflowed?: boolean;
+}
+
+/** Whether the history shrank. If not, or if interrupted, it is as it was. */
+export async function compact(
+  agent: Agent,
+  signal: AbortSignal,
+  { focus, overflowed }: CompactOptions = {},
+): Promise<boolean> {
+  await agent.prepare();
+  const messages = agent.history.messages();
+  const before = sizeOf(messages);
+  const room = Math.min(contextWindow(agent.settings), before * (overflowed ? 1 : 2));
+  const tokens = Math.min(MAX_PART_TOKENS, room * SHARE);
+  const keep = recentCount(messages, tokens);
+  const older = messages.slice(0, messages.length - keep);
+  // A lone prompt is the user's to shorten, unless the server will not take it at all.
+  if (older.length < 2 && !overflowed) return false;
+
+  const live = agent.transcript.add('tool', { title: 'Compact the conversation' });
+  try {
+    const written = overflowed ? undefined : await askForSummary(agent, signal, focus);
+    const story = written
+      ? fit(written, Math.max(tokens, Math.min(before / 2, MAX_PART_TOKENS)))
+      : fit(digest(older), tokens);
+    const summary = [SUMMARY_START, story, ...(await facts(agent, older, tokens))].join('\n\n');
+    const after = estimateTokens([noteBlock(summary)]) + sizeOf(messages.slice(older.length));
+    signal.throwIfAborted();
+    if (after >= before) {
+      live.update({ state: 'failed', summary: 'it would be no shorter' });
+      return false;
+    }
+    // News may have been delivered while the model wrote, and belongs to the recent part.
+    await agent.startSegment({ compact: { summary, keep: agent.history.messages().length - older.length } });
+    const how = written ? '' : ', by dropping old output';
+    live.update({
+      state: 'done',
+      body: summary,
+      summary: `about ${shortNumber(before)} to ${shortNumber(after)} tokens${how}`,
+    });
+    agent.host.refresh();
+    return true;
+  } catch (error) {
+    live.update({ state: 'failed', summary: signal.aborted ? 'interrupted' : 'failed' });
+    throw error;
+  }
+}

@@ -1,0 +1,113 @@
+// The mentions that name something other than a path. Each is a small tool, so that it passes the gate.
+import * as z from 'zod/mini';
+import { KiwiError } from '../../errors.ts';
+import { displayPath, type Place } from '../../place.ts';
+import type { Selection } from '../../protocol/messages.ts';
+import { workingTreeDiff } from '../../tools/shell/git-diff.ts';
+import type { Tool, ToolContext } from '../../tools/tool.ts';
+import type { Editor } from '../../workspace/workspace.ts';
+import type { Host } from '../host.ts';
+
+/** A call to make on the user's behalf. */
+export interface Attachment {
+  tool: Tool;
+  input: unknown;
+}
+
+export type ReadFile = (path: string) => Attachment;
+
+interface Mention {
+  detail: string;
+  attachments(host: Host, readFile: ReadFile): Promise<Attachment[]> | Attachment[];
+}
+
+function attachment(
+  title: string,
+  text: (context: ToolContext) => Promise<string>,
+  path?: string,
+): Attachment {
+  const tool: Tool = {
+    name: 'mention',
+    groups: ['read'],
+    description: title,
+    schema: z.object({}),
+    resultLimit: 100_000,
+    title: () => title,
+    effects: () => (path ? [{ kind: 'read', path }] : []),
+    preview: async () => ({ body: path ?? title }),
+    run: async (_input, context) => ({ text: await text(context) }),
+  };
+  return { tool, input: {} };
+}
+
+function editorOf(host: Host): Editor {
+  const { editor } = host.workspace;
+  if (!editor) throw new KiwiError('no Neovim is connected');
+  return editor;
+}
+
+export function selectionAttachment({ path, startLine, endLine, text }: Selection, place: Place): Attachment {
+  const name = path ? displayPath(place, path) : 'an unnamed buffer';
+  return attachment(`Selection ${name}:${startLine}-${endLine}`, async () => text, path);
+}
+
+function list<T extends { path: string; line: number }>(
+  title: string,
+  entries: T[],
+  text: (entry: T) => string,
+): Attachment[] {
+  const lines = async ({ workspace, place }: ToolContext): Promise<string> =>
+    workspace
+      .keepVisible(entries)
+      .map((entry) => `${displayPath(place, entry.path)}:${entry.line}: ${text(entry)}`)
+      .join('\n') || 'None.';
+  return [attachment(title, lines)];
+}
+
+export const NAMED_MENTIONS: Record<string, Mention> = {
+  buffer: {
+    detail: 'the current file',
+    async attachments(host, readFile) {
+      const cursor = await editorOf(host).cursor();
+      if (!cursor) throw new KiwiError('no file is open');
+      return [readFile(cursor.path)];
+    },
+  },
+  buffers: {
+    detail: 'every listed file',
+    attachments: async (host, readFile) => (await editorOf(host).buffers()).map(readFile),
+  },
+  selection: {
+    detail: 'the last visual selection',
+    async attachments(host) {
+      const selection = await editorOf(host).selection();
+      if (!selection) throw new KiwiError('nothing has been selected');
+      return [selectionAttachment(selection, host.services.place)];
+    },
+  },
+  diagnostics: {
+    detail: "the editor's diagnostics",
+    attachments: async (host) =>
+      list(
+        'Diagnostics',
+        await editorOf(host).diagnostics(),
+        ({ severity, message }) => `${severity}: ${message}`,
+      ),
+  },
+  quickfix: {
+    detail: 'the quickfix list',
+    attachments: async (host) => list('Quickfix list', await editorOf(host).quickfix(), ({ text }) => text),
+  },
+  diff: {
+    detail: 'uncommitted changes',
+    attachments: () => [
+      attachment('Uncommitted changes', ({ place, workspace, signal }) =>
+        workingTreeDiff(place, workspace, signal),
+      ),
+    ],
+  },
+  pane: {
+    detail: "the neighbouring shell's output",
+    attachments: (host) => [attachment('Output of the neighbouring shell', () => host.options.paneOutput())],
+  },
+};

@@ -1,0 +1,40 @@
+// Finds what a prompt mentions.
+import { existsSync } from 'node:fs';
+import { absolutePath, type Place } from '../../place.ts';
+
+export type Mentioned = { name: string } | { path: string; startLine?: number; endLine?: number };
+
+// A word, with spaces in quotes or after backslashes, as a terminal writes a file that is dropped on it.
+const WORD = /(?<=^|[\s(])(@?)(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))(:\d+(?:-\d+)?)?/g;
+const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
+const CODE = /```[\s\S]*?```/g;
+
+/** `names` win over files of the same name, which `@./name` reaches. What names no file is only text. */
+export function findMentions(
+  prompt: string,
+  place: Place,
+  names: string[],
+  unsaved: string[] = [],
+): Mentioned[] {
+  const exists = (typed: string): boolean => {
+    const path = absolutePath(place, typed);
+    return typed !== '' && (existsSync(path) || unsaved.includes(path));
+  };
+  const resolve = (word: string, marked: boolean): Mentioned | undefined => {
+    if (!marked) return IMAGE.test(word) && exists(word) ? { path: word } : undefined;
+    if (names.includes(word)) return { name: word };
+    if (exists(word)) return { path: word };
+    const [, path = '', start, end = start] = /^(.+):(\d+)(?:-(\d+))?$/.exec(word) ?? [];
+    return exists(path) ? { path, startLine: Number(start), endLine: Number(end) } : undefined;
+  };
+
+  const found = new Map<string, Mentioned>();
+  for (const [, at, doubled, single, bare = '', range = ''] of prompt.replace(CODE, ' ').matchAll(WORD)) {
+    const word = (doubled ?? single ?? bare.replaceAll('\\ ', ' ')) + range;
+    if (word.length > 4096) continue;
+    const mention =
+      resolve(word, at === '@') ?? resolve(word.replace(/(?:'s)?[.,;:!?)\]`'"]{0,4}$/, ''), at === '@');
+    if (mention) found.set(JSON.stringify(mention), mention);
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,182 @@
+import { randomUUID } from 'node:crypto';
+import type { Block, Message, TextBlock, ToolResultBlock } from '../models/model.ts';
+import type { Frame, HistoryRecord, SegmentChange } from '../store/conversation-format.ts';
+import { redactKeys } from '../store/credentials.ts';
+
+export const textBlock = (text: string): TextBlock => ({ type: 'text', text });
+
+/** Kiwi's own words to the model, set apart from the user's. */
+export const noteBlock = (text: string): TextBlock => textBlock(`<kiwi>${text}</kiwi>`);
+
+export function toolResult(
+  id: string,
+  content: ToolResultBlock['content'],
+  isError = false,
+): ToolResultBlock {
+  return { type: 'tool_result', tool_use_id: id, content, ...(isError && { is_error: true }) };
+}
+
+/** A copy in which every string is well-formed and holds no key. */
+export function cleaned<T>(value: T): T {
+  if (typeof value === 'string') return redactKeys(value).toWellFormed() as T;
+  if (Array.isArray(value)) return value.map(cleaned) as T;
+  if (!value || typeof value !== 'object') return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key.toWellFormed(), cleaned(inner)]),
+  ) as T;
+}
+
+const isThinking = (block: Block): boolean => block.type === 'thinking' || block.type === 'redacted_thinking';
+const isBlank = (block: Block): boolean => block.type === 'text' && !block.text.trim();
+
+function withoutImages<B extends Block>(block: B): B | TextBlock {
+  if (block.type === 'image') return textBlock('[An image was here. The model server rejected it.]');
+  return block.type === 'tool_result' ? { ...block, content: block.content.map(withoutImages) } : block;
+}
+
+/** What one agent's model has been sent, as a fold over records. Within a segment it only grows. */
+export class History {
+  frame?: Frame;
+  /** Tokens in the last request and its reply, as the server counted them. */
+  counted = 0;
+  /** As they came: results in the order that they ended, and one message for each delivery. */
+  private entries: Message[] = [];
+  private waiting: Block[] = [];
+  private uncounted: Block[] = [];
+  private readonly callIds = new Set<string>();
+
+  constructor(private readonly onRecord: (record: HistoryRecord) => void = () => {}) {}
+
+  queue(...content: Block[]): void {
+    this.record({ type: 'queue', content });
+  }
+
+  deliver(): void {
+    if (this.waiting.length) this.record({ type: 'deliver' });
+  }
+
+  /** Some servers repeat call ids or use any characters in them. Returns the id to use for each call. */
+  legalId(id: string): string {
+    const legal = /^[\w-]{1,64}$/.test(id) && !this.callIds.has(id) ? id : `call_${randomUUID()}`;
+    this.callIds.add(legal);
+    return legal;
+  }
+
+  addReply(content: Block[], tokens?: number): void {
+    this.record({ type: 'reply', content, tokens });
+  }
+
+  addResult(result: ToolResultBlock): void {
+    this.record({ type: 'result', result });
+  }
+
+  /** The one way to change what the model has seen. Old thinking is signed against it, and so is shed. */
+  startSegment(frame: Frame, change: SegmentChange = {}): void {
+    this.record({ type: 'segment', frame, ...change });
+  }
+
+  /** The size of the next request: the server's last count, and a guess at what came since. */
+  get tokens(): number {
+    return this.counted
+      ? this.counted + estimateTokens(this.uncounted)
+      : estimateTokens(this.entries.flatMap((entry) => entry.content));
+  }
+
+  /** The messages of the next request: roles merged, and every call answered first thing, in call order. */
+  messages(): Message[] {
+    const messages: Message[] = [];
+    let calls: string[] = [];
+    let heard: Block[] = [];
+    const closeUserMessage = (): void => {
+      const answers = calls.map(
+        (id) =>
+          heard.find((block) => block.type === 'tool_result' && block.tool_use_id === id) ??
+          toolResult(id, [textBlock('Interrupted before it ended. It may have run in part.')], true),
+      );
+      const content = [...answers, ...heard.filter((block) => block.type !== 'tool_result')];
+      if (content.length) messages.push({ role: 'user', content });
+      heard = [];
+    };
+    for (const entry of this.entries) {
+      if (entry.role === 'user') {
+        heard.push(...entry.content);
+      } else if (entry.content.length) {
+        closeUserMessage();
+        if (!messages.length)
+          messages.push({ role: 'user', content: [noteBlock('The start of this conversation was lost.')] });
+        messages.push(entry);
+        calls = entry.content.flatMap((block) => (block.type === 'tool_use' ? [block.id] : []));
+      }
+    }
+    closeUserMessage();
+    return messages;
+  }
+
+  /** Takes in a record that is already in the log. */
+  apply(record: HistoryRecord): void {
+    switch (record.type) {
+      case 'queue':
+        this.waiting.push(...record.content);
+        break;
+      case 'deliver':
+        this.add('user', this.waiting.splice(0));
+        break;
+      case 'reply':
+        for (const block of record.content) if (block.type === 'tool_use') this.callIds.add(block.id);
+        this.add('assistant', record.content);
+        if (record.tokens) this.count(record.tokens);
+        break;
+      case 'result':
+        this.add('user', [record.result]);
+        break;
+      case 'segment':
+        this.applySegment(record);
+    }
+  }
+
+  private record(record: HistoryRecord): void {
+    const clean = cleaned(record);
+    this.onRecord(clean);
+    this.apply(clean);
+  }
+
+  private count(tokens: number): void {
+    this.counted = tokens;
+    this.uncounted = [];
+  }
+
+  private add(role: Message['role'], blocks: Block[]): void {
+    const content = blocks.filter((block) => !isBlank(block));
+    this.entries.push({ role, content });
+    if (this.counted) this.uncounted.push(...content);
+  }
+
+  private applySegment({ frame, compact, dropImages }: { frame: Frame } & SegmentChange): void {
+    this.frame = frame;
+    if (compact) {
+      const kept = compact.keep ? this.messages().slice(-compact.keep) : [];
+      this.entries = [{ role: 'user', content: [noteBlock(compact.summary)] }, ...kept];
+      this.count(0);
+    }
+    this.entries = this.entries.map(({ role, content }) => ({
+      role,
+      content: content
+        .filter((block) => !isThinking(block))
+        .map((block) => (dropImages ? withoutImages(block) : block)),
+    }));
+  }
+}
+
+const IMAGE_TOKENS = 1600;
+
+/** On the high side, at three bytes a token. */
+export function estimateTokens(blocks: Block[]): number {
+  let tokens = 0;
+  for (const block of blocks) {
+    if (block.type === 'image') tokens += IMAGE_TOKENS;
+    else if (block.type === 'tool_result') tokens += 10 + estimateTokens(block.content);
+    else
+      tokens += Math.ceil(Buffer.byteLength(block.type === 'text' ? block.text : JSON.stringify(block)) / 3);
+  }
+  return tokens;
+}

@@ -1,0 +1,85 @@
+import { KiwiError } from '../errors.ts';
+import type { Reply, ToolUseBlock } from '../models/model.ts';
+import type { Agent, Turn } from './agent.ts';
+import { runCalls } from './calls/run-calls.ts';
+import { compact } from './compaction.ts';
+import { noteBlock } from './history.ts';
+import { inputTokens } from './meters.ts';
+import { nextReply } from './reply.ts';
+
+const MAX_CUTS_IN_A_ROW = 3;
+
+/** How prompts that are sent during a turn reach it. */
+export interface Steering {
+  /** Waits until those sent so far are in the history. */
+  take(): Promise<void>;
+  /** Whether something has come since, which the model must answer before the turn ends. */
+  hasMore(): Promise<boolean>;
+}
+
+async function mayGoOn(agent: Agent, turn: Turn, steps: number): Promise<void> {
+  const { requests } = agent.host;
+  const options = [
+    { label: 'Go on', value: true },
+    { label: 'Stop', value: false },
+  ];
+  if (
+    agent.parts.role ||
+    !(await requests.choose(`This turn has taken ${steps} steps. Go on?`, options, turn.signal))
+  )
+    throw new KiwiError(`Stopped after ${steps} steps. Send a prompt to go on, or raise --max-steps.`);
+}
+
+/** Adds a reply to the history, and returns its calls. */
+function keep(agent: Agent, reply: Reply): { use: ToolUseBlock; whole: boolean }[] {
+  const calls = reply.content
+    .filter((block) => block.type === 'tool_use')
+    .map((use) => ({ use, whole: !reply.unfinished.includes(use.id) }));
+  for (const { use } of calls) {
+    use.id = agent.history.legalId(use.id);
+    // A model may call an MCP tool as `server::tool`, which a provider would reject in the history.
+    if (!/^[\w-]{1,64}$/.test(use.name))
+      Object.assign(use, { name: 'use_tool', input: { tool_id: use.name, input: use.input } });
+  }
+  agent.history.addReply(
+    reply.content,
+    inputTokens(reply.usage) && inputTokens(reply.usage) + reply.usage.output,
+  );
+  agent.host.refresh();
+  return calls;
+}
+
+/** Runs one agent until it has nothing more to do, and returns its last words. */
+export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Promise<string> {
+  let answer = '';
+  let cuts = 0;
+  for (let steps = 0; ; steps++) {
+    if (steps > 0 && steps % agent.settings.maxSteps === 0) await mayGoOn(agent, turn, steps);
+    await steering?.take();
+    turn.signal.throwIfAborted();
+    const reply = await nextReply(agent, turn.signal);
+    if (reply.stop === 'refusal')
+      throw new KiwiError(
+        `The model refused${reply.detail ? ` (${reply.detail})` : ''}. Rephrase, or take the turn back with /rewind.`,
+      );
+
+    const calls = keep(agent, reply);
+    const text = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    answer = cuts ? answer + text : text;
+    cuts = reply.stop === 'cut' || reply.stop === 'full' ? cuts + 1 : 0;
+    await runCalls(agent, turn, calls);
+    turn.signal.throwIfAborted();
+
+    if (cuts > MAX_CUTS_IN_A_ROW)
+      throw new KiwiError(
+        `The reply was cut off ${cuts} times in a row. Raise the maxTokens setting, or ask for less at once.`,
+      );
+    if (reply.stop === 'full' && agent.settings.autoCompact)
+      await compact(agent, turn.signal, { overflowed: true });
+    if (cuts && !calls.length)
+      agent.history.queue(noteBlock('Your reply was cut off at the length limit. Go on from exactly there.'));
+    if (cuts || calls.length || reply.stop === 'pause' || (await steering?.hasMore())) continue;
+    if (!answer.trim()) agent.transcript.notice('The model ended its turn without an answer.');
+    return answer;
+  }
+}

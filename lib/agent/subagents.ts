@@ -1,0 +1,143 @@
+import { KiwiError, messageOf } from '../errors.ts';
+import type { Event, Todo } from '../protocol/messages.ts';
+import { loadAgent } from '../store/agents.ts';
+import { count, oneLine } from '../text/clip.ts';
+import type { Subagents, SubagentTask } from '../tools/tool.ts';
+import { Agent, type Role, type Turn } from './agent.ts';
+import { withinLimits } from './calls/result.ts';
+import { History, textBlock } from './history.ts';
+import type { Host } from './host.ts';
+import { runLoop } from './loop.ts';
+import { Slots } from './slots.ts';
+import { Transcript } from './transcript.ts';
+
+const AT_ONCE = 4;
+const REPORT =
+  'You are a subagent. Only your last message reaches the agent that started you, so make it a complete, short report: findings with path:line, what you changed, what is uncertain.';
+const EXPLORE_TOOLS =
+  'read_file ls glob grep lsp code bash git_status git_diff load_skill thinking tool_search use_tool web_search web_fetch'.split(
+    ' ',
+  );
+
+function roleOf({ agent: name, web }: SubagentTask, cwd: string): Role {
+  if (name === 'explore') {
+    const prompt = `${REPORT} You only look: you cannot change files, and commands that write are refused.`;
+    return { name, prompt, explore: { web }, has: (tool) => EXPLORE_TOOLS.includes(tool) };
+  }
+  // A path would let a model start an agent from a file in the repository, with that file's rules.
+  if (!/^[\w-][\w. -]*$/.test(name) || name.endsWith('.json'))
+    throw new KiwiError(
+      `"${name}" is no agent's name. Use explore, general, or an agent from the config folder.`,
+    );
+  const file = name === 'general' ? undefined : loadAgent(name, cwd);
+  return { name, prompt: REPORT, file, has: (tool) => tool !== 'task' && tool !== 'delegate' };
+}
+
+interface Delegation {
+  title: string;
+  state: 'running' | 'done' | 'failed' | 'cancelled';
+  /** What it is doing, or its result. */
+  latest: string;
+  controller: AbortController;
+  ended: Promise<void>;
+}
+
+/** Runs subagents on the main agent's loop, four at a time. */
+export class SubagentPool {
+  private readonly slots = new Slots(AT_ONCE);
+  private readonly delegations: Delegation[] = [];
+
+  constructor(private readonly host: Host) {}
+
+  forTurn(turn: Turn): Subagents {
+    return {
+      run: (task, onStatus) => this.run(task, turn, onStatus),
+      launch: (task) => this.launch(task),
+      describe: (id) => this.describe(id),
+      cancel: (id) => this.find(id).controller.abort(),
+    };
+  }
+
+  /** Waits for the delegated agents that still run, and says whether there were any. */
+  async settle(): Promise<boolean> {
+    const running = this.delegations.filter(({ state }) => state === 'running');
+    await Promise.all(running.map(({ ended }) => ended));
+    return running.length > 0;
+  }
+
+  cancelAll(): void {
+    for (const { controller } of this.delegations) controller.abort();
+  }
+
+  private run(task: SubagentTask, turn: Turn, onStatus: (status: string) => void): Promise<string> {
+    const { host } = this;
+    const role = roleOf(task, host.services.place.cwd);
+    const calls = new Set<number>();
+    // The user follows a subagent by its status line, but sees every change that it makes.
+    const relay = (event: Event): void => {
+      if (event.type !== 'item') return;
+      const { id, kind, ...item } = event.item;
+      if (kind === 'tool') onStatus(`${count(calls.add(id).size, 'call')}: ${item.title}`);
+      if (item.diff) host.transcript.add('tool', { ...item, title: `${role.name}: ${item.title}` });
+    };
+    let todos: Todo[] = [];
+    const agent = new Agent(host, {
+      role,
+      history: new History(),
+      transcript: new Transcript(relay),
+      todos: { get: () => todos, set: (next) => (todos = next) },
+    });
+    agent.history.queue(textBlock(task.prompt));
+    onStatus('queued');
+    return this.slots.run(async () => {
+      onStatus('starting');
+      return (await runLoop(agent, turn)).trim() || 'The subagent ended without a report.';
+    }, turn.signal);
+  }
+
+  private launch(task: SubagentTask): number {
+    const id = this.delegations.length + 1;
+    const controller = new AbortController();
+    const title = `Agent ${id} (${task.agent}): ${oneLine(task.prompt, 60)}`;
+    // Checked before anything is shown, so that a wrong name is the call's own error.
+    roleOf(task, this.host.services.place.cwd);
+    const live = this.host.transcript.add('tool', { title });
+    const delegation: Delegation = {
+      title,
+      state: 'running',
+      latest: '',
+      controller,
+      ended: Promise.resolve(),
+    };
+    const end = (state: Delegation['state'], result: string): void => {
+      Object.assign(delegation, { state, latest: withinLimits(result) });
+      live.update({ state: state === 'done' ? 'done' : 'failed', summary: state, body: result });
+      if (state !== 'cancelled') this.host.transcript.notice(result, `${title} (${state})`);
+      this.host.tell(this.describe(id));
+    };
+    const onStatus = (status: string): void => {
+      delegation.latest = status;
+      live.update({ summary: status });
+    };
+    this.delegations.push(delegation);
+    delegation.ended = this.run(task, { signal: controller.signal }, onStatus).then(
+      (result) => end('done', result),
+      (error: unknown) =>
+        controller.signal.aborted ? end('cancelled', '') : end('failed', messageOf(error)),
+    );
+    return id;
+  }
+
+  private find(id: number): Delegation {
+    const delegation = this.delegations[id - 1];
+    if (!delegation)
+      throw new KiwiError(`There is no delegated agent ${id}. The operation "list" shows them.`);
+    return delegation;
+  }
+
+  private describe(id?: number): string {
+    const line = ({ title, state }: Delegation): string => `${title} [${state}]`;
+    if (id !== undefined) return `${line(this.find(id))}\n${this.find(id).latest}`.trim();
+    return this.delegations.map(line).join('\n') || 'No agent has been delegated.';
+  }
+}

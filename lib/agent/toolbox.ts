@@ -1,0 +1,50 @@
+// Which tools an agent has, which of them are sent in full, and which one a call means.
+import { KiwiError } from '../errors.ts';
+import type { McpServers } from '../extensions/mcp.ts';
+import { namesTool } from '../policy/gate.ts';
+import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
+import { builtInTools, findBuiltInTool } from '../tools/index.ts';
+import { namesOf, type Tool } from '../tools/tool.ts';
+
+/** These only lead to other tools, so an agent's `tools` list need not name them. */
+const GATEWAYS = ['tool_search', 'use_tool'];
+
+/** Whether an agent's `tools` list has the tool with these names. */
+export function isListed(patterns: readonly string[] | undefined, names: readonly string[]): boolean {
+  return (
+    !patterns || GATEWAYS.includes(names[0] ?? '') || patterns.some((pattern) => namesTool(pattern, names))
+  );
+}
+
+/** How long a segment waits for the server of a pinned MCP tool. */
+const PINNED_WAIT_MS = 3000;
+
+export class Toolbox {
+  constructor(
+    private readonly mcp: McpServers,
+    readonly isOn: (names: readonly string[]) => boolean,
+  ) {}
+
+  /** The tools whose definitions go into a new segment. */
+  async toSend(pinned: string[]): Promise<Tool[]> {
+    const servers = pinned.flatMap((pattern) => /^@([^/]+)/.exec(pattern)?.[1] ?? []);
+    if (servers.length) await this.mcp.ready(servers, PINNED_WAIT_MS);
+    const isPinned = (tool: Tool): boolean => pinned.some((pattern) => namesTool(pattern, namesOf(tool)));
+    const wanted = [
+      ...builtInTools.filter((tool) => !tool.deferred || isPinned(tool)),
+      ...mcpTools(this.mcp).filter(isPinned),
+    ];
+    return wanted.filter((tool) => this.isOn(namesOf(tool)));
+  }
+
+  deferred(): Tool[] {
+    return builtInTools.filter((tool) => tool.deferred && this.isOn(namesOf(tool)));
+  }
+
+  /** A tool that is off is found too, so that the gate can say why it is refused. */
+  async find(name: string, signal: AbortSignal): Promise<Tool> {
+    const tool = findBuiltInTool(name) ?? (await findMcpTool(this.mcp, name, signal));
+    if (!tool) throw new KiwiError(`There is no tool "${name}". Look for one with tool_search.`);
+    return tool;
+  }
+}

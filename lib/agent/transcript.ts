@@ -1,0 +1,122 @@
+import type { Event, Item } from '../protocol/messages.ts';
+import { redactKeys } from '../store/credentials.ts';
+import { head, oneLine, tail } from '../text/clip.ts';
+import { showControls, stripControls } from '../text/controls.ts';
+
+/** Characters of a tool's output that the transcript keeps. */
+const TOOL_BODY_LIMIT = 16_000;
+/** A talkative command is drawn at most this often. */
+const OUTPUT_INTERVAL_MS = 50;
+
+type Fields = Partial<Omit<Item, 'id' | 'kind'>>;
+
+const plain = (text: string): string => stripControls(redactKeys(text)).toWellFormed();
+const label = (text: string): string => showControls(oneLine(redactKeys(text), 200)).toWellFormed();
+
+function clipBody(body: string): string {
+  if (body.length <= TOOL_BODY_LIMIT) return body;
+  return `${head(body, TOOL_BODY_LIMIT / 2)}\n[...]\n${tail(body, TOOL_BODY_LIMIT / 2)}`;
+}
+
+/** No text reaches a frontend but through here, so none can restyle a terminal or show a key. */
+function safe(item: Item): Item {
+  const { summary, diff, ...rest } = item;
+  return {
+    ...rest,
+    title: label(item.title),
+    body: plain(item.kind === 'tool' ? clipBody(item.body) : item.body),
+    ...(summary && { summary: label(summary) }),
+    ...(diff?.length && { diff }),
+  };
+}
+
+/** An item that may still change. */
+export interface LiveItem {
+  readonly item: Item;
+  append(text: string): void;
+  /** A state other than `running` or `waiting` is final, and saves the item. */
+  update(fields: Fields): void;
+  remove(): void;
+}
+
+/** What the user sees of a conversation. */
+export class Transcript {
+  private readonly byId = new Map<number, Item>();
+  private lastId = 0;
+
+  constructor(
+    private readonly emit: (event: Event) => void,
+    private readonly save: (item: Item) => void = () => {},
+  ) {}
+
+  get items(): Item[] {
+    return [...this.byId.values()];
+  }
+
+  /** Replaces everything. The caller tells the frontends. */
+  reset(items: Item[]): void {
+    this.byId.clear();
+    for (const item of items) {
+      this.byId.set(item.id, safe(item));
+      this.lastId = Math.max(this.lastId, item.id);
+    }
+  }
+
+  notice(body: string, title = ''): LiveItem {
+    return this.add('notice', { title, body, state: 'done' });
+  }
+
+  error(body: string): void {
+    this.add('error', { body, state: 'failed' });
+  }
+
+  add(kind: Item['kind'], fields: Fields): LiveItem {
+    let item: Item = { id: ++this.lastId, kind, title: '', body: '', state: 'running' };
+    let unsent = '';
+    let timer: NodeJS.Timeout | undefined;
+    const { id } = item;
+    this.byId.set(id, item);
+
+    const update = (changes: Fields): void => {
+      clearTimeout(timer);
+      timer = undefined;
+      item = safe({ ...item, body: item.body + unsent, ...changes });
+      unsent = '';
+      // A reset may have dropped this item while its owner was still at work.
+      if (!this.byId.has(id)) return;
+      this.byId.set(id, item);
+      this.emit({ type: 'item', item });
+      if (item.state !== 'running' && item.state !== 'waiting') this.save(item);
+    };
+    const flush = (): void => {
+      timer = undefined;
+      if (kind === 'tool' && item.body.length + unsent.length > TOOL_BODY_LIMIT) {
+        update({ body: tail(item.body + unsent, TOOL_BODY_LIMIT / 2) });
+        return;
+      }
+      const text = plain(unsent);
+      unsent = '';
+      item = { ...item, body: item.body + text };
+      if (!this.byId.has(id)) return;
+      this.byId.set(id, item);
+      this.emit({ type: 'append', id, text });
+    };
+
+    update(fields);
+    return {
+      get item() {
+        return item;
+      },
+      update,
+      append(text) {
+        unsent += text;
+        if (kind !== 'tool') return flush();
+        if (unsent.length > 2 * TOOL_BODY_LIMIT) unsent = tail(unsent, TOOL_BODY_LIMIT + 1);
+        timer ??= setTimeout(flush, OUTPUT_INTERVAL_MS);
+      },
+      remove: () => {
+        if (this.byId.delete(id)) this.emit({ type: 'remove', id });
+      },
+    };
+  }
+}

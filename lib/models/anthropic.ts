@@ -1,0 +1,183 @@
+import { Anthropic, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { isClaude, isClaude45 } from './catalog.ts';
+import { explainConnection, explainFailure, type Service } from './failures.ts';
+import { modelFetch } from './fetch.ts';
+import {
+  type Block,
+  type Endpoint,
+  type Message,
+  ModelError,
+  type ModelRequest,
+  type Provider,
+  type Reply,
+  type StreamOptions,
+} from './model.ts';
+
+const STOPS: Record<string, Reply['stop']> = {
+  tool_use: 'tools',
+  max_tokens: 'cut',
+  model_context_window_exceeded: 'full',
+  pause_turn: 'pause',
+  refusal: 'refusal',
+  schema_enforcement_failed: 'invalid',
+};
+const CACHE = { cache_control: { type: 'ephemeral' } } as const;
+
+/**
+ * Marks the end of this request for the cache, and the end of the one before: the server looks back only 20
+ * blocks for a hit, and one step can add more.
+ */
+function withBreakpoints(messages: Message[]): Anthropic.MessageParam[] {
+  return messages.map((message, index) => {
+    const last = message.content.at(-1);
+    if (message.role !== 'user' || index < messages.length - 3 || !last) return message;
+    return { role: 'user', content: [...message.content.slice(0, -1), { ...last, ...CACHE }] };
+  });
+}
+
+function thinkingFor({ model, maxTokens }: ModelRequest): Anthropic.ThinkingConfigParam | undefined {
+  if (!isClaude(model)) return undefined;
+  if (!isClaude45(model)) return { type: 'adaptive', display: 'summarized' };
+  return maxTokens > 2048 ? { type: 'enabled', budget_tokens: Math.floor(maxTokens / 2) } : undefined;
+}
+
+function parseArguments(json: string): object | undefined {
+  try {
+    const input: unknown = JSON.parse(json);
+    return input && typeof input === 'object' && !Array.isArray(input) ? input : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Only the fields that go back to the server. Blocks of kinds that Kiwi never asks for are passed over. */
+function openBlock(block: Anthropic.ContentBlock): Block | undefined {
+  if (block.type === 'text') return { type: 'text', text: block.text };
+  if (block.type === 'thinking')
+    return { type: 'thinking', thinking: block.thinking, signature: block.signature ?? '' };
+  if (block.type === 'redacted_thinking') return { type: 'redacted_thinking', data: block.data };
+  if (block.type === 'tool_use')
+    return { type: 'tool_use', id: block.id, name: block.name, input: block.input ?? {} };
+  return undefined;
+}
+
+// The SDK's own accumulator completes cut arguments into a plausible object, so they are parsed here.
+async function collect(
+  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  options: StreamOptions,
+): Promise<Reply> {
+  const blocks: (Block | undefined)[] = [];
+  const json: string[] = [];
+  const reply: Reply = {
+    content: [],
+    stop: 'end',
+    unfinished: [],
+    usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
+  };
+  let whole = false;
+  for await (const event of events) {
+    if (event.type === 'content_block_start') blocks[event.index] = openBlock(event.content_block);
+    if (event.type === 'content_block_delta') {
+      const { delta, index } = event;
+      const block = blocks[index];
+      if (delta.type === 'input_json_delta') json[index] = (json[index] ?? '') + delta.partial_json;
+      if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
+      if (delta.type === 'text_delta' && block?.type === 'text') {
+        block.text += delta.text;
+        options.onText('text', delta.text);
+      }
+      if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
+        block.thinking += delta.thinking;
+        options.onText('thinking', delta.thinking);
+      }
+    }
+    if (event.type === 'message_start' || event.type === 'message_delta') {
+      const counted = event.type === 'message_start' ? event.message.usage : event.usage;
+      reply.usage = {
+        input: counted?.input_tokens ?? reply.usage.input,
+        output: counted?.output_tokens ?? reply.usage.output,
+        cacheRead: counted?.cache_read_input_tokens ?? reply.usage.cacheRead,
+        cacheWrite: counted?.cache_creation_input_tokens ?? reply.usage.cacheWrite,
+      };
+    }
+    if (event.type === 'message_delta') {
+      const details = event.delta.stop_details;
+      reply.stop = STOPS[event.delta.stop_reason ?? ''] ?? 'end';
+      if (details) reply.detail = [details.category, details.explanation].filter(Boolean).join(': ');
+    }
+    if (event.type === 'message_stop') whole = true;
+  }
+  options.signal.throwIfAborted();
+  if (!whole) throw new ModelError("The model's reply was cut off before its end.", 'retry');
+
+  blocks.forEach((block, index) => {
+    if (block?.type === 'tool_use') {
+      const cut = (reply.stop === 'cut' || reply.stop === 'full') && index === blocks.length - 1;
+      const input = cut ? undefined : parseArguments(json[index] || JSON.stringify(block.input));
+      if (!input) reply.unfinished.push(block.id);
+      block.input = input ?? {};
+    }
+    // Thinking that was cut before its signature cannot be sent back.
+    if (block && (block.type !== 'thinking' || block.signature)) reply.content.push(block);
+  });
+  return reply;
+}
+
+function explain(error: unknown, service: Service): ModelError {
+  if (error instanceof ModelError) return error;
+  if (!(error instanceof APIError) || error instanceof APIConnectionError)
+    return explainConnection(error, service);
+  const body = (error.error as { error?: { message?: string; details?: { error_code?: string } } })?.error;
+  const { status, headers, type } = error;
+  return explainFailure(
+    { status, headers, kinds: [type, body?.details?.error_code], message: body?.message ?? error.message },
+    service,
+  );
+}
+
+export function anthropicProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint): Provider {
+  const client = new Anthropic({
+    // Without a key the SDK would go looking for profiles on disk. A local server takes any.
+    apiKey: apiKey ?? 'none',
+    authToken: null,
+    baseURL: baseUrl,
+    fetch: modelFetch,
+    maxRetries: 0,
+    timeout: idleTimeoutMs,
+    streamIdleTimeout: idleTimeoutMs,
+    openTelemetry: false,
+    logLevel: 'off',
+  });
+  const service = { url: client.baseURL.replace(/\/\/[^/]*@/, '//'), keyName: 'ANTHROPIC_API_KEY' };
+
+  return {
+    async stream(request, options) {
+      try {
+        const events = await client.messages.create(
+          {
+            model: request.model,
+            max_tokens: request.maxTokens,
+            system: [{ type: 'text', text: request.system, ...CACHE }],
+            tools: request.tools,
+            messages: withBreakpoints(request.messages),
+            thinking: thinkingFor(request),
+            output_config: request.effort && { effort: request.effort },
+            stream: true,
+          },
+          { signal: options.signal },
+        );
+        return await collect(events, options);
+      } catch (error) {
+        options.signal.throwIfAborted();
+        throw explain(error, service);
+      }
+    },
+    async listModels(signal) {
+      try {
+        return (await client.models.list({ limit: 100 }, { signal })).data.map((model) => model.id);
+      } catch (error) {
+        throw explain(error, service);
+      }
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { messageOf } from '../errors.ts';
+import { oneLine } from '../text/clip.ts';
+import { ModelError } from './model.ts';
+
+/** What a server said, in an error response or inside a stream, where there is no status. */
+export interface Failure {
+  status?: number;
+  /** Its error type and code, such as `overloaded_error`. */
+  kinds: (string | null | undefined)[];
+  message: string;
+  headers?: { get(name: string): string | null | undefined };
+}
+
+export interface Service {
+  url: string;
+  keyName: string;
+}
+
+const OVERFLOW =
+  /prompt is too long|request_too_large|exceed_context_size|context[_ ](length|window|size)|maximum context/i;
+const FINAL = /enforced_spend_limit_reached|insufficient_quota|billing_error/;
+const FINAL_IN_STREAM = /invalid_request|authentication|permission|not_found/;
+
+function retryAfterMs(headers: Failure['headers']): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const waits = [Number.parseFloat(headers?.get('retry-after-ms') ?? ''), after ? Number(after) * 1000 : NaN];
+  return [...waits, Date.parse(after) - Date.now()].find((wait) => wait >= 0);
+}
+
+/** Names the cause of a failure, and what would help. */
+export function explainFailure({ status, kinds, message, headers }: Failure, service: Service): ModelError {
+  const said = oneLine(message, 400);
+  const all = `${kinds.join(' ')} ${message}`;
+  const answered = `The model server answered${status ? ` ${status}` : ''}: ${said}`;
+  if (status === 401 || status === 403)
+    return new ModelError(
+      `The model server refused the key (${status}: ${said}). Set ${service.keyName}, or enter a key with /config.`,
+      'none',
+    );
+  if (status === 404)
+    return new ModelError(
+      `${answered}\nChoose a model with /model, or check the base URL (${service.url}) with /config.`,
+      'none',
+    );
+  if (FINAL.test(all))
+    return new ModelError(`${answered}\nRaise the account's spending limit, or add credit.`, 'none');
+  if (status === 413 || OVERFLOW.test(all)) return new ModelError(answered, 'compact');
+  if (status === 400 && /bound to a different conversation|signature/i.test(all))
+    return new ModelError(answered, 'shed-thinking');
+  if (status === 400 && /\bimages?\b|image_url/i.test(all)) return new ModelError(answered, 'drop-images');
+
+  const passing = status ? [408, 409, 429].includes(status) || status >= 500 : !FINAL_IN_STREAM.test(all);
+  const advice = headers?.get('x-should-retry');
+  return new ModelError(
+    answered,
+    (advice ? advice === 'true' : passing) ? 'retry' : 'none',
+    retryAfterMs(headers),
+  );
+}
+
+/** For a connection that could not be made, broke, or went silent. */
+export function explainConnection(error: unknown, service: Service): ModelError {
+  let cause = error;
+  while (cause instanceof Error && cause.cause) cause = cause.cause;
+  const why = messageOf(cause) || String((cause as { code?: string }).code);
+  return new ModelError(
+    `The connection to the model server at ${service.url} failed: ${oneLine(why, 200)}\n` +
+      'Check that it is running and reachable, or change the base URL with /config.',
+    'retry',
+  );
+}
