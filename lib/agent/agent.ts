@@ -162,7 +162,7 @@ export class Agent {
   private async buildFrame(): Promise<Frame> {
     const { services } = this.host;
     const { role } = this.parts;
-    const sent = await this.toolbox.toSend(this.settings.pinnedTools);
+    const sent = await this.toolbox.toSend(this.settings);
     const system = instructions(services, {
       role: role ? [role.prompt, role.file?.prompt] : [services.settings.agent?.prompt],
       deferred: this.toolbox.deferred().flatMap((tool) => (sent.includes(tool) ? [] : [tool.name])),

@@ -27,7 +27,7 @@ const sizeOf = (messages: Message[]): number =>
   estimateTokens(messages.flatMap((message) => message.content));
 
 /** Cuts out the middle: the task is at the start, and the present at the end. */
-function fit(text: string, tokens: number): string {
+function shorten(text: string, tokens: number): string {
   const length = Math.floor((text.length * tokens) / Math.max(1, estimateTokens([textBlock(text)])));
   return length >= text.length
     ? text
@@ -96,9 +96,9 @@ async function facts(agent: Agent, older: Message[], tokens: number): Promise<st
       ?.content.filter(isPrompt) ?? [];
   const latest = prompts.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
   return [
-    latest && `The user's last prompt before this point:\n${fit(latest, tokens / 2)}`,
+    latest && `The user's last prompt before this point:\n${shorten(latest, tokens / 2)}`,
     todos.length ? `Todo list:\n${todos.join('\n')}` : '',
-    files.length ? `Files changed so far: ${fit(files.join(', '), tokens / 4)}` : '',
+    files.length ? `Files changed so far: ${shorten(files.join(', '), tokens / 4)}` : '',
   ].filter(Boolean);
 }
 
@@ -129,8 +129,8 @@ export async function compact(
   try {
     const written = overflowed ? undefined : await askForSummary(agent, signal, focus);
     const story = written
-      ? fit(written, Math.max(tokens, Math.min(before / 2, MAX_PART_TOKENS)))
-      : fit(digest(older), tokens);
+      ? shorten(written, Math.max(tokens, Math.min(before / 2, MAX_PART_TOKENS)))
+      : shorten(digest(older), tokens);
     const summary = [SUMMARY_START, story, ...(await facts(agent, older, tokens))].join('\n\n');
     const after = estimateTokens([noteBlock(summary)]) + sizeOf(messages.slice(older.length));
     signal.throwIfAborted();

@@ -11,15 +11,19 @@ const MAX_ITEMS = 50;
 /** One listing of the project serves a burst of keystrokes. */
 const LISTING_LIFE_MS = 5000;
 
+function hasInOrder(path: string, typed: string): boolean {
+  let at = 0;
+  for (const character of typed) {
+    at = path.indexOf(character, at) + 1;
+    if (at === 0) return false;
+  }
+  return true;
+}
+
 /** Lower is better; -1 is no match. */
 function rank(path: string, typed: string): number {
   const name = path.slice(path.lastIndexOf('/') + 1);
-  let at = 0;
-  const scattered = (): boolean =>
-    [...typed].every((character) => (at = path.indexOf(character, at) + 1) > 0);
-  return [path.startsWith(typed), name.startsWith(typed), path.includes(typed)]
-    .concat(scattered())
-    .indexOf(true);
+  return [path.startsWith(typed), name.startsWith(typed), path.includes(typed), hasInOrder(path, typed)].indexOf(true);
 }
 
 export class Completer {

@@ -2,6 +2,7 @@
 import { KiwiError } from '../errors.ts';
 import type { McpServers } from '../extensions/mcp.ts';
 import { namesTool } from '../policy/gate.ts';
+import type { Settings } from '../store/settings-schema.ts';
 import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
 import { builtInTools, findBuiltInTool } from '../tools/index.ts';
 import { namesOf, type Tool } from '../tools/tool.ts';
@@ -26,13 +27,14 @@ export class Toolbox {
   ) {}
 
   /** The tools whose definitions go into a new segment. */
-  async toSend(pinned: string[]): Promise<Tool[]> {
+  async toSend(settings: Settings): Promise<Tool[]> {
+    const pinned = settings.pinnedTools;
     const servers = pinned.flatMap((pattern) => /^@([^/]+)/.exec(pattern)?.[1] ?? []);
     if (servers.length) await this.mcp.ready(servers, PINNED_WAIT_MS);
     const isPinned = (tool: Tool): boolean => pinned.some((pattern) => namesTool(pattern, namesOf(tool)));
     const wanted = [
       ...builtInTools.filter((tool) => !tool.deferred || isPinned(tool)),
-      ...mcpTools(this.mcp).filter(isPinned),
+      ...mcpTools(this.mcp, settings).filter(isPinned),
     ];
     return wanted.filter((tool) => this.isOn(namesOf(tool)));
   }

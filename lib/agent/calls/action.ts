@@ -45,7 +45,7 @@ export async function runAction(agent: Agent, turn: Turn, call: ToolCall): Promi
 
     const mayWrite = has('commit') || (has('command') && decide(agent, turn, call).class !== 'read-only');
     if (mayWrite)
-      await host.conversation.checkpoints.noteIrreversible(host.conversation.lastTurn, call.live.item.title);
+      host.conversation.checkpoints.noteIrreversible(host.conversation.lastTurn, call.live.item.title);
     const output = await runTool(call, contextFor(agent, turn, call, draft));
     // The output is the call's result even if the editor cannot reload just now.
     if (mayWrite || has('mcp')) await untilAborted(host.workspace.reload(), turn.signal).catch(() => {});

@@ -101,8 +101,7 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
   diff: {
     detail: 'uncommitted changes',
     attachments: () => [
-      attachment('Uncommitted changes', ({ place, workspace, signal }) =>
-        workingTreeDiff(place, workspace, signal),
+      attachment('Uncommitted changes', async ({ place, workspace, signal }) => (await workingTreeDiff(place, workspace, signal)) || 'None.',
       ),
     ],
   },
