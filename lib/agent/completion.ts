@@ -23,7 +23,12 @@ function hasInOrder(path: string, typed: string): boolean {
 /** Lower is better; -1 is no match. */
 function rank(path: string, typed: string): number {
   const name = path.slice(path.lastIndexOf('/') + 1);
-  return [path.startsWith(typed), name.startsWith(typed), path.includes(typed), hasInOrder(path, typed)].indexOf(true);
+  return [
+    path.startsWith(typed),
+    name.startsWith(typed),
+    path.includes(typed),
+    hasInOrder(path, typed),
+  ].indexOf(true);
 }
 
 export class Completer {

@@ -1,7 +1,6 @@
 // The one road for file changes: stage, judge, preview, approve, then commitChanges.
 import { KiwiError } from '../../errors.ts';
 import type { Effect } from '../../policy/effects.ts';
-import { judge } from '../../policy/gate.ts';
 import { count } from '../../text/clip.ts';
 import type { ToolOutput } from '../../tools/tool.ts';
 import { commitChanges } from '../../workspace/commit.ts';
@@ -50,11 +49,10 @@ async function stage(agent: Agent, turn: Turn, call: ToolCall, draft: Draft): Pr
 
 /** A failed edit quotes the nearest text, so its result is a read of the file, and is judged as one. */
 async function permitReading(agent: Agent, turn: Turn, call: ToolCall): Promise<void> {
-  const effects = call.effects.map(
-    (effect): Effect => (effect.kind === 'write' ? { kind: 'read', path: effect.path } : effect),
+  const effects = call.effects.flatMap((effect): Effect[] =>
+    effect.kind === 'read' ? [{ kind: 'read', path: effect.path, search: effect.search }] : [],
   );
   const reading = { ...call, effects };
-  if (judge(reading, agent.policy(call.names, turn)).decision === 'allow') return;
   await permit(agent, turn, [reading], async () => ({
     title: call.live.item.title,
     body: 'This changes nothing, but the answer may show the model some of the file.',

@@ -101,7 +101,9 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
   diff: {
     detail: 'uncommitted changes',
     attachments: () => [
-      attachment('Uncommitted changes', async ({ place, workspace, signal }) => (await workingTreeDiff(place, workspace, signal)) || 'None.',
+      attachment(
+        'Uncommitted changes',
+        async ({ place, workspace, signal }) => (await workingTreeDiff(place, workspace, signal)) || 'None.',
       ),
     ],
   },
