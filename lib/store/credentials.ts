@@ -22,6 +22,9 @@ export const credentialsPath = (): string => configPath('credentials.json');
 
 export const isKeyName = (name: string): name is KeyName => KEY_NAMES.some((known) => known === name);
 
+/** Whether `text` holds something shaped like the key of a service that Kiwi knows. */
+export const looksLikeKey = (text: string): boolean => /(?<![\w-])(sk-|jina_)[\w-]{16}/.test(text);
+
 export const environmentKey = (name: KeyName): string | undefined => process.env[name]?.trim() || undefined;
 
 /** From the environment, else credentials.json. */

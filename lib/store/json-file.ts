@@ -1,20 +1,8 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { hasCode, messageOf, UsageError } from '../errors.ts';
 import { withValue } from './json-edit.ts';
+import { replaceFile } from './replace-file.ts';
 
 const BOM = '\uFEFF';
 
@@ -128,20 +116,4 @@ function findRepeatedKey(node: Node): Node | undefined {
     if (below) return below;
   }
   return undefined;
-}
-
-/** By a rename, so that neither a crash nor a full disk leaves half a file. */
-function replaceFile(path: string, text: string, mode: number | undefined): void {
-  const target = existsSync(path) ? realpathSync(path) : resolve(path);
-  const old = statSync(target, { throwIfNoEntry: false });
-  if (old && !(old.mode & 0o200)) throw new Error('it is read-only');
-  const temporary = `${target}.${process.pid}.tmp`;
-  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(temporary, text, { mode: 0o600 });
-    chmodSync(temporary, mode ?? old?.mode ?? 0o600);
-    renameSync(temporary, target);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
 }

@@ -2,9 +2,11 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
 import { oneLine } from '../text/clip.ts';
-import { isKeyName } from './credentials.ts';
+import { isKeyName, looksLikeKey } from './credentials.ts';
 import { isRecord } from './json-file.ts';
 import { ALIASES, FIELDS, keyPath } from './settings-schema.ts';
+
+const KEY_ADVICE = 'Keys go in the environment, or in through /config.';
 
 export const isMcpKey = (key: string): boolean => /^toolsSettings\.@[^/]+\/./.test(key);
 
@@ -39,8 +41,7 @@ export function settingKey(typed: string): string {
 
 /** What someone who wrote this unknown key probably wants. */
 export function adviceOn(key: string): string | undefined {
-  if (isKeyName(key) || /api[_-]?key$/i.test(key))
-    return 'Keys go in the environment, or in through /config.';
+  if (isKeyName(key) || /api[_-]?key$/i.test(key)) return KEY_ADVICE;
   const loose = (name: string): string => `.${name}`.toLowerCase().replace(/[\s_-]|s(?=\.|$)/g, '');
   const known = [...FIELDS.keys()].flatMap((name) =>
     keyPath(name).map((_, at, path) => path.slice(0, at + 1).join('.')),
@@ -56,6 +57,7 @@ export function checkValue(key: string, value: unknown): { value: unknown } | { 
   });
   const field = FIELDS.get(key);
   if (!field) return isRecord(value) ? { value } : wrong('an object');
+  if (typeof value === 'string' && looksLikeKey(value)) return { fault: `cannot hold a key. ${KEY_ADVICE}` };
   const result = field.schema.safeParse(value);
   if (result.success) return { value: result.data };
   const [issue] = result.error.issues;
