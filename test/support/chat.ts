@@ -70,7 +70,7 @@ export function useNode(box: Scratch, script: string) {
 
 /** The same Neovim with the test in the core's place, for exact events. The cursor starts in the transcript. */
 export async function startPuppet(box: Scratch, options: NvimOptions = {}) {
-  const init = `${useNode(box, 'exec cat >/dev/null')}
+  const init = `${useNode(box, 'exec cat 3>&1 >/dev/null')}
     sent = {}
     vim.rpcnotify = function(_, _, command) table.insert(sent, command) end
     ${options.init ?? ''}`;
