@@ -1,0 +1,210 @@
+import { messageOf } from '../errors.ts';
+import type { Command, Event, Request, Status } from '../protocol/messages.ts';
+import { SPINNER_MS } from './chrome.ts';
+import type { Scroller } from './draw/scroller.ts';
+import { keyHelp } from './help.ts';
+import type { History } from './input/history.ts';
+import { Prompt } from './input/prompt.ts';
+import { Asking } from './requests/asking.ts';
+import type { Key } from './terminal/keys.ts';
+import { editOutside } from './terminal/outside.ts';
+import type { Terminal } from './terminal/terminal.ts';
+import { View } from './view.ts';
+
+const FRAME_MS = 25;
+const WHEEL_ROWS = 3;
+const EXIT_REMARK = 'Press ctrl-c again to exit.';
+
+export interface PaneOutlet {
+  send(command: Command): void;
+  exit(): void;
+}
+
+/** The terminal frontend: it turns events into frames, and keys into commands. */
+export class Pane {
+  private readonly prompt: Prompt;
+  private readonly view: View;
+  private frame: NodeJS.Timeout | undefined;
+  private spinner: NodeJS.Timeout | undefined;
+  private paintedAt = Number.NEGATIVE_INFINITY;
+  private inTurn = false;
+  private lastKey = '';
+
+  constructor(
+    private readonly terminal: Terminal,
+    history: History,
+    private readonly outlet: PaneOutlet,
+  ) {
+    this.prompt = new Prompt(history, (command) => {
+      if (command.type === 'submit') this.view.transcript.follow();
+      outlet.send(command);
+    });
+    this.view = new View(this.prompt);
+    this.view.remark = history.problem ?? '';
+  }
+
+  /** The pane keeps, and changes, what it is given. */
+  receive(event: Event): void {
+    const { view } = this;
+    if (event.type === 'snapshot') {
+      view.transcript.reset(event.items);
+      view.todos = event.todos;
+      this.setStatus(event.status);
+      this.ask(event.request);
+    } else if (event.type === 'item') view.transcript.put(event.item);
+    else if (event.type === 'append') view.transcript.append(event.id, event.text);
+    else if (event.type === 'remove') view.transcript.remove(event.id);
+    else if (event.type === 'status') this.setStatus(event.status);
+    else if (event.type === 'todos') view.todos = event.todos;
+    else if (event.type === 'request') this.ask(event.request);
+    else if (event.type === 'settled' && event.id === view.asking?.request.id) this.ask(undefined);
+    else if (event.type === 'completions') this.prompt.offer(event);
+    else if (event.type === 'turn_start' || event.type === 'turn_end')
+      this.inTurn = event.type === 'turn_start';
+    else if (event.type === 'exit') this.outlet.exit();
+    this.redraw();
+  }
+
+  key(key: Key): void {
+    const { view } = this;
+    const { remark } = view;
+    view.remark = '';
+    const name = this.lastKey === 'C-x' && key.name === 'C-e' ? 'C-g' : key.name;
+    this.lastKey = key.name;
+    if (name === 'C-c') this.cancel(remark === EXIT_REMARK);
+    else if (!this.scrollKey(key) && !this.helpKey(name) && !view.asking?.key({ ...key, name })) {
+      const isTyping = !view.asking || view.asking.attention === 'aside';
+      if (!this.paneKey(name, isTyping) && !(isTyping && this.prompt.key(key)) && name === 'escape')
+        this.escape();
+    }
+    this.redraw();
+  }
+
+  /** Asks for a frame. However often it is called, frames keep their distance. */
+  redraw(): void {
+    this.frame ??= setTimeout(() => this.paint(), Math.max(0, this.paintedAt + FRAME_MS - performance.now()));
+  }
+
+  /** A prompt that was not sent goes into the history. */
+  close(): void {
+    this.prompt.clear();
+    this.ask(undefined);
+    clearTimeout(this.frame);
+    clearTimeout(this.spinner);
+  }
+
+  private paint(): void {
+    this.frame = undefined;
+    this.paintedAt = performance.now();
+    clearTimeout(this.spinner);
+    const { size } = this.terminal;
+    if (!size) return;
+    this.terminal.paint(this.view.draw(size.width, size.height));
+    const spins = this.view.status?.state === 'working' && !this.view.asking;
+    if (spins) this.spinner = setTimeout(() => this.redraw(), SPINNER_MS);
+  }
+
+  private setStatus(status: Status): void {
+    if ((this.view.status?.state ?? 'idle') === 'idle') this.view.workingSince = performance.now();
+    this.view.status = status;
+  }
+
+  private ask(request: Request | undefined): void {
+    const { view, terminal, prompt } = this;
+    view.asking?.close();
+    view.asking = undefined;
+    if (!request) return;
+    view.help = undefined;
+    view.asking = new Asking(request, {
+      terminal,
+      prompt,
+      redraw: () => this.redraw(),
+      answer: (answer) => this.outlet.send({ type: 'answer', id: request.id, answer }),
+      attempt: (work) => this.attempt(work),
+    });
+    // The picker of a command that was just typed needs no announcing.
+    if (request.kind === 'approve' || this.inTurn) terminal.bell();
+  }
+
+  private attempt(work: Promise<unknown>): void {
+    void work
+      .catch((error: unknown) => {
+        this.view.remark = messageOf(error);
+      })
+      .then(() => {
+        // Keys that were typed ahead belong to the program that has just ended.
+        if (this.view.asking && this.view.asking.attention !== 'aside') this.view.asking.freshen();
+        this.redraw();
+      });
+  }
+
+  private scrollKey({ name, row }: Key): boolean {
+    const { transcript, asking, help, transcriptHeight } = this.view;
+    const overPanel = row === undefined || row >= transcriptHeight;
+    // A request that is too long scrolls first, and the transcript once that is at its end.
+    const scrollers = help ? [help] : [overPanel ? asking?.panel.scroller : undefined, transcript.scroller];
+    const move = (step: (scroller: Scroller) => boolean): boolean =>
+      scrollers.some((each) => each && step(each));
+    if (name === 'pageup' || name === 'pagedown')
+      move((scroller) => scroller.page(name === 'pageup' ? -1 : 1));
+    else if (name === 'wheel-up' || name === 'S-up') move((scroller) => scroller.scroll(-WHEEL_ROWS));
+    else if (name === 'wheel-down' || name === 'S-down') move((scroller) => scroller.scroll(WHEEL_ROWS));
+    else if (name === 'C-home') transcript.scroller.show(0);
+    else if (name === 'C-end') transcript.follow();
+    else if (name === 'M-p' || name === 'M-up') transcript.select(-1);
+    else if (name === 'M-n' || name === 'M-down') transcript.select(1);
+    else if (name === 'C-o') transcript.toggle();
+    else if (name !== 'click') return false;
+    else if (!help && row !== undefined) transcript.click(row);
+    return true;
+  }
+
+  private helpKey(name: string): boolean {
+    const { view } = this;
+    if (view.help) {
+      if (name === 'up' || name === 'down') view.help.scroll(name === 'up' ? -1 : 1);
+      else view.help = undefined;
+      return ['up', 'down', 'escape', 'q', '?', 'f1'].includes(name);
+    }
+    if (name === 'f1' || (name === '?' && this.prompt.isEmpty && !view.asking)) view.help = keyHelp();
+    return view.help !== undefined;
+  }
+
+  private paneKey(name: string, isTyping: boolean): boolean {
+    const { status } = this.view;
+    if (name === 'S-tab') this.outlet.send({ type: 'submit', text: '/mode next' });
+    else if (name === 'C-l') this.terminal.clear();
+    else if (name === 'C-g' && isTyping) this.attempt(this.editPrompt());
+    else if (name === 'C-z' && status?.canBackground) this.outlet.send({ type: 'background' });
+    else if (name === 'C-z' && status?.state === 'idle')
+      this.attempt(this.terminal.lend(async () => process.kill(0, 'SIGTSTP')));
+    else if (name === 'C-d' && this.prompt.isEmpty && status?.state === 'idle') this.outlet.exit();
+    else return false;
+    return true;
+  }
+
+  private escape(): void {
+    if (!this.view.transcript.follow() && this.view.status?.state !== 'idle')
+      this.outlet.send({ type: 'interrupt' });
+  }
+
+  private cancel(again: boolean): void {
+    const { view } = this;
+    const { asking } = view;
+    if (view.help) view.help = undefined;
+    else if (!this.prompt.isEmpty && (!asking || asking.attention === 'aside')) {
+      this.prompt.clear();
+      asking?.freshen();
+    } else if (again) this.outlet.exit();
+    else {
+      if (view.status?.state !== 'idle') this.outlet.send({ type: 'interrupt' });
+      view.remark = EXIT_REMARK;
+    }
+  }
+
+  private async editPrompt(): Promise<void> {
+    const { editor } = this.prompt;
+    const [text = ''] = await editOutside(this.terminal, [{ name: 'prompt.md', text: editor.text }]);
+    editor.set(text);
+  }
+}

@@ -1,0 +1,142 @@
+import type { Answer, Approval, Proposal } from '../../protocol/messages.ts';
+import { cells, type Hint, hang, type Row, spaces } from '../draw/cells.ts';
+import { diffSheet } from '../draw/diff.ts';
+import { highlight } from '../draw/highlight.ts';
+import { Scroller } from '../draw/scroller.ts';
+import { Lines, single } from '../draw/sheet.ts';
+import { STYLE } from '../draw/theme.ts';
+import type { Key } from '../terminal/keys.ts';
+import { diffOutside, editOutside } from '../terminal/outside.ts';
+import { HunksPanel } from './hunks.ts';
+import {
+  type Attention,
+  framed,
+  keyRows,
+  type Panel,
+  type PanelContext,
+  pagerKey,
+  titleRows,
+} from './panel.ts';
+
+const CHOICES: Record<string, Answer['choice']> = {
+  y: 'yes',
+  s: 'yes',
+  n: 'no',
+  enter: 'no',
+  escape: 'no',
+  a: 'all',
+  A: 'always',
+  r: 'reason',
+};
+
+export class ApprovalPanel implements Panel {
+  readonly bareKeys = true;
+  large = false;
+  scroller: Scroller;
+  /** With the user's edits, which are sent along with a yes. */
+  private files: Proposal[];
+  private text: string | undefined;
+
+  constructor(
+    private readonly request: Approval,
+    private readonly context: PanelContext,
+  ) {
+    this.files = request.files ?? [];
+    this.scroller = this.layOut();
+  }
+
+  draw(width: number, height: number, attention: Attention): Row[] {
+    const { title, agent } = this.request;
+    const top = titleRows(`${agent ? `${agent}: ` : ''}${title}${this.isEdited ? ' (edited)' : ''}`, width);
+    return framed(top, this.scroller, keyRows(this.hints(), width, attention), width, height);
+  }
+
+  key({ name }: Key): boolean {
+    const choice = CHOICES[name];
+    const { diffTool } = this.request;
+    if (this.large && ['d', 'q', 'escape', 'enter'].includes(name)) this.large = false;
+    else if (choice && (choice !== 'always' || this.request.canAlways)) this.answer(choice);
+    else if (name === 'd' && diffTool?.length && this.files.length > 0)
+      this.context.attempt(diffOutside(this.context.terminal, diffTool, this.files));
+    else if (name === 'd') this.large = true;
+    else if (name === 'e' && this.canEdit) this.context.attempt(this.edit());
+    else if (name === 'h' && this.canSplit)
+      this.context.show(new HunksPanel(this.request.title, this.files, this.context, this));
+    else return (this.large || name === 'up' || name === 'down') && pagerKey(this.scroller, name);
+    return true;
+  }
+
+  private get editedFiles(): Proposal[] {
+    return this.files.filter((file, index) => file.after !== this.request.files?.[index]?.after);
+  }
+
+  private get isEdited(): boolean {
+    return this.text !== undefined || this.editedFiles.length > 0;
+  }
+
+  private get canEdit(): boolean {
+    return this.request.editable !== undefined || this.files.some((file) => file.kind !== 'delete');
+  }
+
+  private get canSplit(): boolean {
+    return !this.isEdited && this.files.flatMap((file) => file.hunks).length > 1;
+  }
+
+  private hints(): Hint[] {
+    const hints: (Hint | false)[] = [
+      ['y', 'yes'],
+      ['n', 'no'],
+      ['a', 'all this turn'],
+      this.request.canAlways && ['A', 'always'],
+      this.large ? ['q', 'back'] : ['d', this.files.length > 0 ? 'diff' : 'view'],
+      this.canSplit && ['h', 'by hunk'],
+      this.canEdit && ['e', 'edit'],
+      ['r', 'no, and why'],
+    ];
+    return hints.filter((hint) => hint !== false);
+  }
+
+  private layOut(): Scroller {
+    const { reason, body, language = '' } = this.request;
+    return new Scroller([
+      single((width) => hang([], cells(reason, STYLE.muted), width)),
+      new Lines(this.text ?? body).sheet((line, width) =>
+        hang(spaces(2), highlight(line, language), width, true),
+      ),
+      diffSheet(this.files),
+    ]);
+  }
+
+  private answer(choice: Answer['choice']): void {
+    if (choice === 'no' || choice === 'reason' || !this.isEdited) {
+      this.context.answer({ choice });
+      return;
+    }
+    const files = this.editedFiles.map(({ path, after }) => ({ path, text: after }));
+    this.context.answer(this.text === undefined ? { choice, files } : { choice, text: this.text });
+  }
+
+  /** Leaving the editor answers nothing: the result is shown, and waits for its own yes. */
+  private async edit(): Promise<void> {
+    const { editable, language = 'txt' } = this.request;
+    const { terminal } = this.context;
+    if (editable !== undefined) {
+      const [text] = await editOutside(terminal, [
+        { name: `proposal.${language}`, text: this.text ?? editable },
+      ]);
+      this.text = text === editable ? undefined : text;
+    } else {
+      const open = this.files.filter((file) => file.kind !== 'delete');
+      const texts = await editOutside(
+        terminal,
+        open.map(({ path, after }) => ({ name: path, text: after })),
+      );
+      const { rewritten } = await import('./rewritten.ts');
+      this.files = this.files.map((file) => {
+        const text = texts[open.indexOf(file)] ?? file.after;
+        return text === file.after ? file : rewritten(file, text);
+      });
+    }
+    this.scroller = this.layOut();
+  }
+}

@@ -1,0 +1,83 @@
+// Programs that borrow the terminal: the user's editor and diff tool.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { KiwiError, messageOf } from '../../errors.ts';
+import type { Proposal } from '../../protocol/messages.ts';
+import type { Terminal } from './terminal.ts';
+
+const NOT_FOUND = 127;
+
+async function run(program: string, args: string[]): Promise<number | null> {
+  const child = spawn(program, args, { stdio: 'inherit' });
+  const end = (): boolean => child.kill();
+  process.once('exit', end);
+  try {
+    return (await once(child, 'exit'))[0];
+  } catch (error) {
+    throw new KiwiError(`Could not start ${program}: ${messageOf(error)}`);
+  } finally {
+    process.off('exit', end);
+  }
+}
+
+async function withFiles<T>(
+  files: [name: string, text: string][],
+  use: (paths: string[]) => Promise<T>,
+): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'kiwi-'));
+  try {
+    const paths = files.map(([name, text]) => {
+      const path = join(folder, name);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+      return path;
+    });
+    return await use(paths);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** The texts as the user left them in $VISUAL or $EDITOR. The names give the editor their file types. */
+export function editOutside(
+  terminal: Terminal,
+  documents: { name: string; text: string }[],
+): Promise<string[]> {
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const files = documents.map(({ name, text }, index): [string, string] => [
+    join(`${index + 1}`, basename(name)),
+    text,
+  ]);
+  return withFiles(files, async (paths) => {
+    // The variable is a shell command by convention, as in `code --wait`. The paths go as arguments.
+    const status = await terminal.lend(() => run('/bin/sh', ['-c', `${editor} "$@"`, 'sh', ...paths]));
+    if (status === NOT_FOUND) throw new KiwiError(`${editor} was not found. Set $EDITOR to your editor.`);
+    if (status !== 0) throw new KiwiError(`${editor} ended with an error, so the text stays as it was.`);
+    return paths.map((path, index) => {
+      const text = new TextDecoder().decode(readFileSync(path));
+      // Editors add a final line break by themselves.
+      return documents[index]?.text.endsWith('\n') ? text : text.replace(/\r?\n$/, '');
+    });
+  });
+}
+
+export function diffOutside(
+  terminal: Terminal,
+  [program = '', ...args]: string[],
+  files: Proposal[],
+): Promise<void> {
+  return terminal.lend(async () => {
+    for (const { path, before, after } of files) {
+      const sides: [string, string][] = [
+        [join('before', basename(path)), before],
+        [join('after', basename(path)), after],
+      ];
+      await withFiles(sides, (paths) => run(program, [...args, ...paths]));
+    }
+    // A tool that only prints would otherwise be covered at once.
+    await run('/bin/sh', ['-c', 'printf "\\nPress Enter to go back to Kiwi. "; read -r _']);
+  });
+}
