@@ -1,7 +1,6 @@
 import { messageOf } from '../errors.ts';
 import type { Command, Event, Request, Status } from '../protocol/messages.ts';
 import { SPINNER_MS } from './chrome.ts';
-import type { Scroller } from './draw/scroller.ts';
 import { keyHelp } from './help.ts';
 import type { History } from './input/history.ts';
 import { Prompt } from './input/prompt.ts';
@@ -12,7 +11,7 @@ import type { Terminal } from './terminal/terminal.ts';
 import { View } from './view.ts';
 
 const FRAME_MS = 25;
-const WHEEL_ROWS = 3;
+const WHEEL: Record<string, number> = { 'wheel-up': -3, 'wheel-down': 3, 'S-up': -3, 'S-down': 3 };
 const EXIT_REMARK = 'Press ctrl-c again to exit.';
 
 export interface PaneOutlet {
@@ -139,16 +138,10 @@ export class Pane {
   }
 
   private scrollKey({ name, row }: Key): boolean {
-    const { transcript, asking, help, transcriptHeight } = this.view;
-    const overPanel = row === undefined || row >= transcriptHeight;
-    // A request that is too long scrolls first, and the transcript once that is at its end.
-    const scrollers = help ? [help] : [overPanel ? asking?.panel.scroller : undefined, transcript.scroller];
-    const move = (step: (scroller: Scroller) => boolean): boolean =>
-      scrollers.some((each) => each && step(each));
-    if (name === 'pageup' || name === 'pagedown')
-      move((scroller) => scroller.page(name === 'pageup' ? -1 : 1));
-    else if (name === 'wheel-up' || name === 'S-up') move((scroller) => scroller.scroll(-WHEEL_ROWS));
-    else if (name === 'wheel-down' || name === 'S-down') move((scroller) => scroller.scroll(WHEEL_ROWS));
+    const { transcript, help } = this.view;
+    const wheel = WHEEL[name];
+    if (wheel) this.view.wheel(wheel, row);
+    else if (name === 'pageup' || name === 'pagedown') this.view.page(name === 'pageup' ? -1 : 1);
     else if (name === 'C-home') transcript.scroller.show(0);
     else if (name === 'C-end') transcript.follow();
     else if (name === 'M-p' || name === 'M-up') transcript.select(-1);

@@ -19,11 +19,24 @@ export class View {
   remark = '';
   workingSince = 0;
   /** The rows above this one are the transcript's. */
-  transcriptHeight = 0;
+  private transcriptHeight = 0;
+  private wheeled: { rows: number; pointer?: number } = { rows: 0 };
 
   constructor(private readonly prompt: Prompt) {}
 
+  /** A wheel can send thousands of steps a second, so they add up until the next frame. */
+  wheel(rows: number, pointer: number | undefined): void {
+    this.wheeled = { rows: this.wheeled.rows + rows, pointer };
+  }
+
+  page(direction: 1 | -1): void {
+    this.scrollers().some((scroller) => scroller.page(direction));
+  }
+
   draw(width: number, height: number): Row[] {
+    const { rows, pointer } = this.wheeled;
+    this.wheeled = { rows: 0 };
+    if (rows) this.scrollers(pointer).some((scroller) => scroller.scroll(rows));
     const { status, asking } = this;
     if (!status) return [];
     const remark = this.remark ? wrap(cells(this.remark, STYLE.attention), width) : [];
@@ -46,6 +59,13 @@ export class View {
       ? rule(width, hint(['esc', 'closes this']), this.help.hasMore ? hint(['pgdn', 'more']) : [])
       : activityRow({ status, elapsed, scrolledBack: this.transcript.scroller.hasMore }, width);
     return [...above, ...todos, line, ...controls].slice(-height);
+  }
+
+  /** A request that is too long scrolls first, and the transcript once that is at its end. */
+  private scrollers(pointer = this.transcriptHeight): Scroller[] {
+    if (this.help) return [this.help];
+    const panel = pointer >= this.transcriptHeight ? this.asking?.panel.scroller : undefined;
+    return panel ? [panel, this.transcript.scroller] : [this.transcript.scroller];
   }
 
   /** Exactly `height` rows, the last of them blank. */
