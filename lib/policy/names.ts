@@ -1,4 +1,5 @@
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
+import { compileRule } from '../store/settings-regex.ts';
 
 /** Kiro's agent files use these where Kiwi's settings name a group of tools. */
 const GROUP_SPELLINGS = new Map([
@@ -18,7 +19,7 @@ export function escapeExpression(text: string): string {
 
 /** Anchored at both ends, in linear time. A dot also matches a newline, so that one cannot end a deny rule. */
 export function matchesExpression(source: string, text: string): boolean {
-  const expression = expressions.get(source) ?? RE2JS.compile(source, RE2JS.DOTALL);
+  const expression = expressions.get(source) ?? compileRule(`(?s)${source}`);
   expressions.set(source, expression);
   return expression.matches(text);
 }

@@ -1,6 +1,28 @@
+import { parse } from 'unbash';
+import { messageOf } from '../../errors.ts';
 import type { Place } from '../../place.ts';
 import type { Analysis } from './analysis.ts';
+import { startingShell } from './shell.ts';
+import { Refusal } from './trace.ts';
+import { ScriptWalker } from './walker.ts';
 
-export function analyse(line: string, _place: Place): Analysis {
-  return { parts: [{ text: line, allowedAs: [], deniedAs: [line], readOnly: false }], files: [] };
+const MAX_BYTES = 100 * 1024;
+
+const refused = (blocked: string): Analysis => ({ blocked, parts: [], files: [] });
+
+/** What a command line would run, read and write. Runs nothing, and never throws. */
+export function analyse(line: string, place: Place): Analysis {
+  if (Buffer.byteLength(line) > MAX_BYTES) {
+    return refused('the command line is longer than 100 KB; put long text in a file with write_file');
+  }
+  if (line.includes('\0')) return refused('the command line holds a NUL character, which no shell accepts');
+  const walker = new ScriptWalker(place.project);
+  try {
+    walker.node(parse(line), [startingShell(place.cwd)], {});
+    return walker.trace.analysis;
+  } catch (error) {
+    if (error instanceof Refusal) return refused(error.message);
+    // What was not followed to its end could hold a blocked command.
+    return refused(`the command line could not be checked (${messageOf(error)}); write it more simply`);
+  }
 }

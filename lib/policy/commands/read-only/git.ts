@@ -1,0 +1,126 @@
+import { has, type Parsed, parseOptions, valuesOf } from '../options.ts';
+import { type Arg, pathOf } from '../shell.ts';
+import { atMost, type Form, type Reading, readingOf } from './form.ts';
+
+const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env --exec-path';
+const SAFE_GLOBALS =
+  /^(-[CcP]|--(no-pager|no-optional-locks|no-replace-objects|no-advice|(literal|glob|noglob|icase)-pathspecs|version))$/;
+const SAFE_SETTINGS = /^(color\.[\w.]+=\w+|core\.quotepath=\w+|core\.pager=(cat)?|pager\.\w+=false)$/i;
+
+const HISTORY: Form = {
+  valued:
+    '-S -G -I --grep --author --committer --since --until --after --before --max-count --skip --date --diff-filter',
+  attached: '-n -U -M -C',
+  files: '-O -L',
+  never: '--output --ext-diff --show-signature --help',
+};
+const FILTERS = '--contains --no-contains --merged --no-merged --points-at';
+
+/** With one of `listing`, operands are patterns or commits. Without, they are names to create. */
+const listsOnly =
+  (listing: string) =>
+  (parsed: Parsed): boolean =>
+    !parsed.operands.length || has(parsed, listing);
+
+/** A key names one or more subcommands, with a slash before a second word. */
+const ROWS: Record<string, Form> = {
+  'log show diff whatchanged shortlog rev-list diff-tree diff-index diff-files range-diff': HISTORY,
+  'stash/list stash/show reflog/show': HISTORY,
+  reflog: {
+    ...HISTORY,
+    when: ({ operands }) => operands.every(({ text }) => !/^(expire|delete|drop|write)$/.test(text)),
+  },
+  'blame annotate': { valued: '-L', files: '-S --contents --ignore-revs-file', never: '--output --help' },
+  grep: {
+    scriptUnless: '-e -f',
+    valued: '-e -A -B -C -m --max-depth --max-count',
+    files: '-f',
+    never: '-O --open-files-in-pager --textconv --help',
+  },
+  'cat-file': { never: '--filters --textconv --help' },
+  'status ls-tree': { shows: 'names' },
+  'ls-files': { shows: 'names', valued: '-x --exclude' },
+  'rev-parse merge-base name-rev describe show-ref for-each-ref show-branch cherry count-objects': {
+    shows: 'text',
+  },
+  'check-ignore check-attr var version worktree/list remote/get-url notes/list notes/show submodule/status': {
+    shows: 'text',
+  },
+  branch: {
+    shows: 'text',
+    valued: '--sort --format',
+    only: `-a -r -v -l -i --all --remotes --verbose --list --show-current --color --no-color --column --no-column --abbrev --no-abbrev --ignore-case ${FILTERS}`,
+    when: listsOnly(`-l --list ${FILTERS}`),
+  },
+  tag: {
+    shows: 'text',
+    valued: '--sort --format',
+    attached: '-n',
+    only: `-l -i --list --color --column --no-column --ignore-case ${FILTERS}`,
+    when: listsOnly(`-l -n --list ${FILTERS}`),
+  },
+  remote: { shows: 'text', only: '-v --verbose', when: atMost(0) },
+  'symbolic-ref': { shows: 'text', only: '-q --quiet --short', when: atMost(1) },
+  config: {
+    shows: 'text',
+    valued: '--type --default',
+    files: '-f --file',
+    only: '-l -z --list --get --get-all --get-regexp --get-urlmatch --global --local --system --worktree --show-origin --show-scope --name-only --null --bool --int --all --regexp',
+    when: (parsed) =>
+      /^(get|list)$/.test(parsed.operands[0]?.text ?? '') ||
+      (has(parsed, '-l --list --get --get-all --get-regexp --get-urlmatch') && parsed.operands.length <= 2) ||
+      (atMost(1)(parsed) && parsed.operands.every(({ text }) => text.includes('.'))),
+  },
+};
+
+const SUBCOMMANDS = new Map(
+  Object.entries(ROWS).flatMap(([names, form]) => names.split(' ').map((name) => [name, form] as const)),
+);
+
+export interface GitCall {
+  globals: Parsed;
+  subcommand: string;
+  args: Arg[];
+  /** Where it runs, after each -C. */
+  cwd: string | undefined;
+}
+
+export function parseGit(words: Arg[], cwd: string | undefined): GitCall {
+  const globals = parseOptions(words, { valued: GLOBAL_VALUED, inOrder: true });
+  const [subcommand, ...args] = globals.operands;
+  const folder = valuesOf(globals, '-C').reduce((from, arg) => pathOf(arg, from), cwd);
+  return { globals, subcommand: subcommand?.text ?? 'version', args, cwd: folder };
+}
+
+/** `HEAD:file`, `:0:file`, `:(top)file` and `-L 1,5:file` name a file as well. An exclusion does not. */
+function pathsIn(arg: Arg, project: string): Arg[] {
+  if (arg.unknown || !arg.text.includes(':')) return [arg];
+  if (/^:([!^]|\([^)]*exclude)/.test(arg.text)) return [];
+  const text = arg.text.slice(arg.text.lastIndexOf(':') + 1).replace(/^(\([^)]*\)|\/)/, '');
+  return [
+    arg,
+    { text },
+    ...(text.startsWith('./') || text.startsWith('../') ? [] : [{ text: `${project}/${text}` }]),
+  ];
+}
+
+export function gitReading({ globals, subcommand, args }: GitCall, project: string): Reading {
+  const [second, ...afterSecond] = args;
+  const nested = SUBCOMMANDS.get(`${subcommand}/${second?.text}`);
+  const form = nested ?? SUBCOMMANDS.get(subcommand);
+  if (!form || subcommand.includes('/')) return { readOnly: false, files: [] };
+  const reading = readingOf(form, nested ? afterSecond : args);
+  const safe =
+    !globals.unsure &&
+    globals.options.every(({ name }) => SAFE_GLOBALS.test(name)) &&
+    valuesOf(globals, '-c').every((setting) => !setting.unknown && SAFE_SETTINGS.test(setting.text));
+  // git config stops reading options at its first operand, so `git config a.b --get` sets a value.
+  const sets =
+    subcommand === 'config' &&
+    args.some(({ text }, index) => text.startsWith('-') && /^\w+\./.test(args[index - 1]?.text ?? ''));
+  return {
+    ...reading,
+    readOnly: reading.readOnly && safe && !sets,
+    files: reading.files.flatMap((arg) => pathsIn(arg, project)),
+  };
+}

@@ -1,0 +1,52 @@
+import { findPlace } from '../../../place.ts';
+import { addGlobFolders, expandGlobs } from '../globs.ts';
+import type { Arg } from '../shell.ts';
+import type { Scope } from '../trace.ts';
+import { findReading, printfReading, testReading } from './expressions.ts';
+import { type Reading, readingOf } from './form.ts';
+import { gitReading, parseGit } from './git.ts';
+import { PROGRAMS } from './programs.ts';
+
+const BY_HAND = new Map([
+  ['find', findReading],
+  ['test', testReading],
+  ['[', testReading],
+  ['printf', printfReading],
+]);
+
+function addReads({ readOnly, shows, files }: Reading, cwd: string | undefined, { trace }: Scope): void {
+  for (const file of files) {
+    if (!readOnly) trace.addFile('read', file, cwd, 'operand');
+    else if (file.unknown?.fed) {
+      if (!shows) trace.addFile('read', file, cwd, 'fed');
+    } else {
+      const unnamed = file.matched || file.unknown || cwd === undefined;
+      trace.addFile('read', file, cwd, shows === 'names' && unnamed ? 'listed' : 'named');
+    }
+  }
+}
+
+/** Whether a call of `program` only reads. Records the files that it names either way. */
+export function followReader(program: string, typed: Arg[], scope: Scope): boolean {
+  const form = PROGRAMS.get(program);
+  const read = form ? (args: Arg[]): Reading => readingOf(form, args) : BY_HAND.get(program);
+  if (!read && program !== 'git') return false;
+  const args = expandGlobs(typed, scope);
+  let { cwd } = scope.shell;
+  let reading = read?.(args);
+  if (!reading) {
+    const git = parseGit(args, cwd);
+    reading = gitReading(git, findPlace(git.cwd ?? '/').project);
+    if (git.cwd !== cwd && reading.readOnly) scope.trace.addFile('read', { text: '.' }, git.cwd, 'named');
+    cwd = git.cwd;
+  }
+  addReads(reading, cwd, scope);
+  if (reading.readOnly) addGlobFolders(typed, scope);
+  return reading.readOnly;
+}
+
+/** Whether no argument can make `program` write, so that a rule may allow it with any. */
+export function alwaysReads(program: string): boolean {
+  const form = PROGRAMS.get(program);
+  return form !== undefined && !form.never && !form.when && form.only === undefined;
+}

@@ -1,0 +1,28 @@
+import { gitCanHarm } from './dangers.ts';
+import { INTERPRETERS, SHELLS } from './interpreters.ts';
+import { alwaysReads } from './read-only/index.ts';
+import type { Arg } from './shell.ts';
+
+/** Programs that can do anything with other arguments. */
+const OPEN_ENDED =
+  /^(eval|source|\.|trap|rm|dd|find|fd|sed|[gmn]?awk|ssh|curl|wget|aws|chmod|chown|kill|pkill|export|declare|n?vim?|tmux)$/;
+/** Programs whose first operand is a file, whatever it looks like. */
+const NO_SUBCOMMAND = /^(touch|mkdir|cp|mv|tee)$/;
+/** Subcommands that run whatever the next word names. */
+const RUNS_NEXT = /^(run|run-script|exec|x|dlx|compose|tool)$/;
+
+const isName = (word: string | undefined): word is string => /^[a-z][\w:-]*$/i.test(word ?? '');
+
+/** The program and its subcommand, for the rule that `A` offers. Undefined where only the exact line is narrow. */
+export function stemOf(program: string, words: Arg[]): string | undefined {
+  const [name, first, second] = words.map((word) => (word.unknown ? '?' : word.text));
+  if (words[0]?.unknown || [OPEN_ENDED, SHELLS, INTERPRETERS].some((kind) => kind.test(program)))
+    return undefined;
+  if (alwaysReads(program) || NO_SUBCOMMAND.test(program)) return name;
+  if (!isName(first) || (program === 'git' && (gitCanHarm(first) || first === 'config'))) return undefined;
+  if (SHELLS.test(first) || INTERPRETERS.test(first)) return undefined;
+  if (!RUNS_NEXT.test(first)) return `${name} ${first}`;
+  return isName(second) && !SHELLS.test(second) && !INTERPRETERS.test(second)
+    ? `${name} ${first} ${second}`
+    : undefined;
+}
