@@ -1,43 +1,29 @@
-// Chat-completions servers agree on statuses far more than on error bodies, so both are read.
 import { APIError } from 'openai';
-import { messageOf } from '../errors.ts';
 import { oneLine } from '../text/clip.ts';
-import { retryAfterMs } from './http.ts';
+import { explainConnection, explainFailure } from './failures.ts';
 import { ModelError } from './model.ts';
 
-const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|maximum context length|context (size|window|length)|(prompt|input) is too long/i;
+const NO_IMAGES = /image input|multimodal/i;
+const NO_TOOLS = /does not support tools|tool.choice|--jinja/;
 
-function rootCause(error: unknown): unknown {
-  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
-  return cause ? rootCause(cause) : error;
-}
-
-export function chatFailure(error: unknown, { host }: URL): ModelError {
+export function chatFailure(error: unknown, url: URL): ModelError {
+  const service = { url: url.origin + url.pathname, keyName: 'OPENAI_API_KEY' };
   if (error instanceof ModelError) return error;
-  if (!(error instanceof APIError && (error.status || error.error)))
-    return new ModelError(
-      `The connection to ${host} failed: ${messageOf(rootCause(error))}. Check that the server runs, and baseUrl.`,
-      'retry',
-    );
+  if (!(error instanceof APIError && (error.status || error.error))) return explainConnection(error, service);
 
+  const message = error.message.replace(`${error.status} `, '');
+  // Servers say what a model cannot do under all sorts of statuses, 404 and 500 among them.
+  if (NO_IMAGES.test(message))
+    return new ModelError(`The model takes no images: ${oneLine(message, 400)}`, 'drop-images');
+  if (NO_TOOLS.test(message))
+    return new ModelError(
+      `Kiwi needs a model and a server that can call tools: ${oneLine(message, 400)}`,
+      'none',
+    );
   // A failure inside a stream has no status of its own. OpenRouter gives one as the code.
-  const status = error.status ?? (Number(error.code) || 500);
-  const said = `${host} answered: ${oneLine(error.message, 500).replace(/\.$/, '')}.`;
-  const clues = `${error.type} ${error.code} ${error.message}`;
-  if (status === 402 || /insufficient_quota/.test(clues))
-    return new ModelError(`${said} The account is out of credit.`, 'none');
-  if (status === 401 || status === 403)
-    return new ModelError(`${said} Check OPENAI_API_KEY, in the environment or /config.`, 'none');
-  if (status === 413 || (status !== 429 && OVERFLOW.test(clues)))
-    return new ModelError(`${said} The conversation does not fit the model's context.`, 'compact');
-  if (status !== 429 && /\b(images?|image_url|vision|multimodal)\b/i.test(clues))
-    return new ModelError(said, 'drop-images');
-  if (/does not support tools|tool.choice|--jinja/.test(clues))
-    return new ModelError(`${said} Kiwi needs a model and a server that can call tools.`, 'none');
-  if (status === 404 || (status >= 300 && status < 400))
-    return new ModelError(`${said} Check baseUrl, and pick a model with /model.`, 'none');
-  if (status >= 500 || [408, 409, 429].includes(status))
-    return new ModelError(said, 'retry', retryAfterMs(error.headers?.get('retry-after')));
-  return new ModelError(said, 'none');
+  const status = error.status ?? (Number(error.code) || undefined);
+  return explainFailure(
+    { status, kinds: [error.type, error.code], message, headers: error.headers },
+    service,
+  );
 }

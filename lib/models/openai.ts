@@ -8,9 +8,7 @@ import { chatRequest } from './openai-request.ts';
 
 /** `baseUrl` also serves Anthropic's protocol, where it is written without the /v1. */
 function apiUrl(baseUrl: string): URL {
-  const url = URL.parse(baseUrl);
-  if (!url?.protocol.startsWith('http'))
-    throw new ModelError(`The base URL "${baseUrl}" must begin with http:// or https://.`, 'none');
+  const url = new URL(baseUrl);
   if (url.pathname === '/') url.pathname = '/v1';
   return url;
 }
@@ -66,12 +64,19 @@ export function openaiProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint): Pr
     stream: (request, { signal, onText }) =>
       call(signal, async (client, url, signal) => {
         const builder = new ReplyBuilder(onText);
-        for await (const chunk of await client.chat.completions.create(chatRequest(request, url), { signal }))
-          builder.add(chunk);
+        const { data, response } = await client.chat.completions
+          .create(chatRequest(request, url), { signal })
+          .withResponse();
+        for await (const chunk of data) builder.add(chunk);
         signal.throwIfAborted();
         const reply = builder.finish();
-        if (!reply) throw new ModelError(`The reply from ${url.host} ended before it was whole.`, 'retry');
-        return reply;
+        if (reply) return reply;
+        if (response.headers.get('content-type')?.includes('event-stream'))
+          throw new ModelError(`The reply from ${url.host} ended before it was whole.`, 'retry');
+        throw new ModelError(
+          `What ${url.host} sent is not a chat-completions stream. Check the base URL.`,
+          'none',
+        );
       }),
     listModels: (signal) =>
       call(signal, async (client, _, signal) =>
