@@ -32,7 +32,7 @@ function termsIn(page: string, searchTerms: string): string[] {
       if (page.includes(phrase)) return [phrase];
       // Only scripts without spaces need the segmenter, which would take `no-such-flag` apart.
       const parts = /^[!-~ ]*$/.test(phrase)
-        ? phrase.split(' ')
+        ? phrase.split(' ').map((word) => word.replace(/^["']|["'?!.:;]$/g, ''))
         : [...words.segment(phrase)].filter((part) => part.isWordLike).map((part) => part.segment);
       return parts.filter((word) => word.length > 1 && !isStopWord(word));
     });

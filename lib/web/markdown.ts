@@ -1,19 +1,24 @@
 // HTML to Markdown that keeps code blocks, tables and links.
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { runInNewContext } from 'node:vm';
 import { parseHTML } from 'linkedom';
 import TurndownService from 'turndown';
 import { KiwiError } from '../errors.ts';
+import { fenced } from '../text/markdown.ts';
 
-const UNSEEN = 'head, title, script, style, noscript, template, svg, iframe, select, .headerlink, .linenos';
-const FURNITURE = `nav, footer, aside.sidebar, body > header, body > aside, dialog, button, [role=navigation],
+const UNSEEN = 'title, script, style, noscript, template, svg, iframe, select, .headerlink, .linenos';
+const FURNITURE = `nav, footer, aside.sidebar, body > header, body > aside, dialog, [role=navigation],
   [role=banner], [role=contentinfo], [role=search], #nav, #menu, #sidebar, #header, #footer, .navbar, .sidebar`;
-const CONTAINERS = /^(HTML|BODY|MAIN|ARTICLE|SECTION|DIV|CENTER|FORM)$/;
-const BLOCKS = /^(P|H[1-6]|PRE|TABLE|UL|OL|DL|BLOCKQUOTE|SECTION|ARTICLE|DIV|BR)$/;
+const CONTAINERS = /^(HTML|BODY|MAIN|ARTICLE|SECTION|DIV|CENTER|FORM|UL|DL)$/;
+const BLOCKS = /^(P|H[1-6]|PRE|TABLE|UL|OL|DL|BLOCKQUOTE|SECTION|ARTICLE|DIV|BR|LI|DT)$/;
 /** Turndown's time grows faster than its input, and nothing else runs meanwhile. */
 const PIECE_LENGTH = 20_000;
+const PIECE_ROWS = 250;
+const STEP_LIMIT_MS = 10_000;
 
+// The lists of Turndown's own DOM cannot be spread.
 const rowsOf = (table: Element): Element[] =>
-  [...table.querySelectorAll('tr')].filter((row) => row.closest('table') === table);
+  Array.from(table.querySelectorAll('tr')).filter((row) => row.closest('table') === table);
 
 /** A table that lays a page out, or numbers the lines of code, holds what a Markdown cell cannot. */
 const isData = (table: Element | null): boolean =>
@@ -24,20 +29,35 @@ function codeBlock(pre: Element): string {
     .map((node) => node?.getAttribute('class'))
     .join(' ');
   const language = /\b(?:language|lang|highlight-source|highlight)-([\w+#]+)/.exec(classes)?.[1] ?? '';
-  for (const lineBreak of pre.querySelectorAll('br')) lineBreak.replaceWith('\n');
-  const code = pre.textContent.replace(/^\n|\n$/g, '');
-  let fence = '```';
-  while (code.includes(fence)) fence += '`';
-  return `\n\n${fence}${language}\n${code}\n${fence}\n\n`;
+  for (const lineBreak of Array.from(pre.querySelectorAll('br'))) lineBreak.replaceWith('\n');
+  return `\n\n${fenced(pre.textContent.replace(/^\n|\n$/g, ''), language)}\n\n`;
+}
+
+const spanOf = (cell: Element, attribute: string): number =>
+  Math.min(Math.max(Math.trunc(Number(cell.getAttribute(attribute))) || 1, 1), 50);
+
+/** A cell that spans rows is repeated in each, so that the others stay in their columns. */
+function gridOf(node: Element, turndown: TurndownService): string[][] {
+  const rows = rowsOf(node);
+  const grid = rows.map((): string[] => []);
+  for (const [top, row] of rows.entries()) {
+    let column = 0;
+    for (const cell of Array.from(row.children)) {
+      while (grid[top]?.[column] !== undefined) column++;
+      const markdown = cell.children.length
+        ? turndown.turndown(cell as HTMLElement)
+        : cell.textContent.trim();
+      const text = markdown.replace(/\s+/g, ' ').replaceAll('|', '\\|');
+      for (const cells of grid.slice(top, top + spanOf(cell, 'rowspan')))
+        for (let offset = 0; offset < spanOf(cell, 'colspan'); offset++)
+          cells[column + offset] = offset ? '' : text;
+    }
+  }
+  return grid;
 }
 
 function table(node: Element, turndown: TurndownService): string {
-  const cellsOf = (cell: Element): string[] => {
-    const text = cell.children.length ? turndown.turndown(cell as HTMLElement) : cell.textContent.trim();
-    const span = Math.min(Math.max(Math.trunc(Number(cell.getAttribute('colspan'))) || 1, 1), 50);
-    return [text.replace(/\s+/g, ' ').replaceAll('|', '\\|'), ...Array(span - 1).fill('')];
-  };
-  const [header = [], ...rows] = rowsOf(node).map((row) => [...row.children].flatMap(cellsOf));
+  const [header = [], ...rows] = gridOf(node, turndown);
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), header.length);
   const padded = Array.from({ length: width }, (_, column) => header[column] ?? '');
   const lines = [padded, padded.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`);
@@ -85,6 +105,12 @@ function* piecesOf(node: Element): Generator<string> {
       yield piece;
       yield* piecesOf(child);
       piece = '';
+    } else if (html.length > 5 * PIECE_LENGTH && child.nodeName === 'TABLE' && isData(child)) {
+      yield piece;
+      const [header, ...rows] = rowsOf(child);
+      do yield `<table>${header ?? ''}${rows.splice(0, PIECE_ROWS).join('')}</table>`;
+      while (rows.length);
+      piece = '';
     } else if (piece.length > PIECE_LENGTH && BLOCKS.test(child.nodeName)) {
       yield piece;
       piece = html;
@@ -103,27 +129,39 @@ function mainContent(body: Element): Element {
   return main;
 }
 
+function parsePage(html: string, whole: boolean): { title?: string; base: string; pieces: string[] } {
+  // The wrapper gives a fragment, or a page that leaves out <html> and <body>, one root.
+  const { document } = parseHTML(`<page-root>${html.replace(/<[!?](doctype|xml)[^>]*>/gi, '')}</page-root>`);
+  const root = document.documentElement;
+  const title = root.querySelector('title')?.textContent.trim();
+  const base = root.querySelector('base')?.getAttribute('href') ?? '';
+  for (const node of root.querySelectorAll(UNSEEN)) node.remove();
+  return { title, base, pieces: [...piecesOf(whole ? root : mainContent(root))] };
+}
+
+/** Some shapes of HTML take the parsers minutes or all their stack, and only `vm` can stop a running function. */
+function bounded<T>(url: URL, step: () => T): T {
+  try {
+    return runInNewContext('step()', { step }, { timeout: STEP_LIMIT_MS });
+  } catch (error) {
+    const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    if (!timedOut && !(error instanceof RangeError)) throw error;
+    throw new KiwiError(`${url.href} is too large or nested too deeply to read. Try reader: true.`);
+  }
+}
+
 /** `whole` keeps the menus, sidebars and footers. */
 export async function htmlToMarkdown(
   html: string,
   url: URL,
   { whole, signal }: { whole: boolean; signal: AbortSignal },
 ): Promise<{ title?: string; text: string }> {
-  try {
-    // The wrapper gives a fragment, or a page that leaves out <html> and <body>, one root.
-    const root = parseHTML(`<main-root>${html.replace(/<[!?](doctype|xml)[^>]*>/i, '')}</main-root>`).document
-      .documentElement;
-    const title = root.querySelector('title')?.textContent.trim();
-    const turndown = converter(URL.parse(root.querySelector('base')?.getAttribute('href') ?? '', url) ?? url);
-    for (const node of root.querySelectorAll(UNSEEN)) node.remove();
-    const parts: string[] = [];
-    for (const piece of piecesOf(whole ? root : mainContent(root))) {
-      parts.push(turndown.turndown(piece));
-      await nextTick(undefined, { signal });
-    }
-    return { title, text: parts.filter(Boolean).join('\n\n') };
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new KiwiError(`${url.href} is nested too deeply to read. Try reader: true.`);
+  const { title, base, pieces } = bounded(url, () => parsePage(html, whole));
+  const turndown = converter(URL.parse(base, url) ?? url);
+  const parts: string[] = [];
+  for (const piece of pieces) {
+    await nextTick(undefined, { signal });
+    parts.push(bounded(url, () => turndown.turndown(piece)));
   }
+  return { title, text: parts.filter(Boolean).join('\n\n') };
 }
