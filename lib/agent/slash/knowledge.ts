@@ -1,17 +1,11 @@
 import { KiwiError } from '../../errors.ts';
 import { listBases } from '../../store/knowledge/bases.ts';
 import type { KnowledgeContext } from '../../store/knowledge/sources.ts';
+import { fenced } from '../../text/markdown.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 
 const USAGE = '[show|add PATH|add NOTE|search QUERY|update [NAME]|remove NAME|clear]';
 const VERBS = ['show', 'add', 'search', 'update', 'remove', 'clear'];
-
-/** Names and passages are shown as they are, whatever Markdown they hold. */
-function fenced(text: string): string {
-  let fence = '```';
-  while (text.includes(fence)) fence += '`';
-  return `${fence}\n${text}\n${fence}`;
-}
 
 async function perform(
   verb: string,

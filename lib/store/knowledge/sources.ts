@@ -1,7 +1,7 @@
 // What an entry may hold right now. Indexing and searching both ask, since rules and ignore files change.
 import { dirname } from 'node:path';
 import { KiwiError } from '../../errors.ts';
-import type { Place } from '../../place.ts';
+import { isInside, type Place } from '../../place.ts';
 import { statOf } from '../../workspace/paths.ts';
 import type { WorkspaceView } from '../../workspace/view.ts';
 import type { Settings } from '../settings-schema.ts';
@@ -19,12 +19,20 @@ export interface KnowledgeContext {
 }
 
 /** The files that are not ignored, denied or secret. A note is the one file with an empty path. */
-export async function sourcesOf({ root }: Base, { view, signal }: KnowledgeContext): Promise<Set<string>> {
+export async function sourcesOf(
+  { root }: Base,
+  { place, view, signal }: KnowledgeContext,
+): Promise<Set<string>> {
   if (!root) return new Set(['']);
   const stats = statOf(root);
   if (!stats) return new Set();
   // Leave to read a secret by name is for one call, and must not put it in a lasting index.
   const folder = stats.isDirectory() ? root : dirname(root);
+  // A search enters what git ignores when it is named, but an index does not.
+  if (isInside(place.project, dirname(root))) {
+    const project = await view(folder).scope(place.project);
+    if (!project.covers(root, stats.isDirectory())) return new Set();
+  }
   const { paths, cut } = await view(folder).files(root, { limit: MAX_FILES, signal });
   if (cut) throw new KiwiError(`${root} holds more than ${MAX_FILES} files. Add a folder inside it instead.`);
   return new Set(paths);

@@ -25,9 +25,9 @@ export const knowledge = defineTool({
     const path = command === 'add' && value && pathNamedBy(value, place);
     return path ? [{ kind: 'read', path, search: true }] : [];
   },
-  async run({ command, name, value, query }, { place, settings, signal, workspace, report }) {
+  async run({ command, name, value, query }, { place, settings, signal, view, report }) {
     const commands = await import('../../store/knowledge/commands.ts');
-    const context = { place, settings: settings.current, signal, view: () => workspace, progress: report };
+    const context = { place, settings: settings.current, signal, view, progress: report };
     const needed = (text: string | undefined, field: string): string => {
       if (!text?.trim()) throw new KiwiError(`${command} needs \`${field}\`.`);
       return text;
