@@ -4,9 +4,9 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 // The package's client wraps this in an API that Kiwi does not use, and lets notifications overtake requests.
 import { Transport } from 'neovim/lib/utils/transport.js';
 import { hasCode, KiwiError, messageOf } from '../errors.ts';
-import { disk } from '../workspace/disk.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { EditorCalls } from './calls.ts';
 import { NvimGone } from './gone.ts';
+import { type NvimWorkspace, nvimWorkspace } from './workspace.ts';
 
 export interface ConnectionListener {
   /** Neovim is at a prompt or in the middle of a key sequence and a call waits for it, or no longer. */
@@ -65,7 +65,7 @@ export class NvimConnection {
   readonly #pending = new Set<(error: Error) => void>();
   #blocked = false;
   #channel?: Promise<number>;
-  #workspace?: Promise<Workspace>;
+  #workspace?: Promise<NvimWorkspace>;
 
   private constructor(reader: Readable, writer: Writable, listener: ConnectionListener) {
     this.#writer = writer;
@@ -114,7 +114,7 @@ export class NvimConnection {
     let waiting = true;
     const check = (): void => {
       this.request<{ blocking: boolean }>('nvim_get_mode').then(
-        ({ blocking }) => waiting && this.#setBlocked(blocking),
+        ({ blocking }) => waiting && this.setBlocked(blocking),
         () => {},
       );
     };
@@ -124,7 +124,7 @@ export class NvimConnection {
     } finally {
       waiting = false;
       clearInterval(timer);
-      this.#setBlocked(false);
+      this.setBlocked(false);
     }
   }
 
@@ -139,8 +139,8 @@ export class NvimConnection {
   }
 
   /** Its buffers and servers. Once Neovim has gone, calls go on from disk. */
-  workspace(): Promise<Workspace> {
-    this.#workspace ??= this.channel().then(() => disk);
+  workspace(): Promise<NvimWorkspace> {
+    this.#workspace ??= this.channel().then((channel) => nvimWorkspace(new EditorCalls(this, channel)));
     return this.#workspace;
   }
 
@@ -153,7 +153,8 @@ export class NvimConnection {
     this.#markClosed();
   }
 
-  #setBlocked(blocked: boolean): void {
+  /** Tells the listener whether a call waits for the user. */
+  setBlocked(blocked: boolean): void {
     if (blocked === this.#blocked) return;
     this.#blocked = blocked;
     this.#listener.onBlocked?.(blocked);

@@ -1,0 +1,181 @@
+// A change set's way through Neovim: load, take a baseline, compare-and-set, diagnose, unload.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KiwiError } from '../errors.ts';
+import { disk } from '../workspace/disk.ts';
+import { FILE_EVENT, type FileEvent } from '../workspace/language.ts';
+import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport } from '../workspace/workspace.ts';
+import type { Snapshot } from './buffer-text.ts';
+import type { Buffers } from './buffers.ts';
+import { type EditorCalls, unlessAborted } from './calls.ts';
+import { type BufferDiagnostics, type ChangedBuffer, compareDiagnostics } from './diagnostics.ts';
+import { fits, type Plan, planFor } from './plan.ts';
+
+interface FileResult {
+  snapshot?: Snapshot;
+  not_saved?: string;
+  warning?: string;
+}
+
+type Outcome =
+  | { status: 'stale'; paths: string[] }
+  | { status: 'refused'; message: string }
+  | { status: 'applied'; files: FileResult[] };
+
+/** How long after it was sent a request may still start. Each one that came too late doubles it. */
+const FIRST_DEADLINE_MS = 250;
+const LONGEST_DEADLINE_MS = 4000;
+/** For the notice that a request has started to arrive. */
+const NOTICE_MS = 150;
+
+export async function applyChanges(
+  calls: EditorCalls,
+  buffers: Buffers,
+  changes: Change[],
+  options: ApplyOptions,
+): Promise<Applied> {
+  const lease = calls.nextId();
+  try {
+    const plans: Plan[] = [];
+    const onDisk: Change[] = [];
+    const stale: string[] = [];
+    // One at a time, so that the user's keys get their turn between two files.
+    for (const change of changes) {
+      const buffer = await unlessAborted(buffers.load(lease, change.path), options.signal);
+      if (fits(change, buffer)) plans.push(await planFor(change, buffer));
+      else if (buffer.snapshot.borrowed && (await fitsDisk(change))) onDisk.push(change);
+      else stale.push(change.path);
+    }
+    if (stale.length > 0) return { status: 'stale', paths: stale };
+    for (const change of onDisk) await disk.check?.(change);
+
+    const bufs = plans.map(({ file }) => file.buf);
+    const patience = { timeoutMs: options.diagnosticsTimeoutMs, signal: options.signal };
+    const baseline =
+      patience.timeoutMs > 0
+        ? await calls.job<BufferDiagnostics[]>(patience, 'diagnostics.collect', bufs, { baseline: true })
+        : [];
+
+    const outcome = await compareAndSet(calls, plans, options);
+    if (outcome.status === 'stale') return outcome;
+    if (outcome.status === 'refused') throw new KiwiError(outcome.message);
+
+    const files = new Map<Change, AppliedFile>();
+    for (const [index, plan] of plans.entries()) {
+      files.set(plan.change, await appliedFile(buffers, plan, outcome.files[index] ?? {}));
+    }
+    for (const change of onDisk) files.set(change, await applyOnDisk(change, options));
+    calls.post('servers.files_changed', changes.flatMap(eventsOf));
+    const applied: Applied = {
+      status: 'applied',
+      files: changes.flatMap((change) => files.get(change) ?? []),
+    };
+    if (baseline.length > 0) applied.diagnostics = await diagnose(calls, plans, baseline, options);
+    return applied;
+  } finally {
+    calls.post('lease.release', lease);
+  }
+}
+
+/**
+ * True where the file is unchanged, but Neovim reads it differently: an EditorConfig may ask for other line
+ * endings, say. Writing the buffer would then change bytes outside the edit.
+ */
+async function fitsDisk(change: Change): Promise<boolean> {
+  return change.kind !== 'create' && (await disk.read(change.path))?.text === change.before.text;
+}
+
+async function applyOnDisk(change: Change, options: ApplyOptions): Promise<AppliedFile> {
+  const applied = await disk.apply([change], options);
+  const [file] = applied.status === 'applied' ? applied.files : [];
+  if (file) return file;
+  const text = (await disk.read(change.path))?.text;
+  return {
+    path: change.path,
+    text,
+    notSaved: 'something else wrote the file at that moment, so it was left alone',
+  };
+}
+
+/** After an interrupt, this ends only once it is certain whether the change was made. */
+async function compareAndSet(
+  calls: EditorCalls,
+  plans: Plan[],
+  { save, signal }: ApplyOptions,
+): Promise<Outcome> {
+  const files = plans.map(({ file }) => file);
+  for (let allowed = FIRST_DEADLINE_MS; ; allowed = Math.min(allowed * 2, LONGEST_DEADLINE_MS)) {
+    signal.throwIfAborted();
+    const [id, deadline] = [calls.nextId(), Date.now() + allowed];
+    let started = false;
+    const stopListening = calls.onStart(id, () => {
+      started = true;
+    });
+    const request = { files, save, deadline, id, channel: calls.channel };
+    const answer = calls.call<Outcome | { status: 'late' }>('apply.apply', request);
+    const outcome = await unlessAborted(answer, signal)
+      .catch(async (error: unknown) => {
+        if (!signal.aborted) throw error;
+        await Promise.race([answer, sleep(deadline + NOTICE_MS - Date.now())]);
+        if (!started) throw error;
+        return answer;
+      })
+      .finally(stopListening);
+    if (outcome.status !== 'late') return outcome;
+  }
+}
+
+async function appliedFile(
+  buffers: Buffers,
+  { change, result }: Plan,
+  file: FileResult,
+): Promise<AppliedFile> {
+  if (change.kind === 'delete') return { path: change.path };
+  const path = change.kind === 'rename' ? change.to : change.path;
+  const { text } = file.snapshot ? await buffers.receive(path, file.snapshot, result) : result;
+  return { path, text, notSaved: file.not_saved, warning: file.warning };
+}
+
+function eventsOf(change: Change): FileEvent[] {
+  const { path, kind } = change;
+  if (kind === 'rename') {
+    return [
+      { path, type: FILE_EVENT.deleted },
+      { path: change.to, type: FILE_EVENT.created },
+    ];
+  }
+  return [
+    {
+      path,
+      type: { create: FILE_EVENT.created, edit: FILE_EVENT.changed, delete: FILE_EVENT.deleted }[kind],
+    },
+  ];
+}
+
+/** The change has been made by now, so an interrupt or Neovim's exit only leaves it unconfirmed. */
+async function diagnose(
+  calls: EditorCalls,
+  plans: Plan[],
+  baseline: BufferDiagnostics[],
+  { diagnosticsTimeoutMs: timeoutMs, signal }: ApplyOptions,
+): Promise<DiagnosticReport> {
+  const changed = plans
+    .filter(({ file }) => !file.delete)
+    .map(
+      ({ change, file }): ChangedBuffer => ({
+        buf: file.buf,
+        path: file.to ?? file.path,
+        written: new Set(file.hunks.flatMap(({ lines }) => lines)),
+        created: change.kind === 'create',
+      }),
+    );
+  const bufs = changed.map(({ buf }) => buf);
+  const others = baseline.map(({ buf }) => buf).filter((buf) => !plans.some(({ file }) => file.buf === buf));
+  const after = await calls
+    .job<BufferDiagnostics[]>({ timeoutMs, signal }, 'diagnostics.collect', bufs, { baseline: false, others })
+    .catch((): BufferDiagnostics[] => []);
+  // A server that died since the baseline is no longer listed.
+  const unheard = baseline
+    .filter(({ buf }) => !after.some((now) => now.buf === buf))
+    .map(({ buf, path }) => ({ buf, path, entries: [] }));
+  return compareDiagnostics(baseline, [...after, ...unheard], changed);
+}

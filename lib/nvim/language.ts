@@ -1,0 +1,175 @@
+import { statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import type { Command, Diagnostic, WorkspaceEdit } from 'vscode-languageserver-protocol';
+import { KiwiError } from '../errors.ts';
+import { disk } from '../workspace/disk.ts';
+import {
+  FILE_EVENT,
+  type FileEvent,
+  type Language,
+  type LanguageSession,
+  type ServedFile,
+  type Server,
+} from '../workspace/language.ts';
+import { toLf } from '../workspace/lines/split.ts';
+import { storedText } from './buffer-text.ts';
+import { type Buffers, isAbsent } from './buffers.ts';
+import { type EditorCalls, type Patience, unlessAborted } from './calls.ts';
+import { type BufferDiagnostics, withoutText } from './diagnostics.ts';
+
+interface Reply<T> {
+  status: 'ok' | 'error' | 'dead' | 'timeout';
+  result?: T;
+  code?: number;
+  message?: string;
+}
+
+/** RequestCancelled, ContentModified and ServerCancelled all mean "ask again". */
+const TRY_AGAIN = new Set([-32800, -32801, -32802]);
+const MAX_TRIES = 5;
+
+export class NvimLanguage implements Language {
+  readonly #calls: EditorCalls;
+  readonly #buffers: Buffers;
+  readonly #connectedAt = Date.now();
+  #changedAt?: Map<string, number>;
+
+  constructor(calls: EditorCalls, buffers: Buffers) {
+    this.#calls = calls;
+    this.#buffers = buffers;
+  }
+
+  async session<T>(patience: Patience, use: (session: LanguageSession) => Promise<T>): Promise<T> {
+    const lease = this.#calls.nextId();
+    try {
+      this.#calls.post('sync.refresh_all');
+      return await use(new NvimSession(this.#calls, this.#buffers, lease, patience));
+    } finally {
+      this.#calls.post('lease.release', lease);
+    }
+  }
+
+  followDisk(paths: string[]): void {
+    const earlier = this.#changedAt;
+    const now = new Map<string, number>();
+    const events: FileEvent[] = [];
+    for (const path of paths) {
+      const changedAt = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+      if (changedAt === undefined) continue;
+      now.set(path, changedAt);
+      if (earlier ? earlier.get(path) === changedAt : changedAt < this.#connectedAt) continue;
+      // A server that hears of a file as created looks at it afresh, even if it knew it.
+      events.push({ path, type: earlier?.has(path) ? FILE_EVENT.changed : FILE_EVENT.created });
+    }
+    for (const path of earlier?.keys() ?? [])
+      if (!now.has(path)) events.push({ path, type: FILE_EVENT.deleted });
+    this.#changedAt = now;
+    if (events.length > 0) this.#calls.post('servers.files_changed', events);
+  }
+}
+
+class NvimSession implements LanguageSession {
+  readonly #calls: EditorCalls;
+  readonly #buffers: Buffers;
+  readonly #lease: number;
+  readonly #patience: Patience;
+  readonly #deadline: number;
+
+  constructor(calls: EditorCalls, buffers: Buffers, lease: number, patience: Patience) {
+    this.#calls = calls;
+    this.#buffers = buffers;
+    this.#lease = lease;
+    this.#patience = patience;
+    this.#deadline = Date.now() + patience.timeoutMs;
+  }
+
+  async open(paths: string[]): Promise<void> {
+    await this.#hold(paths);
+  }
+
+  async read(path: string): Promise<ServedFile | undefined> {
+    const buffer = await unlessAborted(this.#buffers.read(path), this.#patience.signal);
+    if (!buffer) {
+      const document = await disk.read(path);
+      if (!document) return undefined;
+      const { text, version } = document;
+      return { uri: pathToFileURL(path).href, version, text: toLf(text), stored: async (edited) => edited };
+    }
+    if (isAbsent(buffer)) return undefined;
+    return {
+      uri: buffer.snapshot.uri,
+      version: buffer.snapshot.version,
+      text: buffer.body,
+      stored: (edited) =>
+        storedText(edited.endsWith('\n') || !edited ? edited : `${edited}\n`, buffer.snapshot, buffer),
+    };
+  }
+
+  servers(path: string | undefined, method: string): Promise<Server[]> {
+    return this.#job('servers.list', path ?? '', method);
+  }
+
+  async request<T>(server: Server, method: string, params: object): Promise<T | null> {
+    for (let tries = 1; ; tries++) {
+      const reply = await this.#job<Reply<T>>('servers.request', server.id, method, params);
+      if (tries === MAX_TRIES || !TRY_AGAIN.has(reply.code ?? 0)) return this.#resultOf(server, reply);
+      await this.idle(server);
+    }
+  }
+
+  async editsOfCommand(server: Server, { command, arguments: list = [] }: Command): Promise<WorkspaceEdit[]> {
+    const params = { command, arguments: list };
+    const reply = await this.#job<Reply<WorkspaceEdit[]>>('servers.edits_of_command', server.id, params);
+    return this.#resultOf(server, reply) ?? [];
+  }
+
+  idle(server: Server, limitMs = this.#patience.timeoutMs): Promise<boolean> {
+    return this.#job('servers.idle', server.id, limitMs);
+  }
+
+  async diagnostics(path?: string): ReturnType<LanguageSession['diagnostics']> {
+    const bufs = await (path ? this.#hold([path]) : this.#job<number[]>('buffer.loaded_files'));
+    const results = await this.#job<BufferDiagnostics[]>('diagnostics.collect', bufs, {
+      baseline: true,
+      others: [],
+    });
+    return results.map(({ path, confirmed = false, entries }) => ({
+      path,
+      confirmed,
+      diagnostics: entries.map(withoutText),
+    }));
+  }
+
+  protocolDiagnostics(server: Server, path: string): Promise<Diagnostic[]> {
+    // A third of the time at most, as a silent server may still have actions to offer.
+    const timeoutMs = (this.#deadline - Date.now()) / 3;
+    return this.#calls.job({ ...this.#patience, timeoutMs }, 'diagnostics.as_sent', server.id, path);
+  }
+
+  /** One at a time, so that the user's keys get their turn between two files. */
+  async #hold(paths: string[]): Promise<number[]> {
+    const bufs: number[] = [];
+    for (const path of paths) {
+      bufs.push(
+        await unlessAborted(this.#calls.call('lease.hold', this.#lease, path), this.#patience.signal),
+      );
+    }
+    return bufs;
+  }
+
+  #job<T>(name: string, ...args: unknown[]): Promise<T> {
+    return this.#calls.job({ ...this.#patience, timeoutMs: this.#deadline - Date.now() }, name, ...args);
+  }
+
+  #resultOf<T>({ name }: Server, reply: Reply<T>): T | null {
+    if (reply.status === 'ok') return reply.result ?? null;
+    const seconds = this.#patience.timeoutMs / 1000;
+    throw new KiwiError(
+      {
+        error: `${name} refused: ${reply.message}`,
+        dead: `${name} has stopped. Try again, or use grep or code.`,
+        timeout: `${name} did not answer within ${seconds} s (lsp.timeout). Try again, or use grep or code.`,
+      }[reply.status],
+    );
+  }
+}

@@ -1,0 +1,52 @@
+import { KiwiError } from '../errors.ts';
+import { checkFolderWritable, checkWritable } from '../workspace/text-file.ts';
+import type { Change } from '../workspace/workspace.ts';
+import { type BufferEdit, type BufferText, editFor } from './buffer-text.ts';
+import { isAbsent, type LoadedBuffer } from './buffers.ts';
+import type { EditorCalls } from './calls.ts';
+
+/** One file's change, as lua/kiwi/editor/apply.lua takes it. */
+export interface FileChange extends BufferEdit {
+  path: string;
+  buf: number;
+  version: string;
+  exists: boolean;
+  delete?: true;
+  to?: string;
+}
+
+export interface Plan {
+  change: Change;
+  file: FileChange;
+  /** What the buffer will hold, unless a formatter steps in. */
+  result: BufferText;
+}
+
+/** Whether the buffer holds what the change was computed from. */
+export function fits(change: Change, buffer: LoadedBuffer): boolean {
+  return change.kind === 'create'
+    ? isAbsent(buffer)
+    : !isAbsent(buffer) && buffer.text === change.before.text;
+}
+
+/** A KiwiError names what the file system or the encoding rules out. */
+export async function planFor(change: Change, buffer: LoadedBuffer): Promise<Plan> {
+  const { path, kind } = change;
+  if (kind === 'delete' || kind === 'rename') checkFolderWritable(path);
+  if (kind === 'rename') checkFolderWritable(change.to);
+  const after = kind === 'delete' ? buffer.text : change.after;
+  if (kind === 'create' || after !== buffer.text) checkWritable(path);
+
+  const { buf, version, exists } = buffer.snapshot;
+  const { edit, result } = await editFor(path, buffer.snapshot, buffer, after);
+  const file: FileChange = { path, buf, version, exists, ...edit };
+  if (kind === 'delete') file.delete = true;
+  if (kind === 'rename') file.to = change.to;
+  return { change, file, result };
+}
+
+/** A KiwiError names what the buffer rules out. */
+export async function checkPlan(calls: EditorCalls, { file }: Plan): Promise<void> {
+  const refusal = await calls.call<string | null>('apply.refusal', file);
+  if (refusal) throw new KiwiError(refusal);
+}

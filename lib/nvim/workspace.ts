@@ -1,0 +1,78 @@
+import { KiwiError } from '../errors.ts';
+import type { Selection } from '../protocol/messages.ts';
+import { disk } from '../workspace/disk.ts';
+import { statOf } from '../workspace/paths.ts';
+import type { Document, Editor, Workspace } from '../workspace/workspace.ts';
+import { applyChanges } from './apply.ts';
+import { Buffers, isAbsent } from './buffers.ts';
+import type { EditorCalls } from './calls.ts';
+import { type DiagnosticEntry, withoutText } from './diagnostics.ts';
+import { NvimGone } from './gone.ts';
+import { NvimLanguage } from './language.ts';
+import { checkPlan, fits, planFor } from './plan.ts';
+
+export type NvimWorkspace = Required<Workspace>;
+
+/** A Neovim's buffers, over the disk. */
+export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
+  const buffers = new Buffers(calls);
+
+  async function read(path: string): Promise<Document | undefined> {
+    // A file explorer's buffer has its folder's name.
+    const buffer = statOf(path)?.isFile() === false ? undefined : await buffers.read(path);
+    if (!buffer) return disk.read(path);
+    const { version, modified } = buffer.snapshot;
+    return isAbsent(buffer) ? undefined : { path, text: buffer.text, version, unsaved: modified };
+  }
+
+  async function unsaved(): Promise<Document[]> {
+    const paths = await calls.call<string[]>('snapshot.unsaved');
+    const unlessNotText = (error: unknown): undefined => {
+      if (!(error instanceof KiwiError)) throw error;
+    };
+    const documents = await Promise.all(paths.map((path) => read(path).catch(unlessNotText)));
+    return documents.filter((document) => document !== undefined);
+  }
+
+  return {
+    read: (path) => orOnceGone(read(path), () => disk.read(path)),
+    unsaved: () => orOnceGone(unsaved(), disk.unsaved),
+    async check(change) {
+      const buffer = await orOnceGone(buffers.read(change.path), () => undefined);
+      if (!buffer) await disk.check?.(change);
+      else if (fits(change, buffer))
+        await orOnceGone(checkPlan(calls, await planFor(change, buffer)), () => {});
+    },
+    apply: (changes, options) =>
+      orOnceGone(applyChanges(calls, buffers, changes, options), () => disk.apply(changes, options)),
+    save: (paths) =>
+      orOnceGone(calls.call('sync.save', paths), () =>
+        paths.map((path) => ({ path, error: 'Neovim has exited' })),
+      ),
+    reload: () => orOnceGone(calls.call<void>('sync.refresh_all'), () => {}),
+    editor: editorOf(calls),
+    language: new NvimLanguage(calls, buffers),
+  };
+}
+
+function editorOf(calls: EditorCalls): Editor {
+  const ask = async <T>(name: string): Promise<T | undefined> =>
+    (await orOnceGone(calls.call<T | null>(`context.${name}`), () => null)) ?? undefined;
+  return {
+    label: 'nvim',
+    cursor: () => ask('cursor'),
+    selection: () => ask<Selection>('selection'),
+    buffers: async () => (await ask<string[]>('buffers')) ?? [],
+    diagnostics: async () => (await ask<DiagnosticEntry[]>('diagnostics'))?.map(withoutText) ?? [],
+    quickfix: async () => (await ask<Awaited<ReturnType<Editor['quickfix']>>>('quickfix')) ?? [],
+  };
+}
+
+async function orOnceGone<T>(work: Promise<T>, instead: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof NvimGone) return instead();
+    throw error;
+  }
+}

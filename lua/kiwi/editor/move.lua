@@ -1,0 +1,88 @@
+-- Deleting and renaming files, and the buffers that show them.
+local buffer = require("kiwi.editor.buffer")
+
+local M = {}
+
+---@param folder string
+---@param undo function[]
+local function make_folders(folder, undo)
+  if not vim.uv.fs_stat(folder) then
+    make_folders(vim.fs.dirname(folder), undo)
+    vim.uv.fs_mkdir(folder, tonumber("777", 8))
+    table.insert(undo, function()
+      vim.uv.fs_rmdir(folder)
+    end)
+  end
+end
+
+--- Does all of it on disk or nothing: a file to delete is only put aside until the rest has worked.
+---@param files kiwi.editor.FileChange[]
+---@return string? error
+function M.on_disk(files)
+  local undo, aside = {}, {}
+  for index, file in ipairs(files) do
+    local to = file.to
+    if file.delete then
+      to = ("%s/.kiwi-%d-%d"):format(vim.fs.dirname(file.path), vim.uv.os_getpid(), index)
+      table.insert(aside, to)
+    end
+    if to then
+      make_folders(vim.fs.dirname(to), undo)
+      local ok, failure = vim.uv.fs_rename(file.path, to)
+      if not ok then
+        for step = #undo, 1, -1 do
+          undo[step]()
+        end
+        local cause = tostring(failure):match("^%u+: ([^:]+)") or failure
+        return ("Cannot %s %s: %s."):format(file.delete and "delete" or "rename", file.path, cause)
+      end
+      table.insert(undo, function()
+        vim.uv.fs_rename(to, file.path)
+      end)
+    end
+  end
+  for _, path in ipairs(aside) do
+    vim.uv.fs_unlink(path)
+  end
+end
+
+--- Gives the buffer of a file that has moved its new name. It keeps its windows, marks and undo history.
+---@param buf integer
+---@param to string
+function M.follow(buf, to)
+  local from = vim.api.nvim_buf_get_name(buf)
+  local clients = package.loaded["vim.lsp"] and vim.lsp.get_clients({ bufnr = buf }) or {}
+  for _, client in ipairs(clients) do
+    vim.lsp.buf_detach_client(buf, client.id)
+  end
+  for _, other in ipairs(vim.api.nvim_list_bufs()) do
+    if other ~= buf and vim.api.nvim_buf_get_name(other) == to then
+      buffer.close(other)
+    end
+  end
+  buffer.despite_swap(function()
+    buffer.run(buf, "file " .. vim.fn.fnameescape(to))
+  end)
+  -- `:file` leaves a buffer with the old name behind.
+  for _, other in ipairs(vim.api.nvim_list_bufs()) do
+    if other ~= buf and vim.api.nvim_buf_get_name(other) == from then
+      buffer.close(other)
+    end
+  end
+  -- Until it is written once, Neovim takes the file for someone else's (E13).
+  local fixendofline = vim.bo[buf].fixendofline
+  vim.bo[buf].fixendofline = false
+  buffer.run(buf, "noautocmd write!")
+  vim.bo[buf].fixendofline = fixendofline
+
+  local filetype = vim.filetype.match({ buf = buf })
+  if filetype and filetype ~= vim.filetype.match({ buf = buf, filename = from }) then
+    buffer.run(buf, "setlocal filetype=" .. filetype)
+  else
+    for _, client in ipairs(clients) do
+      vim.lsp.buf_attach_client(buf, client.id)
+    end
+  end
+end
+
+return M
