@@ -4,8 +4,11 @@ import type { Rules } from '../store/settings-schema.ts';
 
 /** What a call would do. Paths are absolute, with symlinks not yet resolved. */
 export type Effect =
-  /** `search` marks the root of a search, whose hits are filtered one by one. */
-  | { kind: 'read'; path: string; search?: boolean }
+  /**
+   * `search` marks the root of a search, whose hits are filtered one by one. `forEdit` marks the read that an
+   * edit implies: only deny rules apply to it, and the decision on the write covers the rest.
+   */
+  | { kind: 'read'; path: string; search?: boolean; forEdit?: boolean }
   | { kind: 'write'; path: string }
   | { kind: 'command'; command: string }
   | { kind: 'commit' }

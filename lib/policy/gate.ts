@@ -3,7 +3,7 @@ import { classOf, commandFindings } from './commands/findings.ts';
 import type { Call, Decision, Effect, Policy, RuleOffer } from './effects.ts';
 import { type Finding, findRule, TABLE } from './finding.ts';
 import { namesTool } from './names.ts';
-import { isProtected, pathJudge } from './paths/findings.ts';
+import { pathJudge } from './paths/findings.ts';
 import { agentFinding, awsFinding, mcpFinding, offerTool, webFinding } from './services.ts';
 
 export { namesTool } from './names.ts';
@@ -21,16 +21,12 @@ interface Survey {
 
 function survey(call: Call, policy: Policy): Survey {
   const judgePath = pathJudge(call, policy);
-  const written = new Set(call.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : [])));
   const result: Survey = { findings: [] };
 
   function findingsOf(effect: Effect): Finding[] {
     switch (effect.kind) {
       case 'read':
-        // Leave to change a file includes reading it, unless it is denied or secret.
-        return judgePath('read', effect.path).filter(
-          (each) => !written.has(effect.path) || isProtected(each),
-        );
+        return judgePath('read', effect.path).filter((each) => !effect.forEdit || each.deniedBy);
       case 'write':
         return judgePath('write', effect.path);
       case 'command': {

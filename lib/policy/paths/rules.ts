@@ -31,9 +31,7 @@ function cachedMatcher(patterns: readonly string[], place: Place, purpose: 'allo
 
 function nearFolders(access: Access, { place, skillFolders }: Policy): string[] {
   if (access === 'write') return withRealPath(place.project);
-  // A skill folder that came with the repository could be a link to anywhere.
-  const skills = skillFolders.filter((folder) => !isInside(place.project, folder));
-  return [place.project, spillPath(), ...skills].flatMap(withRealPath);
+  return [place.project, spillPath(), ...skillFolders].flatMap(withRealPath);
 }
 
 function guardFinder(access: Access): (path: string) => Guard | undefined {

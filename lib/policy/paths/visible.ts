@@ -8,10 +8,10 @@ import { pathRules } from './rules.ts';
 function visibility(call: Call, policy: Policy): (path: string) => boolean {
   const standingOf = pathRules('read', call, policy);
   const resolveLinks = pathResolver();
-  const declared = (kind: 'read' | 'write'): string[] =>
-    call.effects.flatMap((effect) => (effect.kind === kind ? withRealPath(effect.path) : []));
-  const read = declared('read');
-  const covered = [...read, ...declared('write')];
+  const covered = call.effects.flatMap((effect) => ('path' in effect ? withRealPath(effect.path) : []));
+  const read = call.effects.flatMap((effect) =>
+    effect.kind === 'read' && !effect.forEdit ? withRealPath(effect.path) : [],
+  );
   const anywhere =
     policy.flags.yolo || policy.rules.allowedTools.some((pattern) => namesTool(pattern, call.names));
 

@@ -1,0 +1,112 @@
+import { createInterface } from 'node:readline';
+import * as z from 'zod/mini';
+import { parseInput } from '../agent/calls/call.ts';
+import { isListed } from '../agent/toolbox.ts';
+import { KiwiError, messageOf, UsageError } from '../errors.ts';
+import { Skills } from '../extensions/skills.ts';
+import { findPlace, type Place } from '../place.ts';
+import type { Call, Decision, Effect } from '../policy/effects.ts';
+import { judge } from '../policy/gate.ts';
+import { oneLine } from '../text/clip.ts';
+import { stripControls } from '../text/controls.ts';
+import { useTool } from '../tools/extensions/use-tool.ts';
+import { findBuiltInTool } from '../tools/index.ts';
+import { namesOf, type Tool } from '../tools/tool.ts';
+import { openSettings } from './open-settings.ts';
+import type { Options } from './options.ts';
+
+type Check = (tool: string, input: unknown) => Decision;
+
+const lineSchema = z.object({ tool: z.string(), input: z.optional(z.unknown()) });
+
+/** No server is started, so none can mark its tool as read-only. */
+function mcpCall(name: string): Call | undefined {
+  const [, server, tool] = /^@([^/]+)\/(.+)$/.exec(name) ?? /^(.+?)::(.+)$/.exec(name) ?? [];
+  if (server === undefined || tool === undefined) return undefined;
+  return {
+    names: [`@${server}/${tool}`, `${server}::${tool}`, `@${server}`],
+    effects: [{ kind: 'mcp', server, tool, readOnly: false }],
+  };
+}
+
+/** Text that permissions do not depend on, such as a file's content, may be left out. */
+function effectsOf(tool: Tool, input: unknown, place: Place): Effect[] {
+  const filler = { content: '', old_string: 'a', new_string: 'b', pattern: 'a', message: 'a', prompt: 'a' };
+  const filled =
+    input && typeof input === 'object' && !Array.isArray(input) ? { ...filler, ...input } : input;
+  return tool.effects(parseInput(tool, filled), place);
+}
+
+function callOf(name: string, input: unknown, place: Place): Call {
+  const tool = findBuiltInTool(name);
+  if (tool === useTool) {
+    const inner = parseInput(useTool, input);
+    return callOf(inner.tool_id, inner.input ?? {}, place);
+  }
+  const call = tool ? { names: namesOf(tool), effects: effectsOf(tool, input, place) } : mcpCall(name);
+  if (!call)
+    throw new UsageError(`There is no tool "${oneLine(name)}". An MCP tool is written @server/tool.`);
+  return call;
+}
+
+function openCheck(options: Options): Check {
+  const place = findPlace(process.cwd());
+  const { settings, flags } = openSettings(options, place);
+  for (const warning of settings.warnings) console.error(`kiwi: ${stripControls(warning)}`);
+  const skillFolders = new Skills(place).folders;
+  const rules = settings.current;
+  return (tool, input) => {
+    const call = callOf(tool, input, place);
+    const switchedOff = new Set(isListed(settings.agent?.tools, call.names) ? [] : call.names.slice(0, 1));
+    return judge(call, { place, mode: rules.mode, flags, rules, switchedOff, skillFolders });
+  };
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch (error) {
+    throw new UsageError(`The input is not JSON: ${messageOf(error)}.`);
+  }
+}
+
+const print = (decision: Decision): void => console.log(JSON.stringify(decision));
+
+/** A line that cannot be judged is denied, so that answers stay in step with lines. */
+async function checkLines(check: Check): Promise<number> {
+  let code = 0;
+  let number = 0;
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+    number++;
+    if (!line.trim()) continue;
+    try {
+      const { data } = lineSchema.safeParse(parseJson(line));
+      if (!data) throw new UsageError('Write it as {"tool": "bash", "input": {"command": "ls"}}.');
+      print(check(data.tool, data.input ?? {}));
+    } catch (error) {
+      if (!(error instanceof KiwiError)) throw error;
+      print({ decision: 'deny', reason: error.message });
+      console.error(`kiwi: line ${number}: ${stripControls(error.message)}`);
+      code = 2;
+    }
+  }
+  return code;
+}
+
+/** `args` are a tool and its input as JSON, or none to read calls from stdin. */
+export async function runPolicyCheck(args: string[], options: Options): Promise<number> {
+  const [tool, json = '{}'] = args;
+  if (args.length > 2 || (tool === undefined && process.stdin.isTTY)) {
+    throw new UsageError(
+      `Give a tool and its input, as in: kiwi policy check bash '{"command": "git status"}'`,
+    );
+  }
+  const check = openCheck(options);
+  if (tool === undefined) return checkLines(check);
+  try {
+    print(check(tool, parseJson(json)));
+    return 0;
+  } catch (error) {
+    throw error instanceof KiwiError ? new UsageError(error.message) : error;
+  }
+}
