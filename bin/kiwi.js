@@ -1,9 +1,6 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-
+// Plain syntax, so that a Node too old for Kiwi still gets as far as saying so.
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-const bundle = new URL('../dist/kiwi.cjs', import.meta.url);
 if (major < 20 || (major === 20 && minor < 19)) {
   console.error(
     `kiwi: Node 20.19 or later is needed, and ${process.execPath} is ${process.version}. ` +
@@ -11,8 +8,4 @@ if (major < 20 || (major === 20 && minor < 19)) {
   );
   process.exit(2);
 }
-if (!existsSync(bundle)) {
-  console.error('kiwi: this copy is not built. Run `npm run build` in its folder.');
-  process.exit(2);
-}
-createRequire(import.meta.url)('../dist/kiwi.cjs');
+require('./load.js').loadBundle();

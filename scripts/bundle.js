@@ -1,7 +1,11 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { build } from 'esbuild';
+// Builds dist/: one bundle, split so that what is rarely used loads on first use.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build, transform } from 'esbuild';
 import { root } from './run.js';
+
+const dist = join(root, 'dist');
 
 /** @type {import('esbuild').Plugin} */
 const quietNeovimLogger = {
@@ -21,28 +25,74 @@ const lightSdkGlobals = {
   name: 'light-sdk-globals',
   setup(builder) {
     const standIns = JSON.stringify(join(root, 'lib/models/sdk-globals.ts'));
-    builder.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, async ({ path }) => ({
-      contents: `import { FormData, Headers } from ${standIns};${await readFile(path, 'utf8')}`,
+    builder.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, ({ path }) => ({
+      contents: `import { FormData, Headers } from ${standIns};${readFileSync(path, 'utf8')}`,
     }));
   },
 };
 
-export async function bundle() {
-  await build({
-    absWorkingDir: root,
-    entryPoints: { kiwi: 'lib/cli/main.ts' },
-    outdir: join(root, 'dist'),
-    outExtension: { '.js': '.cjs' },
-    bundle: true,
-    platform: 'node',
+/**
+ * esbuild splits only ES modules, and Node 20 can keep V8's code cache only for scripts. So each chunk is
+ * turned into CommonJS afterwards.
+ * @param {import('esbuild').OutputFile} chunk
+ */
+async function asScript(chunk) {
+  const { code } = await transform(chunk.text, {
     format: 'cjs',
+    platform: 'neutral',
     target: 'node20',
-    // jsonc-parser's `main` is a UMD build that cannot be bundled.
-    mainFields: ['module', 'main'],
-    external: ['term.js', 'pty.js', 'canvas', 'msgpackr-extract'],
-    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'bundleUrl' },
-    banner: { js: "const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
-    plugins: [quietNeovimLogger, lightSdkGlobals],
-    logLevel: 'warning',
+    supported: { 'dynamic-import': false },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    legalComments: 'eof',
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
   });
+  // V8 checks only a script's length against its cache, so the loader names each cache by this line.
+  const hash = createHash('sha256').update(code).digest('hex').slice(0, 16);
+  return { name: basename(chunk.path), code: `//${hash}\n'use strict';${code}` };
+}
+
+/** Packages that synchronous code loads with `require` on first use. Splitting only follows `import()`. */
+const REQUIRED_LATE = ['re2js', 'yaml'];
+
+/** @type {import('esbuild').Plugin} */
+const lateRequires = {
+  name: 'late-requires',
+  setup(builder) {
+    builder.onResolve({ filter: new RegExp(`^(${REQUIRED_LATE.join('|')})$`) }, ({ path, kind }) =>
+      kind === 'require-call' ? { path: `./${path}.cjs`, external: true } : undefined,
+    );
+  },
+};
+
+/** @satisfies {import('esbuild').BuildOptions} */
+const COMMON = {
+  absWorkingDir: root,
+  outdir: dist,
+  outExtension: { '.js': '.cjs' },
+  write: false,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // jsonc-parser's `main` is a UMD build that cannot be bundled.
+  mainFields: ['module', 'main'],
+  external: ['term.js', 'pty.js', 'canvas', 'msgpackr-extract'],
+  logLevel: 'warning',
+};
+
+export async function bundle() {
+  const builds = await Promise.all([
+    build({
+      ...COMMON,
+      entryPoints: { kiwi: 'lib/cli/main.ts' },
+      format: 'esm',
+      splitting: true,
+      plugins: [quietNeovimLogger, lightSdkGlobals, lateRequires],
+    }),
+    build({ ...COMMON, entryPoints: REQUIRED_LATE.map((name) => ({ in: name, out: name })), format: 'cjs' }),
+  ]);
+  const scripts = await Promise.all(builds.flatMap(({ outputFiles }) => outputFiles).map(asScript));
+  rmSync(dist, { recursive: true, force: true });
+  mkdirSync(dist);
+  for (const { name, code } of scripts) writeFileSync(join(dist, name), code);
 }

@@ -1,0 +1,64 @@
+// Loads the bundle's chunks through V8's code cache, which Node 20 cannot do by itself.
+const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { Script } = require('node:vm');
+
+const dist = join(__dirname, '..', 'dist');
+/** @type {Map<string, { exports: unknown }>} */
+const loaded = new Map();
+/** @type {Map<string, Script>} */
+const uncached = new Map();
+
+/** @param {string} name */
+function load(name) {
+  const known = loaded.get(name);
+  if (known) return known.exports;
+  const filename = join(dist, name);
+  const source = readFileSync(filename, 'utf8');
+  const cache = join(
+    dist,
+    `${source.slice(2, source.indexOf('\n'))}.${process.version}.${process.arch}.cache`,
+  );
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const script = new Script(
+    `(function (module, exports, require, __dirname, __filename, __url) {${source}\n})`,
+    { filename, cachedData },
+  );
+  if (!cachedData) uncached.set(cache, script);
+
+  const module = { exports: {} };
+  loaded.set(name, module);
+  const requireChunk = (/** @type {string} */ id) => (id.startsWith('./') ? load(id.slice(2)) : require(id));
+  requireChunk.resolve = require.resolve;
+  script.runInThisContext()(
+    module,
+    module.exports,
+    requireChunk,
+    dist,
+    filename,
+    pathToFileURL(filename).href,
+  );
+  return module.exports;
+}
+
+/** Made after the run, so that they hold the functions which it compiled. */
+function saveCaches() {
+  try {
+    for (const [cache, script] of uncached) {
+      writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      renameSync(`${cache}.${process.pid}`, cache);
+    }
+  } catch {
+    // A read-only installation only starts more slowly.
+  }
+}
+
+exports.loadBundle = () => {
+  if (!existsSync(join(dist, 'kiwi.cjs'))) {
+    console.error(`kiwi: this copy is not built. Run \`npm run build\` in ${join(dist, '..')}`);
+    process.exit(2);
+  }
+  process.on('exit', saveCaches);
+  load('kiwi.cjs');
+};
