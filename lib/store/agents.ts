@@ -47,8 +47,10 @@ export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
   const path = findAgent(nameOrPath, cwd);
   if (readJsonFile(path) === undefined)
     throw new UsageError(`${path} is empty. An agent file holds one JSON object.`);
-  // Kiro writes every field, with null or "" for those that are not set.
-  const entries = Object.entries(readJsonObject(path)).filter(([, value]) => value !== null && value !== '');
+  // Kiro writes every field, with null or "" for those that are not set. No "" may stand for all tools.
+  const entries = Object.entries(readJsonObject(path)).filter(
+    ([key, value]) => value !== null && (value !== '' || key === 'tools'),
+  );
   const parsed = agentSchema.safeParse(Object.fromEntries(entries));
   if (!parsed.success) {
     const key = parsed.error.issues[0]?.path[0] as keyof typeof agentSchema.shape;

@@ -83,7 +83,12 @@ function parseFile(path: string, text: string): Node | undefined {
     return `${path}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
   };
   const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let tree: Node | undefined;
+  try {
+    tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw new UsageError(`${path} is nested too deep to be read.`);
+  }
   if (errors[0]) {
     const cause = printParseErrorCode(errors[0].error)
       .replace(/\B[A-Z]/g, ' $&')
