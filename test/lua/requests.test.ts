@@ -18,7 +18,16 @@ const stoppedClock = { init: 'now = 0 vim.uv.hrtime = function() return now * 1e
 
 test('each key of an approval gives its answer, and is an ordinary key afterwards', async () => {
   const chat = await startPuppet(scratch());
-  const keys = { y: 'yes', s: 'yes', n: 'no', '<CR>': 'no', '<Esc>': 'no', a: 'all', A: 'always', r: 'reason' };
+  const keys = {
+    y: 'yes',
+    s: 'yes',
+    n: 'no',
+    '<CR>': 'no',
+    '<Esc>': 'no',
+    a: 'all',
+    A: 'always',
+    r: 'reason',
+  };
   for (const key of Object.keys(keys)) {
     await chat.ask(command);
     await chat.answer(key);
@@ -52,9 +61,9 @@ test('a command taller than the window is shown from its start, with the keys st
 test('keys are dropped for 300 ms, and for as long as they keep coming', async () => {
   const chat = await startPuppet(scratch(), stoppedClock);
   await chat.ask(command);
-  for (const time of [0, 299, 500, 700]) {
-    await chat.lua('now = ...', time);
-    await chat.keys('y');
+  for (const [time, key] of Object.entries({ 0: 'y', 299: 'y', 500: 'h', 700: 'y' })) {
+    await chat.lua('now = ...', Number(time));
+    await chat.keys(key);
   }
   expect(await chat.answers()).toEqual([]);
   await chat.lua('now = 1000');
@@ -70,8 +79,11 @@ test('typing, pasting and editing code never answer', async () => {
   await chat.keys('yes and<Esc>yyay');
   await chat.lua('vim.api.nvim_paste("\\ny\\na\\n", true, -1)');
   expect(await chat.typed()).toBe('yes andy\ny\na\n');
-  // What is typed ahead of the cursor's move to the transcript.
-  await chat.keys('<CR>yas<CR>');
+  await chat.keys('<CR>also');
+  expect(await chat.typed()).toBe('also');
+  // Enter in an empty input goes to the request, and these are typed ahead of that move.
+  await chat.keys('<C-u><CR>yas<CR>');
+  expect(await chat.focus()).toBe('kiwi://chat');
   await chat.lua('now = 2000');
   await chat.keys('<C-w>hyysyes<Esc>');
   expect(await chat.answers()).toEqual([]);

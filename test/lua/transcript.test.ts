@@ -45,7 +45,9 @@ test('an update writes and colours as many lines at 100,000 lines as at 100', as
     end
     work = 0`);
   const workAt = async (lines: number) => {
-    await chat.emit(snapshot([item(1, 'text', `${'- some `code`\n'.repeat(lines)}end`, { state: 'running' })]));
+    await chat.emit(
+      snapshot([item(1, 'text', `${'- some `code`\n'.repeat(lines)}end`, { state: 'running' })]),
+    );
     await chat.screen();
     return chat.lua(`work = 0
       require('kiwi.client').receive({ { type = 'append', id = 1, text = ' more\\n- and more' } })
@@ -87,7 +89,8 @@ test('a tool call shows its latest output, folds to a line, and unfolds', async 
 
 test('Markdown marks are hidden on screen and kept in the buffer, and code is left alone', async () => {
   const chat = await startPuppet(scratch());
-  const body = '## Plan\nUse **bold**, *this* and `a * b * c`, not 2 * 3 * 4.\n```lua\nlocal x = a **b** c\n```';
+  const body =
+    '## Plan\nUse **bold**, *this* and `a * b * c`, not 2 * 3 * 4.\n```lua\nlocal x = a **b** c\n```';
   await chat.emit({ type: 'item', item: item(1, 'text', body) });
   const screen = await chat.screen();
   expect(screen).toContain('│ Plan\n');
@@ -98,7 +101,7 @@ test('Markdown marks are hidden on screen and kept in the buffer, and code is le
 
 test.each([
   ['lua', 'local x', '@keyword.lua'],
-  ['ts', 'return x', 'typescriptStatementKeyword'],
+  ['python', 'return x', 'pythonStatement'],
 ])('code in %s is coloured, with or without a parser', async (language, line, group) => {
   const chat = await startPuppet(scratch());
   await chat.emit({ type: 'item', item: item(1, 'text', `\`\`\`${language}\n${line}\n\`\`\``) });
@@ -142,7 +145,11 @@ test('a file opened from the chat goes beside it, with the user’s own options'
   const chat = await startPuppet(scratch({ 'a.txt': 'text\n' }), { init: 'vim.o.number = true' });
   await chat.keys(':edit a.txt<CR>');
   await expect.poll(() => chat.lua('return vim.fn.winnr()')).toBe(1);
-  expect(await chat.lua('return { vim.fn.bufname(), vim.wo.number, vim.wo.winbar }')).toEqual(['a.txt', true, '']);
+  expect(await chat.lua('return { vim.fn.bufname(), vim.wo.number, vim.wo.winbar }')).toEqual([
+    'a.txt',
+    true,
+    '',
+  ]);
   expect(await chat.lua('return vim.wo[vim.fn.bufwinid("kiwi://chat")].number')).toBe(false);
 });
 

@@ -9,7 +9,7 @@ import { type Scratch, writeFiles } from './scratch.ts';
 function chatIn(nvim: Nvim) {
   const state = () => nvim.lua<string>('return require("kiwi").status().state');
   const listening = () =>
-    expect.poll(() => nvim.lua('return require("kiwi.ui.request").listening()')).toBe(true);
+    expect.poll(() => nvim.lua('return require("kiwi.ui.request.guard").listening()')).toBe(true);
   const text = async (name: string) => (await nvim.lines(name)).join('\n');
   return {
     ...nvim,

@@ -57,7 +57,9 @@ local function how_to_answer(request)
   if buf == transcript.buffer() then
     local others =
       { review = { "review", "review" }, pick = { "choose", "choose" }, input = { "focus", "answer" } }
-    return keys.hints(approval and hints or { others[request.kind], { "no", "cancel" } }, buf)
+    local chunks = keys.hints(approval and hints or { others[request.kind], { "no", "cancel" } }, buf)
+    local long_list = request.options and #request.options > 10
+    return vim.list_extend(chunks, long_list and { { "  /", "KiwiKey" }, { " search", "KiwiMuted" } } or {})
   elseif buf == input.buffer() and input.text() == "" then
     return keys.hints({ { "send", "go there" } }, buf)
   end

@@ -26,7 +26,8 @@ local function to_input()
   vim.api.nvim_set_current_win(layout.wins.input)
   vim.fn.cursor(vim.fn.line("$"), 1)
   vim.cmd.startinsert({ bang = true })
-  request.expect(true)
+  -- A first start may ask for the model's key.
+  request.expect(not state.status)
   bars.refresh()
 end
 
@@ -82,7 +83,11 @@ function M.send_input()
   end
   local text, selection = input.take()
   layout.fit_input()
-  if vim.trim(text) ~= "" then
+  if vim.trim(text) ~= "" and state.request then
+    -- Whoever types past a request may well type on, and in the transcript that would answer it.
+    M.send(text, selection)
+    request.reveal()
+  elseif vim.trim(text) ~= "" then
     M.converse(text, selection)
   elseif state.request then
     input.attach(selection)

@@ -71,8 +71,8 @@ M.review = {
   { "accept", "accept", { "<Leader>ka" } },
   { "reject", "reject", { "<Leader>kx" } },
   { "next-hunk", "next", { "]h" } },
-  { "previous-hunk", "previous", { "[h" } },
   { "side-by-side", "side by side", { "<Leader>ks" } },
+  { "previous-hunk", "previous", { "[h" } },
   { "accept-rest", "accept the rest", { "<Leader>kA" } },
   { "reject-rest", "reject the rest", { "<Leader>kX" } },
 }

@@ -38,6 +38,14 @@ local function by_treesitter(source, language, spans, lines)
   end
 end
 
+---A background would cut holes in a diff's colour, and in a fragment it mostly marks a false error.
+---@param id integer
+---@return boolean
+local function colours_text(id)
+  local shown = vim.fn.synIDtrans(id)
+  return vim.fn.synIDattr(shown, "bg") == "" and vim.fn.synIDattr(shown, "name") ~= "Ignore"
+end
+
 ---One for each filetype, as loading a syntax file is the slow part.
 ---@type table<string, integer>
 local scratch = {}
@@ -59,7 +67,7 @@ local function by_syntax(filetype, spans, lines)
         local length = #word:match("^[%w_\128-\255]*")
         for _, part in ipairs({ { from, length }, { from + length, #word - length } }) do
           local id = part[2] > 0 and vim.fn.synID(number, part[1], 1) or 0
-          if id ~= 0 then
+          if id ~= 0 and colours_text(id) then
             table.insert(spans[number], { part[1] - 1, part[1] - 1 + part[2], vim.fn.synIDattr(id, "name") })
           end
         end

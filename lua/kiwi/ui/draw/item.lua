@@ -5,13 +5,12 @@ local row = require("kiwi.ui.draw.row")
 
 local M = {}
 
-local LIVE_LINES, FAILURE_LINES, DIFF_LINES = 6, 2, 10
+local LIVE_LINES, FAILURE_LINES, DIFF_LINES = 6, 3, 10
 local LONGEST_PREVIEW = 240
 
 ---@type table<string, kiwi.Chunk>
 local SIGNS = {
   running = { "▸ ", "KiwiRunning" },
-  waiting = { "? ", "KiwiWaiting" },
   done = { "✓ ", "KiwiDone" },
   failed = { "✗ ", "KiwiError" },
   refused = { "⊘ ", "KiwiWaiting" },
@@ -52,7 +51,7 @@ end
 ---@return kiwi.Row?
 local function heading(item)
   local summary = { item.summary and "  " .. item.summary or "", "KiwiMuted" }
-  if item.kind == "thinking" then
+  if item.kind == "thinking" or (item.kind == "tool" and item.state == "waiting") then
     local sign = item.state == "running" and SIGNS.running or { "◦ ", "KiwiMuted" }
     return row.of({ sign, { item.title, "KiwiMuted" }, summary })
   elseif item.kind == "tool" then
@@ -66,6 +65,14 @@ local function heading(item)
   return row.of({ { item.title, item.kind == "user" and "KiwiMuted" or "KiwiHeading" }, summary })
 end
 
+---Whether the summary is the start of the body, so that a preview would say it twice.
+---@param entry kiwi.Entry
+---@return boolean
+local function summed_up(entry)
+  local summary = entry.item.summary
+  return summary ~= nil and vim.startswith(entry.lines[1] or "", summary:sub(1, 20))
+end
+
 ---What shows under a folded tool call: its latest output, why it failed, or the start of its diff.
 ---@param entry kiwi.Entry
 ---@return kiwi.Row[]
@@ -75,8 +82,8 @@ local function preview(entry)
   if item.state == "running" then
     last = lines[#lines] == "" and #lines - 1 or #lines
     first = math.max(1, last - LIVE_LINES + 1)
-  elseif item.state == "failed" then
-    last = math.min(#lines, FAILURE_LINES)
+  elseif item.state == "failed" and not summed_up(entry) then
+    first, last = math.max(1, #lines - FAILURE_LINES + 1), #lines
   elseif item.state == "done" and item.diff then
     rows = diff.rows(item.diff, true)
     if #rows > DIFF_LINES + 1 then

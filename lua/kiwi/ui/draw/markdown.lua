@@ -10,6 +10,17 @@ local M = {}
 
 local LONGEST_PARSED = 4000
 
+---@param prefix kiwi.Chunk
+---@param line string
+---@param mark string
+---@return kiwi.Row
+local function fence_row(prefix, line, mark)
+  local made = row.of({ prefix, { line, "KiwiMuted" } }, "KiwiCode")
+  local from, to = made.text:find(mark, 1, true)
+  table.insert(made.spans, { from - 1, to, conceal = "" })
+  return made
+end
+
 ---The row for one line of a body. It may be asked for again as the line grows.
 ---@param prefix kiwi.Chunk
 ---@param line string
@@ -24,14 +35,14 @@ function M.row(prefix, line, fence, fill)
   local made
   if fence and mark and vim.startswith(mark, fence.mark) and vim.trim(info) == "" then
     fence.block.growing = false
-    made = row.of({ prefix, { line, "KiwiMuted" } }, "KiwiCode")
+    made = fence_row(prefix, line, mark)
   elseif fence then
     fence.block.lines[fence.length + 1] = nil
     fence.block.growing, fence.block.spans = true, nil
     made = row.code(fence.block, { prefix }, line, "KiwiCode")
     made.fence = { mark = fence.mark, block = fence.block, length = fence.length + 1 }
   elseif mark then
-    made = row.of({ prefix, { line, "KiwiMuted" } }, "KiwiCode")
+    made = fence_row(prefix, line, mark)
     made.fence = { mark = mark, block = { lines = {}, language = info:match("[%w_+#-]+") }, length = 0 }
   else
     made = row.of({ prefix, { line } }, fill)

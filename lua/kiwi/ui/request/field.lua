@@ -22,6 +22,15 @@ local function text()
   return table.concat(vim.api.nvim_buf_get_lines(assert(current).buf, 0, -1, false), "\n")
 end
 
+---Or `.` would type the secret again, into the user's code.
+local function forget_insertion()
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_call(buf, function()
+    vim.cmd("noautocmd normal! i ")
+  end)
+  windows.wipe(buf)
+end
+
 ---Closes the window and forgets the field.
 ---@param answered? boolean If not, what was typed goes to the input's history rather than being lost.
 function M.close(answered)
@@ -42,6 +51,9 @@ function M.close(answered)
   end
   windows.close(current.win)
   windows.wipe(current.buf)
+  if field.secret then
+    vim.schedule(forget_insertion)
+  end
   current = nil
 end
 

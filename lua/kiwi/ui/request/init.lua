@@ -3,6 +3,7 @@ local bars = require("kiwi.ui.bars")
 local card = require("kiwi.ui.request.card")
 local client = require("kiwi.client")
 local field = require("kiwi.ui.request.field")
+local guard = require("kiwi.ui.request.guard")
 local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local layout = require("kiwi.ui.layout")
@@ -15,10 +16,6 @@ local windows = require("kiwi.ui.windows")
 
 local M = {}
 
-local DEAF_MS = 300
-
----Since when keys have been on their way to something else, in nanoseconds.
-local deaf_since = 0
 ---The window in which the user has just done something that leads to a question.
 ---@type integer?
 local expecting
@@ -28,16 +25,6 @@ local marked = {}
 local title_offset = 0
 ---@type fun()?
 local restore_keys
-
-local function deafen()
-  deaf_since = vim.uv.hrtime()
-end
-
----Whether the request has been there long enough for a key to be meant for it.
----@return boolean
-function M.listening()
-  return state.request ~= nil and vim.uv.hrtime() - deaf_since >= DEAF_MS * 1e6
-end
 
 ---A question that the user has just asked for gets the cursor. No other does.
 ---@param expected boolean
@@ -92,19 +79,21 @@ function M.enter()
   vim.cmd.stopinsert()
   vim.api.nvim_set_current_win(layout.open().transcript)
   M.reveal()
-  deafen()
+  guard.restart()
 end
 
 ---Takes the request off the screen.
-function M.close()
+---@param answered? boolean Whether the answer was given here.
+function M.close(answered)
   if not state.request then
     return
   end
   transcript.following(function()
     state.request, marked = nil, {}
+    guard.stop()
     field.close()
     viewer.close()
-    review.finish()
+    review.finish(answered)
     assert(restore_keys)()
     M.draw()
   end)
@@ -118,7 +107,7 @@ end
 ---@param answer kiwi.Answer
 local function send(answer)
   local request = assert(state.request)
-  M.close()
+  M.close(true)
   client.send({ type = "answer", id = request.id, answer = answer })
   local asks_more = answer.choice == "always" or answer.choice == "reason"
   M.expect(asks_more or request.kind == "pick" or request.kind == "input")
@@ -151,7 +140,7 @@ function M.open(request)
   local expected = expecting == vim.api.nvim_get_current_win() and not typing and vim.fn.mode():find("^[ni]")
   state.request, expecting = request, nil
   restore_keys = keys.overlay(transcript.buffer(), card.keys(request))
-  deafen()
+  guard.start(transcript.buffer())
   M.draw()
   if request.files then
     review.start(request)
@@ -179,13 +168,8 @@ function M.takes_key()
     -- Far up in the transcript, `y` or `n` was meant as a yank or a search.
     M.enter()
     return false
-  elseif M.listening() then
-    return true
-  elseif in_transcript then
-    -- A held key, or a run of typing, must end before a key counts.
-    deafen()
   end
-  return false
+  return guard.listening()
 end
 
 ---@param choice kiwi.Choice
@@ -216,7 +200,7 @@ function M.edit()
       submit = function(text)
         send({ choice = "yes", text = text ~= request.editable and text or nil })
       end,
-      cancel = deafen,
+      cancel = guard.restart,
     })
   end
 end

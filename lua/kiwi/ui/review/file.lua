@@ -6,6 +6,7 @@ local M = {}
 ---@class kiwi.ReviewedFile
 ---@field proposal kiwi.Proposal
 ---@field applied boolean Whether the file already holds the change.
+---@field shows_after? boolean Whether `buf` holds the text after the change.
 ---@field hunks kiwi.Hunk[] A change with no lines, such as a rename, has an empty one to decide on.
 ---@field first integer How many hunks the files before it have.
 ---@field fates table<integer, kiwi.Fate>

@@ -1,5 +1,6 @@
 -- Review in the code itself. Nothing changes here: the fates of the hunks go to the core with the answer.
 local compare = require("kiwi.ui.review.compare")
+local history = require("kiwi.ui.history")
 local keys = require("kiwi.ui.keys")
 local marks = require("kiwi.ui.review.marks")
 local reviewed = require("kiwi.ui.review.file")
@@ -42,6 +43,7 @@ end
 local function attach(file, buf)
   detach(file)
   file.buf, file.restore_keys = buf, keys.overlay(buf, keys.review)
+  file.shows_after = file.applied or (file.proposal.kind == "create" and vim.b[buf].kiwi_stand_in)
   marks.draw(file, #stops)
 end
 
@@ -99,10 +101,15 @@ function M.start(request)
   end
 end
 
-function M.finish()
+---@param answered? boolean If not, a rewritten proposal goes to the input's history rather than being lost.
+function M.finish(answered)
   vim.api.nvim_clear_autocmds({ group = group })
   compare.close()
   for _, file in ipairs(files) do
+    local rewritten = not answered and reviewed.rewritten(file)
+    if rewritten then
+      history.add(rewritten)
+    end
     detach(file)
     compare.discard(file)
   end

@@ -18,7 +18,7 @@ local FATES = { accepted = { "✓ accepted", "KiwiDone" }, rejected = { "✗ rej
 ---@param file kiwi.ReviewedFile
 ---@return fun(line: integer): integer
 local function locator(file)
-  local base = reviewed.lines(file.applied and file.proposal.after or file.proposal.before)
+  local base = reviewed.lines(file.shows_after and file.proposal.after or file.proposal.before)
   local now = vim.api.nvim_buf_get_lines(file.buf, 0, -1, false)
   local changes =
     diff(table.concat(base, "\n") .. "\n", table.concat(now, "\n") .. "\n", { result_type = "indices" })
@@ -75,7 +75,7 @@ local function label(file, index, total)
   local what = kind == "edit" and "" or ("%s %s  "):format(kind, row.visible(file.proposal.label))
   local chunks = { { ("Kiwi %d/%d  %s"):format(file.first + index, total, what), "KiwiWaiting" } }
   local fate = reviewed.rewritten(file) and { "✓ rewritten", "KiwiDone" } or FATES[file.fates[index]]
-  return vim.list_extend(chunks, fate and { fate } or keys.hints(vim.list_slice(keys.review, 1, 5), file.buf))
+  return vim.list_extend(chunks, fate and { fate } or keys.hints(vim.list_slice(keys.review, 1, 4), file.buf))
 end
 
 ---@param file kiwi.ReviewedFile
@@ -86,13 +86,13 @@ end
 local function draw_hunk(file, index, line, total)
   local hunk, buf, fate = file.hunks[index], file.buf, file.fates[index]
   local count = vim.api.nvim_buf_line_count(buf)
-  local present = #(file.applied and hunk.added or hunk.removed)
+  local present = #(file.shows_after and hunk.added or hunk.removed)
   local first = math.max(0, math.min(line, count) - 1)
   local last = math.min(first + math.max(present, 1), count) - 1
   local above, below = { label(file, index, total) }, {}
-  if file.applied and fate ~= "accepted" then
+  if file.shows_after and fate ~= "accepted" then
     vim.list_extend(above, virtual(hunk.removed, file, "KiwiRemoved"))
-  elseif not file.applied and fate ~= "rejected" then
+  elseif not file.shows_after and fate ~= "rejected" then
     vim.list_extend(present > 0 and below or above, virtual(hunk.added, file, "KiwiAdded"))
   end
   -- Lines added at the end of the file, or to an empty one, have no line to stand above.
@@ -104,8 +104,8 @@ local function draw_hunk(file, index, line, total)
     0,
     { virt_lines = above, virt_lines_above = not at_end }
   )
-  if present > 0 and fate ~= (file.applied and "accepted" or "rejected") then
-    local fill = file.applied and "KiwiAdded" or "KiwiRemoved"
+  if present > 0 and fate ~= (file.shows_after and "accepted" or "rejected") then
+    local fill = file.shows_after and "KiwiAdded" or "KiwiRemoved"
     local range = { end_row = last + 1, hl_group = fill, hl_eol = true, strict = false }
     vim.api.nvim_buf_set_extmark(buf, namespace, first, 0, range)
     vim.api.nvim_buf_set_extmark(buf, namespace, last, 0, { virt_lines = below })
@@ -126,7 +126,8 @@ function M.draw(file, total)
   M.clear(file)
   local locate = locator(file)
   for index, hunk in ipairs(file.hunks) do
-    file.marks[index] = draw_hunk(file, index, locate(file.applied and hunk.newStart or hunk.oldStart), total)
+    file.marks[index] =
+      draw_hunk(file, index, locate(file.shows_after and hunk.newStart or hunk.oldStart), total)
   end
   for _, win in ipairs(vim.fn.win_findbuf(file.buf)) do
     M.show_top(win)
@@ -152,7 +153,7 @@ function M.range(file, index)
   local hunk = file.hunks[index]
   local position = vim.api.nvim_buf_get_extmark_by_id(file.buf, namespace, file.marks[index], {})
   local first = math.min((position[1] or 0) + 1, vim.api.nvim_buf_line_count(file.buf))
-  return first, first + math.max(#(file.applied and hunk.added or hunk.removed), 1) - 1
+  return first, first + math.max(#(file.shows_after and hunk.added or hunk.removed), 1) - 1
 end
 
 return M

@@ -47,8 +47,9 @@ function M.load(file)
     return buf
   elseif vim.fn.filereadable(path) == 0 then
     -- A buffer named like a file that is yet to be made would count as that file.
-    buf =
-      M.scratch(path, "review", reviewed.lines(file.applied and file.proposal.after or file.proposal.before))
+    local proposal = file.proposal
+    local text = (file.applied or proposal.kind == "create") and proposal.after or proposal.before
+    buf = M.scratch(path, "review", reviewed.lines(text))
     vim.bo[buf].modifiable = false
     vim.b[buf].kiwi_stand_in = true
     borrowed[buf] = { known = false }
