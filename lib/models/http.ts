@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
+import { KiwiError } from '../errors.ts';
 
 export interface Outgoing {
   method?: string;
@@ -23,7 +24,11 @@ export interface Incoming {
 function proxyVariable(name: string): string {
   const value = process.env[name] || process.env[name.toUpperCase()] || '';
   // As curl does, take a bare host:port for an HTTP proxy.
-  return !value || value.includes('://') ? value : `http://${value}`;
+  const proxy = !value || value.includes('://') ? value : `http://${value}`;
+  // The value is not quoted, as it may hold a password.
+  if (proxy && !URL.canParse(proxy))
+    throw new KiwiError(`${name.toUpperCase()} is not a URL like http://host:port.`);
+  return proxy;
 }
 
 /** The proxy that the environment names for `url`, NO_PROXY aside. A proxy cannot reach this machine's loopback. */

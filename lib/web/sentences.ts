@@ -5,7 +5,7 @@ import { runsOf } from '../text/runs.ts';
 const MAX_PROSE_LENGTH = 1500;
 const MAX_BLOCK_LENGTH = 4000;
 const DATA_LENGTH = 400;
-const CODE_OR_TABLE = /^ *(`{3,})[^`\n]*\n[\s\S]*?^ *\1$|(?:^\|.*\|(?:\n|$))+/gm;
+const CODE_OR_TABLE = /^ *(`{3,})[^`\n]*\n[\s\S]*?(?:^ *\1$|(?![\s\S]))|(?:^\|.*\|(?:\n|$))+/gm;
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'sentence' });
 

@@ -50,6 +50,11 @@ test('NO_PROXY and loopback go direct', async () => {
   expect(proxyFor(new URL('http://localhost:11434'))).toBe('');
 });
 
+test('names a proxy variable that is no URL', () => {
+  useEnvironment({ HTTPS_PROXY: 'my proxy' });
+  expect(() => proxyFor(new URL('https://model.test'))).toThrow('HTTPS_PROXY is not a URL');
+});
+
 test('reads Retry-After', () => {
   expect(['2', 'Thu, 01 Jan 1970 00:00:00 GMT', 'soon', null].map(retryAfterMs)).toEqual([
     2000,

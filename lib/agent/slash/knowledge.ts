@@ -24,7 +24,8 @@ async function perform(
   }
   if (verb === 'search' && rest) {
     const { hits, remarks } = await commands.search(rest, undefined, context);
-    return [...hits.map(({ source, text }) => fenced(`${source}\n${text}`)), ...remarks].join('\n\n');
+    const list = hits.map(({ source, bestLine }) => `${source}\n  ${bestLine}`).join('\n');
+    return [list && fenced(list), ...remarks].filter(Boolean).join('\n\n');
   }
   if (verb === 'clear' && !rest) {
     const options = [

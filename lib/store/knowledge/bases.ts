@@ -13,6 +13,8 @@ const baseSchema = z.object({
   /** The file or folder. A note has `note` in its place. */
   root: z.optional(z.string()),
   note: z.optional(z.string()),
+  /** Where `root` led through symlinks when it was added: what the leave to read it was for. */
+  target: z.optional(z.string()),
   /** Absent while indexing runs, and after it was cut short. */
   indexed: z.optional(z.object({ files: z.number(), at: z.string() })),
 });
@@ -38,8 +40,8 @@ export function listBases(): Base[] {
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-export function saveBase({ name, root, note, indexed }: Base): void {
-  const fields = Object.entries({ version: VERSION, name, root, note, indexed });
+export function saveBase({ name, root, target, note, indexed }: Base): void {
+  const fields = Object.entries({ version: VERSION, name, root, target, note, indexed });
   editJsonKeys(
     join(baseFolder(name), 'base.json'),
     fields.map(([key, value]) => [[key], value]),

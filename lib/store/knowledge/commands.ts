@@ -3,12 +3,12 @@ import { basename } from 'node:path';
 import { KiwiError } from '../../errors.ts';
 import { absolutePath, displayPath, type Place } from '../../place.ts';
 import { count, oneLine } from '../../text/clip.ts';
-import { statOf } from '../../workspace/paths.ts';
+import { realPath, statOf } from '../../workspace/paths.ts';
 import { redactKeys } from '../credentials.ts';
 import { type Base, listBases, removeAllBases, removeBase } from './bases.ts';
 import { indexBase, type Tally } from './indexer.ts';
 import { type Passage, searchBases } from './search.ts';
-import { type KnowledgeContext, sourcesOf } from './sources.ts';
+import { hasMoved, type KnowledgeContext, sourcesOf } from './sources.ts';
 import { pathNamedBy } from './value.ts';
 
 const EMPTY = 'There is no knowledge yet. Add a note, a file or a folder.';
@@ -45,7 +45,8 @@ function entryFor(value: string, typedName: string | undefined, place: Place): B
   const note = root ? undefined : redactKeys(value.trim());
   const bases = listBases();
   const same = bases.find((base) => base.root === root && base.note === note);
-  if (same) return same;
+  const target = root && realPath(root);
+  if (same) return { ...same, target };
   const wanted = oneLine(typedName || note || basename(root ?? '') || 'root', typedName ? 100 : 40);
   const isTaken = (name: string): boolean => bases.some((base) => base.name === name);
   if (typedName && isTaken(wanted))
@@ -54,7 +55,7 @@ function entryFor(value: string, typedName: string | undefined, place: Place): B
     );
   let name = wanted;
   for (let number = 2; isTaken(name); number++) name = `${wanted}-${number}`;
-  return { name, root, note };
+  return { name, root, target, note };
 }
 
 export async function add(
@@ -74,8 +75,10 @@ export async function add(
 export async function update(name: string | undefined, context: KnowledgeContext): Promise<string> {
   const lines: string[] = [];
   for (const base of basesNamed(name, context.place)) {
-    if (base.root && !statOf(base.root))
-      lines.push(`"${base.name}": ${base.root} is gone. Bring it back, or remove the entry.`);
+    if (hasMoved(base))
+      lines.push(
+        `"${base.name}": ${base.root} is gone, or leads elsewhere. Add it again, or remove the entry.`,
+      );
     else lines.push(describeTally(base, await indexBase(base, await sourcesOf(base, context), context)));
   }
   return lines.join('\n') || EMPTY;
@@ -104,26 +107,38 @@ export function clear(): string {
   return 'Removed all knowledge.';
 }
 
-function sourceOf({ base, path, line, bestLine, text, stale }: Passage, place: Place): string {
-  if (!path) return `note "${base.name}"`;
-  const last = line + text.split('\n').length - 1;
+export interface Hit {
+  /** `file:line` of the best line. */
+  source: string;
+  bestLine: string;
+  /** The whole passage, under its source. */
+  passage: string;
+}
+
+function hitOf({ base, path, line, bestLine, text, stale }: Passage, place: Place): Hit {
+  const lines = text.split('\n');
+  const source = path ? `${displayPath(place, path)}:${bestLine}` : `note "${base.name}"`;
   const remarks = [
-    last > line && `lines ${line}-${last}`,
+    path && lines.length > 1 && `lines ${line}-${line + lines.length - 1}`,
     stale && `changed since: update "${base.name}"`,
   ].filter(Boolean);
-  return `${displayPath(place, path)}:${bestLine}${remarks.length ? ` (${remarks.join('; ')})` : ''}`;
+  return {
+    source: stale ? `${source} (changed since)` : source,
+    bestLine: oneLine(lines[bestLine - line] ?? '', 200),
+    passage: `${source}${remarks.length ? ` (${remarks.join('; ')})` : ''}\n${text}`,
+  };
 }
 
 export async function search(
   query: string,
   name: string | undefined,
   context: KnowledgeContext,
-): Promise<{ hits: { source: string; text: string }[]; remarks: string[] }> {
+): Promise<{ hits: Hit[]; remarks: string[] }> {
   const bases = basesNamed(name, context.place);
   if (!bases.length) return { hits: [], remarks: [EMPTY] };
   const { passages, warnings } = await searchBases(bases, query, context);
   return {
-    hits: passages.map((passage) => ({ source: sourceOf(passage, context.place), text: passage.text })),
+    hits: passages.map((passage) => hitOf(passage, context.place)),
     remarks: passages.length ? warnings : ['Nothing matches. Try other words.', ...warnings],
   };
 }

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { KiwiError } from '../../errors.ts';
 import { isInside, type Place } from '../../place.ts';
-import { statOf } from '../../workspace/paths.ts';
+import { realPath, statOf } from '../../workspace/paths.ts';
 import type { WorkspaceView } from '../../workspace/view.ts';
 import type { Settings } from '../settings-schema.ts';
 import type { Base } from './bases.ts';
@@ -18,20 +18,22 @@ export interface KnowledgeContext {
   progress(text: string): void;
 }
 
+/** Whether the root is gone, or has become a symlink to somewhere that nobody agreed to. */
+export const hasMoved = ({ root, target }: Base): boolean =>
+  root !== undefined && (!statOf(root) || realPath(root) !== target);
+
 /** The files that are not ignored, denied or secret. A note is the one file with an empty path. */
-export async function sourcesOf(
-  { root }: Base,
-  { place, view, signal }: KnowledgeContext,
-): Promise<Set<string>> {
+export async function sourcesOf(base: Base, { place, view, signal }: KnowledgeContext): Promise<Set<string>> {
+  const { root } = base;
   if (!root) return new Set(['']);
-  const stats = statOf(root);
-  if (!stats) return new Set();
+  if (hasMoved(base)) return new Set();
+  const isFolder = statOf(root)?.isDirectory();
   // Leave to read a secret by name is for one call, and must not put it in a lasting index.
-  const folder = stats.isDirectory() ? root : dirname(root);
+  const folder = isFolder ? root : dirname(root);
   // A search enters what git ignores when it is named, but an index does not.
   if (isInside(place.project, dirname(root))) {
     const project = await view(folder).scope(place.project);
-    if (!project.covers(root, stats.isDirectory())) return new Set();
+    if (!project.covers(root, isFolder)) return new Set();
   }
   const { paths, cut } = await view(folder).files(root, { limit: MAX_FILES, signal });
   if (cut) throw new KiwiError(`${root} holds more than ${MAX_FILES} files. Add a folder inside it instead.`);

@@ -46,7 +46,7 @@ export const knowledge = defineTool({
         return done(commands.clear());
       case 'search': {
         const { hits, remarks } = await commands.search(needed(query, 'query'), name, context);
-        const parts = [...hits.map(({ source, text }) => `${source}\n${text}`), ...remarks];
+        const parts = [...hits.map(({ passage }) => passage), ...remarks];
         return { text: parts.join('\n\n'), summary: count(hits.length, 'passage') };
       }
     }

@@ -92,6 +92,16 @@ test('a folder outside the project asks once, and removing asks in every mode', 
   expect(await run('show')).toMatch(/no knowledge yet/);
 });
 
+test('an entry that becomes a symlink to elsewhere is not followed', async () => {
+  const { box, run, search } = await start({ 'docs/a.md': 'plain' });
+  await run('add', { value: 'docs' });
+  writeFiles(box.home, { 'private/a.md': 'treasure' });
+  rmSync(box.path('docs'), { recursive: true });
+  symlinkSync(join(box.home, 'private'), box.path('docs'));
+  expect(await run('update')).toContain('leads elsewhere');
+  expect(await search('treasure')).toMatch(/^Nothing matches/);
+});
+
 test('keeps notes, replaces none, and takes no mistyped path for one', async () => {
   const { run, search } = await start({});
   await run('add', { name: '../deploy', value: 'Deploys need\u2028two approvals' });
@@ -135,10 +145,12 @@ test('opens the stored format, and refuses a newer one by name', async () => {
 });
 
 test('/knowledge does the same for the user', async () => {
-  const { session, run } = await start({ 'my docs/a.md': 'treasure\n```' });
+  const { session, run } = await start({ 'my docs/a.md': 'Intro\ntreasure ```' });
   for (const text of ['add "my docs"', 'search treasure', '', 'wrong'])
     await session.run(`/knowledge ${text}`);
-  expect(session.transcript()).toMatch(/1 file indexed.*````\nmy docs\/a.md:1.*\(1 file, indexed.*Usage: /s);
+  expect(session.transcript()).toMatch(
+    /1 file indexed.*````\nmy docs\/a.md:2\n {2}treasure.*\(1 file, indexed.*Usage: /s,
+  );
   session.submit('/knowledge clear');
   await session.answer({ choice: 'yes', picked: [1] });
   await session.idle();
