@@ -57,7 +57,7 @@ export async function commitChanges(changes: Change[], options: CommitOptions): 
       notes.push(file.warning);
       warnings.push(file.warning);
     }
-    files.set(change.path, { diff: fileDiff(final, place), notes });
+    files.set(change.path, { diff: { ...fileDiff(final, place), path: destinationOf(final) }, notes });
     remember(final, options.seen);
     return final;
   });

@@ -24,11 +24,11 @@ interface Header {
 }
 
 /** Makes `path` hold `after`, or leaves it as it was. Without `before` the file is new, and must not exist. */
-export function writeInPlace(path: string, before: Buffer | undefined, after: Buffer): void {
+export function writeInPlace(path: string, before: Buffer | undefined, after: Buffer, mode?: number): void {
   const entry = note(path, before, after);
   let file: number;
   try {
-    file = fs.openSync(path, before ? 'r+' : 'wx');
+    file = fs.openSync(path, before ? 'r+' : 'wx', mode);
   } catch (error) {
     fs.rmSync(entry);
     throw fileError('write', path, error);

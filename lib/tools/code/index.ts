@@ -1,3 +1,49 @@
-import type { Tool } from '../tool.ts';
+import * as z from 'zod/mini';
+import { absolutePath } from '../../place.ts';
+import type { Effect } from '../../policy/effects.ts';
+import { oneLine } from '../../text/clip.ts';
+import { labelOf, systemText } from '../files/path-input.ts';
+import { defineTool, described, type Tool } from '../tool.ts';
 
-export const codeTools: Tool[] = [];
+const schema = z.object({
+  operation: z.enum(['symbols', 'search', 'rewrite']),
+  query: z.optional(described(z.string(), 'symbols: part of a name. Without it, all symbols')),
+  pattern: z.optional(
+    described(
+      systemText,
+      'search, rewrite: one whole piece of code. $A stands for one node, $$$A for any number',
+    ),
+  ),
+  replacement: z.optional(described(systemText, "rewrite: the new code, using the pattern's $A and $$$A")),
+  language: z.optional(
+    described(z.string(), 'Such as typescript or python. By default, each file by its extension'),
+  ),
+  path: z.optional(described(systemText, 'File or folder')),
+});
+
+export type CodeInput = z.infer<typeof schema>;
+
+const code = defineTool({
+  name: 'code',
+  deferred: true,
+  description:
+    'List symbols, or search and rewrite code by its syntax (ast-grep), with no language server. Example: pattern "log($$$ARGS)", replacement "debug($$$ARGS)". Comments and strings never match. To rename a symbol, prefer lsp.',
+  schema,
+  schedule: ({ operation }) => (operation === 'rewrite' ? 'batch' : 'parallel'),
+  title({ operation, query, pattern, path }, place) {
+    const verb = { symbols: 'Symbols', search: 'Search code for', rewrite: 'Rewrite' }[operation];
+    const subject = oneLine((operation === 'symbols' ? query : pattern) ?? '');
+    return [verb, subject, path && `in ${labelOf(place, path)}`].filter(Boolean).join(' ');
+  },
+  effects({ operation, path: typed = '.' }, place) {
+    const path = absolutePath(place, typed);
+    const search: Effect = { kind: 'read', path, search: true };
+    return operation === 'rewrite' ? [search, { kind: 'write', path }] : [search];
+  },
+  async run(input, context) {
+    if (input.operation === 'symbols') return (await import('./symbols.ts')).listSymbols(input, context);
+    return (await import('./patterns.ts'))[input.operation](input, context);
+  },
+});
+
+export const codeTools: Tool[] = [code];

@@ -1,12 +1,21 @@
 import * as z from 'zod/mini';
 import { KiwiError } from '../../errors.ts';
-import { absolutePath } from '../../place.ts';
+import { absolutePath, type Place } from '../../place.ts';
+import type { Effect } from '../../policy/effects.ts';
 import { count } from '../../text/clip.ts';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { filePath, labelOf } from './path-input.ts';
 import { type Replacement, replace } from './replace.ts';
 
 const replacement = { old_string: z.string(), new_string: z.string(), replace_all: z.optional(z.boolean()) };
+
+function readAndWrite(place: Place, typed: string): Effect[] {
+  const path = absolutePath(place, typed);
+  return [
+    { kind: 'read', path },
+    { kind: 'write', path },
+  ];
+}
 
 export const editFile = defineTool({
   name: 'edit_file',
@@ -16,7 +25,7 @@ export const editFile = defineTool({
   schema: z.object({ path: filePath, ...replacement }),
   schedule: () => 'batch',
   title: ({ path }, place) => `Edit ${labelOf(place, path)}`,
-  effects: ({ path }, place) => [{ kind: 'write', path: absolutePath(place, path) }],
+  effects: ({ path }, place) => readAndWrite(place, path),
   run: (input, context) => edit(input.path, [input], context),
 });
 
@@ -27,31 +36,22 @@ export const multiEdit = defineTool({
   schema: z.object({ path: filePath, edits: z.array(z.object(replacement)).check(z.minLength(1)) }),
   schedule: () => 'batch',
   title: ({ path }, place) => `Edit ${labelOf(place, path)}`,
-  effects: ({ path }, place) => [{ kind: 'write', path: absolutePath(place, path) }],
+  effects: ({ path }, place) => readAndWrite(place, path),
   run: ({ path, edits }, context) => edit(path, edits, context),
 });
 
-async function edit(typed: string, replacements: Replacement[], context: ToolContext): Promise<ToolOutput> {
-  const { place, draft, seen } = context;
+async function edit(
+  typed: string,
+  replacements: Replacement[],
+  { place, draft }: ToolContext,
+): Promise<ToolOutput> {
   const [path, label] = [absolutePath(place, typed), labelOf(place, typed)];
-  const reading = context.judge({ kind: 'read', path });
-  if (reading.decision === 'deny')
-    throw new KiwiError(`Editing ${label} means reading it. ${reading.reason}.`);
   const document = await draft.read(path);
   if (!document)
     throw new KiwiError(`${label} does not exist. Use write_file to create it, or glob to find it.`);
-
-  try {
-    const { text, places } = replaceEach(document.text, replacements, label);
-    await draft.write(path, text);
-    return { text: `Edited ${label}${places > 1 ? ` in ${count(places, 'place')}` : ''}.` };
-  } catch (error) {
-    // This runs before anyone is asked, and why an edit fails tells what the file holds.
-    const original = await draft.original(path);
-    const mayTell = reading.decision === 'allow' || !original || seen.isCurrent(path, original.text);
-    if (mayTell || !(error instanceof KiwiError)) throw error;
-    throw new KiwiError(`The edit does not apply to ${label}. Read the file with read_file, then try again.`);
-  }
+  const { text, places } = replaceEach(document.text, replacements, label);
+  await draft.write(path, text);
+  return { text: `Edited ${label}${places > 1 ? ` in ${count(places, 'place')}` : ''}.` };
 }
 
 function replaceEach(

@@ -1,0 +1,50 @@
+import type { Place } from '../../place.ts';
+import type { Proposal, Verdict } from '../../protocol/messages.ts';
+import { destinationOf } from '../file-diff.ts';
+import { applyVerdicts, propose } from '../proposals.ts';
+import type { Change } from '../workspace.ts';
+import { isChanged } from './revert.ts';
+import type { Track } from './unwind.ts';
+
+/** Kiwi's net change to one file, without what others did to it. */
+export interface NetChange {
+  track: Track;
+  change: Change;
+  proposal: Proposal;
+}
+
+export function netChanges(tracks: Track[], place: Place): NetChange[] {
+  return tracks
+    .flatMap((track) => {
+      const change = isChanged(track) || track.isAdopted ? changeOf(track) : undefined;
+      if (!change) return [];
+      // A frontend draws on the file under its present name.
+      const path = destinationOf(change);
+      return propose([change], place).map((proposal) => ({ track, change, proposal: { ...proposal, path } }));
+    })
+    .sort((a, b) => a.change.path.localeCompare(b.change.path));
+}
+
+function changeOf({ now, path, text, isAdopted }: Track): Change | undefined {
+  if (now && (text === undefined || isAdopted)) return { kind: 'create', path: now.path, after: now.text };
+  if (text === undefined) return undefined;
+  const before = { path, text, version: '', unsaved: false };
+  if (!now) return { kind: 'delete', path, before };
+  if (path !== now.path) return { kind: 'rename', path, to: now.path, before, after: now.text };
+  return text === now.text ? undefined : { kind: 'edit', path, before, after: now.text };
+}
+
+/** Where the verdict takes a file, and what to tell the model. Undefined if the user kept it as it is. */
+export function afterVerdict(
+  { track, change }: NetChange,
+  verdict: Verdict,
+  place: Place,
+): { track: Track; note: string } | undefined {
+  const { changes, notes } = applyVerdicts([change], [{ ...verdict, path: change.path }], place);
+  const [kept] = changes;
+  const note = notes.get(change.path);
+  if (!note) return undefined;
+  if (!kept || kept.kind === 'delete') return { track, note };
+  const where = track.now ? { path: track.now.path, removed: undefined } : {};
+  return { track: { ...track, ...where, text: kept.after, problems: [], steps: [] }, note };
+}

@@ -1,0 +1,150 @@
+// Works out, in memory, what the files would hold without some of Kiwi's steps but with all that others did.
+import { KiwiError } from '../../errors.ts';
+import { withoutBom } from '../../text/codec.ts';
+import type { Checkpoints, FileStep, Removed, Step } from '../checkpoints.ts';
+import { diffLines } from '../lines/diff.ts';
+import { describeRanges, type LineRange, mergeTexts } from '../lines/merge.ts';
+import { readOpaque } from '../opaque.ts';
+import { isLink } from '../paths.ts';
+import type { Document, Workspace } from '../workspace.ts';
+
+/** One file, followed back through the steps. */
+export interface Track {
+  /** The file as it is now, under its present name. */
+  now?: Document;
+  /** Its name without the steps, and its text. Undefined: there would be no such file. */
+  path: string;
+  text?: string;
+  /** Kiwi deleted it: what was on disk, and the text that this was. */
+  removed?: Removed & { text: string };
+  /** Kiwi created it, and it has been changed since. */
+  isAdopted?: boolean;
+  /** The steps that concern it, newest first. */
+  steps: FileStep[];
+  /** What cannot be undone. Each completes "PATH: ...". */
+  problems: string[];
+}
+
+interface Edit {
+  before: string;
+  after: string;
+}
+
+export async function unwind(
+  steps: Step[],
+  checkpoints: Checkpoints,
+  workspace: Workspace,
+): Promise<Track[]> {
+  const unwinder = new Unwinder(checkpoints, workspace);
+  for (const file of steps.flatMap((step) => step.files).reverse()) await unwinder.undo(file);
+  return unwinder.finish();
+}
+
+class Unwinder {
+  /** Which file has each name at the point in time that has been reached. */
+  private readonly names = new Map<string, Track>();
+  /** Per file: its text before the oldest edit met so far, and the edits that could not be undone whole. */
+  private readonly tracks = new Map<Track, { oldest?: string; clashes: Edit[] }>();
+
+  constructor(
+    private readonly checkpoints: Checkpoints,
+    private readonly workspace: Workspace,
+  ) {}
+
+  async undo(step: FileStep): Promise<void> {
+    const text = (name: string): string => withoutBom(this.checkpoints.content(name).toString());
+    const path = step.kind === 'rename' ? step.to : step.path;
+    const track = await this.at(path, step.kind === 'delete');
+    track.steps.push(step);
+    if (step.kind === 'create') return this.uncreate(track, text(step.after));
+    if (step.kind === 'delete') return this.undelete(track, { ...step.removed, text: text(step.before) });
+    if (track.text === undefined) {
+      const isMovedBack = step.kind === 'rename' && (await this.at(step.path, false)).text !== undefined;
+      if (isMovedBack)
+        return this.undo({ kind: 'edit', path: step.path, before: step.before, after: step.after });
+      return void track.problems.push('it has been deleted or moved since');
+    }
+    if (track.now?.opaque && !track.removed) return void track.problems.push('it is no longer a text file');
+    this.unedit(track, track.text, { before: text(step.before), after: text(step.after) });
+    if (step.kind === 'rename') await this.unrename(track, step.path);
+  }
+
+  finish(): Track[] {
+    for (const [track, { oldest = '', clashes }] of this.tracks) {
+      const ranges = track.text === undefined || track.isAdopted ? [] : leftOver(track.text, oldest, clashes);
+      if (ranges.length > 0) track.problems.push(`${describeRanges(ranges)} changed again after Kiwi's edit`);
+      track.problems = [...new Set(track.problems)];
+    }
+    return [...this.tracks.keys()];
+  }
+
+  private uncreate(track: Track, created: string): void {
+    // A file that Kiwi made and someone else removed is as it should be.
+    if (track.text === undefined) track.problems = [];
+    else if (track.text === created)
+      Object.assign(track, { text: undefined, removed: undefined, problems: [] });
+    else if (!track.now && track.removed) track.problems = [];
+    else
+      Object.assign(track, { isAdopted: true, problems: ['Kiwi created it, but it has been changed since'] });
+  }
+
+  private undelete(track: Track, removed: Removed & { text: string }): void {
+    if (track.text === undefined) Object.assign(track, { text: removed.text, removed, problems: [] });
+    else if (track.text !== removed.text)
+      track.problems.push('Kiwi deleted it, but another file has its name');
+  }
+
+  private unedit(track: Track, text: string, edit: Edit): void {
+    const merged = mergeTexts(edit.after, edit.before, text);
+    track.text = merged.text;
+    const clashes = this.tracks.get(track)?.clashes ?? [];
+    if (merged.conflicts.length > 0) clashes.push(edit);
+    this.tracks.set(track, { oldest: edit.before, clashes });
+  }
+
+  private async unrename(track: Track, from: string): Promise<void> {
+    const there = await this.at(from, true);
+    if (there.text !== undefined)
+      return void track.problems.push('Kiwi renamed it, but another file has its old name');
+    this.add({ path: track.path, steps: [], problems: [] });
+    track.path = from;
+    this.names.set(from, track);
+  }
+
+  /** `asName`: a symlink there counts as itself, even one that leads nowhere. */
+  private async at(path: string, asName: boolean): Promise<Track> {
+    const known = this.names.get(path);
+    if (known) return known;
+    const now = await (asName && isLink(path) ? readOpaque(path, this.workspace) : this.read(path));
+    return this.add({ now, path, text: now?.text, steps: [], problems: [] });
+  }
+
+  private async read(path: string): Promise<Document | undefined> {
+    try {
+      return await this.workspace.read(path);
+    } catch (error) {
+      if (!(error instanceof KiwiError)) throw error;
+      const standIn = await readOpaque(path, this.workspace).catch(() => undefined);
+      return standIn ?? { path, text: error.message, version: '', unsaved: false, opaque: true };
+    }
+  }
+
+  private add(track: Track): Track {
+    this.names.set(track.path, track);
+    this.tracks.set(track, { clashes: [] });
+    return track;
+  }
+}
+
+/** The lines of `text` on which an edit clashed, but for those that are back to `oldest` all the same. */
+function leftOver(text: string, oldest: string, clashes: Edit[]): LineRange[] {
+  if (clashes.length === 0) return [];
+  const differing = diffLines(oldest, text).map(({ newLine, added }) => ({
+    first: newLine + 1,
+    last: newLine + Math.max(1, added.length),
+  }));
+  const ranges = clashes
+    .flatMap(({ before, after }) => mergeTexts(after, before, text).conflicts)
+    .filter((range) => differing.some(({ first, last }) => first <= range.last && range.first <= last));
+  return [...new Map(ranges.map((range) => [range.first, range])).values()].sort((a, b) => a.first - b.first);
+}
