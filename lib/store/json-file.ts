@@ -107,6 +107,7 @@ function parseFile(path: string, text: string): Node | undefined {
 const HINTS: Record<string, string> = {
   "'": 'Strings take straight double quotes.',
   '\u201c': 'Strings take straight double quotes.',
+  '`': 'Remove the Markdown fence.',
   '#': 'Comments start with //.',
   '\u00a0': 'That is a no-break space: type a plain one.',
 };

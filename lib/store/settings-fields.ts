@@ -38,8 +38,29 @@ export function optional<T>(
   return field(z.optional(schema), { ...kind, description });
 }
 
+/** A check whose own words go into the error. */
+function withoutFault(faultOf: (value: string) => string | undefined): z.core.$ZodCheck<string> {
+  return z.check<string>(({ value, issues }) => {
+    const fault = faultOf(value);
+    if (fault) issues.push({ code: 'custom', input: value, params: { fault } });
+  });
+}
+
+/** Pasted from a web page, such a character makes a rule look right and match nothing. */
+function invisibleFault(entry: string): string | undefined {
+  const code = /[\u00a0\u200b\u202f\u2060\ufeff]/.exec(entry)?.[0].charCodeAt(0).toString(16);
+  return (
+    code &&
+    `it has the invisible character U+${code.toUpperCase().padStart(4, '0')}: retype it, or use a wildcard`
+  );
+}
+
 export function list({ schema, expected }: Kind<string>, description: string): z.ZodMiniType<string[]> {
-  return setting({ schema: z.array(schema), expected: `a list of ${expected}` }, [], description);
+  return setting(
+    { schema: z.array(schema.check(withoutFault(invisibleFault))), expected: `a list of ${expected}` },
+    [],
+    description,
+  );
 }
 
 export function oneOf<const T extends string>(choices: readonly T[]): Kind<T> {
@@ -87,13 +108,12 @@ export const hosts: Kind<string> = {
   expected: 'exact "host:port" pairs',
 };
 
+export const services: Kind<string> = {
+  schema: trimmed.check(z.regex(/^[A-Za-z\d*?-]+$/)),
+  expected: 'services as the AWS CLI names them, such as "s3"',
+};
+
 export const expressions: Kind<string> = {
-  schema: z.string().check(
-    z.minLength(1),
-    z.check<string>(({ value, issues }) => {
-      const fault = ruleFault(value);
-      if (fault) issues.push({ code: 'custom', input: value, params: { fault } });
-    }),
-  ),
+  schema: z.string().check(z.minLength(1), withoutFault(ruleFault)),
   expected: 'regular expressions',
 };

@@ -13,6 +13,7 @@ import {
   optional,
   paths,
   seconds,
+  services,
   setting,
   text,
   url,
@@ -46,8 +47,8 @@ export const rulesSchema = z.object({
       denyByDefault: setting(flag, false, 'Deny, in every mode, each command that no rule allows'),
     }),
     aws: z.object({
-      allowedServices: list(names, 'AWS services that are called without asking'),
-      deniedServices: list(names, 'AWS services that are never called'),
+      allowedServices: list(services, 'AWS services that are called without asking'),
+      deniedServices: list(services, 'AWS services that are never called'),
       autoAllowReadonly: setting(flag, false, 'Make read-only AWS calls without asking'),
     }),
     web_fetch: z.object({

@@ -74,6 +74,8 @@ test.each([
     { maxFileReadLines: 1, max_file_read_lines: 2 },
     'max_file_read_lines and maxFileReadLines are one setting',
   ],
+  [{ toolsSettings: { shell: { deniedCommands: ['git\u00a0push'] } } }, 'invisible character U+00A0'],
+  [{ toolsSettings: { aws: { deniedServices: ['iam.'] } } }, 'deniedServices cannot hold "iam."'],
   [{ model: 'sk-ant-0123456789abcdefgh' }, 'model cannot hold a key'],
 ])('a wrong value names the file and the key: %j', (config, message) => {
   expect(() => storeWith(config)).toThrow(UsageError);

@@ -1,0 +1,139 @@
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { call, say } from '../../support/model.ts';
+import { type Scratch, scratch } from '../../support/scratch.ts';
+import { startSession } from '../../support/session.ts';
+
+/** With one file staged, one changed and one untracked. */
+function dirty() {
+  const box = scratch({ staged: 'old\n', changed: 'old\n' });
+  box.git('add', '.');
+  box.git('commit', '-qm', 'first');
+  box.write({ staged: 'in index\n' });
+  box.git('add', 'staged');
+  box.write({ staged: 'later\n', changed: 'edited\n', 'new*': 'fresh\n', newer: 'other\n' });
+  return box;
+}
+
+function hook(box: Scratch, name: string, script: string) {
+  box.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(box.path(`.git/hooks/${name}`), 0o755);
+}
+
+async function begin(box: Scratch, input: object, options = {}) {
+  const session = await startSession(box, [call('git_commit', input), say('done')], options);
+  session.submit('go');
+  const result = async () => {
+    await session.idle();
+    return session.model.results()[0];
+  };
+  return { ...session, result };
+}
+
+const log = (box: Scratch) => box.git('log', '--format=%s');
+
+test('the approval shows exactly what is then committed', async () => {
+  const box = dirty();
+  const session = await begin(box, { message: '-a $(subject)\n\n# body', paths: ['new*'] });
+  const { body } = await session.answer('yes');
+  expect((await session.result()).isError).toBe(false);
+  expect(body).toBe(
+    `-a $(subject)\n\n# body\n\n${box.git('diff', '--stat', '--summary', '--patch', 'HEAD~', 'HEAD')}`,
+  );
+  expect(body).toMatch(/\+fresh.*\+in index/s);
+  expect(box.git('log', '-1', '--format=%B').trim()).toBe('-a $(subject)\n\n# body');
+  expect(box.git('status', '--porcelain')).toBe(' M changed\n M staged\n?? newer\n');
+});
+
+test('a refusal leaves the repository as it was', async () => {
+  const box = dirty();
+  const state = () => [
+    readFileSync(box.path('.git/index')),
+    readdirSync(box.path('.git'), { recursive: true }),
+  ];
+  const before = state();
+  const session = await begin(box, { message: 'all', add_all: true });
+  expect((await session.answer('no')).body).toMatch(/\+edited.*\+later/s);
+  expect((await session.result()).isError).toBe(true);
+  expect(state()).toEqual(before);
+});
+
+test('a failed hook leaves the index as it was, and the model reads why', async () => {
+  const box = dirty();
+  hook(box, 'pre-commit', 'git diff --cached --name-only; exit 1');
+  const index = readFileSync(box.path('.git/index'));
+  const { text, isError } = await (
+    await begin(box, { message: 'm', paths: ['changed'] }, { mode: 'work' })
+  ).result();
+  expect([text, isError]).toEqual([
+    expect.stringMatching(/^changed\nstaged\n.*Nothing was committed/s),
+    true,
+  ]);
+  expect([log(box), readFileSync(box.path('.git/index'))]).toEqual(['first\n', index]);
+  expect(readdirSync(box.path('.git')).join()).not.toContain('kiwi');
+});
+
+test('what changed while the user was asked is not committed', async () => {
+  const box = dirty();
+  const session = await begin(box, { message: 'm', add_all: true });
+  await session.request();
+  box.write({ changed: 'unseen\n' });
+  await session.answer('yes');
+  expect((await session.result()).text).toContain('files changed after the user was shown');
+  expect(log(box)).toBe('first\n');
+});
+
+test.each([
+  ['pre-commit', 'first\n', ' M changed\nMM staged\n?? new*\n?? newer\n'],
+  ['post-commit', 'm\nfirst\n', ''],
+])('an interrupt during %s leaves the index in step with HEAD', async (name, subjects, status) => {
+  const box = dirty();
+  hook(box, name, 'touch .git/waiting; sleep 1000');
+  const session = await begin(box, { message: 'm', add_all: true }, { mode: 'work' });
+  await expect.poll(() => existsSync(box.path('.git/waiting'))).toBe(true);
+  session.link.send({ type: 'interrupt' });
+  await session.idle();
+  await expect
+    .poll(() => [log(box), box.git('--no-optional-locks', 'status', '--porcelain')])
+    .toEqual([subjects, status]);
+});
+
+test('the first commit works, in the sandbox too, where a hook is confined', async () => {
+  const box = scratch({ a: 'a\n' });
+  box.configure({ sandbox: 'workspace' });
+  hook(box, 'pre-commit', 'touch ~/escaped; true');
+  await (await begin(box, { message: 'm', add_all: true }, { mode: 'work' })).result();
+  expect([log(box), box.git('status', '--porcelain'), existsSync(`${box.home}/escaped`)]).toEqual([
+    'm\n',
+    '',
+    false,
+  ]);
+});
+
+test('a merge with a conflict is concluded', async () => {
+  const box = scratch({ a: 'base\n' });
+  const commit = (text: string) => {
+    box.write({ a: text });
+    box.git('add', 'a');
+    box.git('commit', '-qm', text);
+  };
+  commit('base\n');
+  box.git('branch', 'side');
+  commit('main\n');
+  box.git('checkout', '-q', 'side');
+  commit('side\n');
+  expect(() => box.git('merge', 'main')).toThrow();
+  box.write({ a: 'side\n' });
+  await (await begin(box, { message: 'merge', paths: ['a'] }, { mode: 'work' })).result();
+  expect(box.git('log', '-1', '--format=%p').trim().split(' ')).toHaveLength(2);
+  expect(box.git('status', '--porcelain')).toBe('');
+});
+
+test.each([
+  [{ message: 'm' }, 'Nothing to commit'],
+  [{ message: 'm', paths: ['missing'] }, 'did not match'],
+  [{ message: ' ', add_all: true }, 'must not be empty'],
+])('%j fails without a question', async (input, text) => {
+  const session = await begin(scratch({ a: 'a' }), input);
+  expect(await session.result()).toMatchObject({ isError: true, text: expect.stringContaining(text) });
+});
