@@ -143,6 +143,8 @@ function M.overlay(buf, list)
   end
 end
 
+-- Of several keys for an action one of these is shown, or else the shortest.
+local PREFERRED = { y = true, gf = true, ["<Tab>"] = true }
 local NAMES = { ["<CR>"] = "Enter", ["<NL>"] = "C-j", ["<lt>"] = "<", ["<Bslash>"] = "\\" }
 
 ---@param lhs string
@@ -164,8 +166,7 @@ function M.label(action, buf, mode)
   local best, best_rank
   for _, map in ipairs(maps) do
     if map.rhs == plug(action) then
-      -- Of several keys the shortest is shown, and `y` rather than `s`.
-      local rank = #map.lhs - (map.lhs == action:sub(1, 1) and 1 or 0)
+      local rank = PREFERRED[map.lhs] and 0 or #map.lhs
       if not best or rank < best_rank then
         best, best_rank = map.lhs, rank
       end
