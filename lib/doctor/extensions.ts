@@ -1,0 +1,46 @@
+import type { McpServer } from '../extensions/mcp/server.ts';
+import { McpServers } from '../extensions/mcp.ts';
+import { Skills } from '../extensions/skills.ts';
+import { displayPath, type Place } from '../place.ts';
+import { count } from '../text/clip.ts';
+import { type Check, error, type Finding, ok, warn } from './check.ts';
+
+const MCP_WAIT_MS = 20_000;
+
+export function lookAtSkills(place: Place): Finding[] {
+  const { all, skipped, syncProblem } = new Skills(place);
+  const copying = `the built-in skills could not be copied or refreshed: ${syncProblem}`;
+  return [
+    ok(`${count(all.length, 'skill')} loaded`),
+    ...(syncProblem ? [warn(copying, 'They work as they are; mend this to edit or refresh them.')] : []),
+    ...skipped.map(({ path, reason }) =>
+      warn(`${displayPath(place, path)} is skipped, as ${reason}`, 'Mend or remove the file.'),
+    ),
+  ];
+}
+
+function lookAtServer({ state, status, notes }: McpServer): Finding {
+  if (state === 'failed' || state === 'lost')
+    return error(status, 'Mend its entry in mcp.json, or set "disabled": true there.');
+  if (state === 'connecting')
+    return warn(
+      `no answer after ${MCP_WAIT_MS / 1000} s`,
+      'Try its command or URL yourself; a first start may be downloading.',
+    );
+  return notes.length ? warn([status, ...notes].join('. '), 'The rest of it works.') : ok(status);
+}
+
+/** Starts or contacts each server, as a conversation would. */
+export async function checkMcp(place: Place, agentServers: Record<string, unknown>): Promise<Check[]> {
+  const mcp = new McpServers(place, { onNews() {}, onWarning() {} });
+  mcp.start(agentServers);
+  await mcp.ready(['*'], MCP_WAIT_MS);
+  const checks = mcp.all.map((server) => ({ name: `MCP ${server.name}`, ...lookAtServer(server) }));
+  await mcp.close();
+  if (mcp.fileProblem)
+    return [
+      { name: 'MCP', ...error(mcp.fileProblem, 'None of its servers starts until it is mended.') },
+      ...checks,
+    ];
+  return checks.length ? checks : [{ name: 'MCP', ...ok('no server is set up') }];
+}

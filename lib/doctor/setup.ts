@@ -1,0 +1,96 @@
+// What the user has set up. No model or search service is contacted.
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf } from '../errors.ts';
+import { mcpFile } from '../extensions/mcp/config.ts';
+import { endpointOf, hasModel, requireModel } from '../models/provider.ts';
+import { displayPath, type Place } from '../place.ts';
+import { sandboxFault } from '../process/sandbox.ts';
+import { type AgentFile, loadAgent } from '../store/agents.ts';
+import { credentialsPath, readKey } from '../store/credentials.ts';
+import { configPath, dataPath, statePath } from '../store/folders.ts';
+import { configFile, SettingsStore } from '../store/settings.ts';
+import { defaultSettings, type Settings } from '../store/settings-schema.ts';
+import { error, type Finding, ok, warn } from './check.ts';
+
+export interface Setup {
+  /** The defaults, if the user's do not load. */
+  settings: Settings;
+  agent?: AgentFile;
+  findings: Finding[];
+}
+
+export function loadSetup(place: Place, options: { agent?: string; model?: string }): Setup {
+  try {
+    const store = new SettingsStore(place);
+    if (options.agent) store.useAgent(loadAgent(options.agent, place.cwd));
+    if (options.model) store.override('model', options.model);
+    const warnings = [...store.warnings, ...(store.agent?.warnings ?? [])];
+    const file = displayPath(place, configFile());
+    const findings = warnings.length
+      ? warnings.map((warning) => warn(warning, 'Correct or remove it; kiwi settings list shows the keys.'))
+      : [ok(existsSync(configFile()) ? file : `the defaults (there is no ${file})`)];
+    return { settings: store.current, agent: store.agent, findings };
+  } catch (failure) {
+    const remedy = 'Kiwi will not start until this is mended. The other checks use the defaults.';
+    return { settings: defaultSettings(), findings: [error(messageOf(failure), remedy)] };
+  }
+}
+
+export function lookAtModel(settings: Settings): Finding {
+  const variable = `${settings.provider.toUpperCase()}_API_KEY`;
+  if (!hasModel(settings))
+    return error(
+      'there is no key and no base URL',
+      `Set ${variable}, or start kiwi and choose a model in /config.`,
+    );
+  requireModel(settings);
+  const { apiKey, baseUrl } = endpointOf(settings);
+  // The rest of a URL may hold a login.
+  const where = baseUrl ? new URL(baseUrl).origin : settings.provider;
+  return ok(`${settings.model} at ${where}, ${apiKey ? 'with a' : 'with no'} key (not contacted)`);
+}
+
+export function lookAtSearch(): Finding {
+  if (readKey('EXA_API_KEY')) return ok('Exa, with EXA_API_KEY (not contacted)');
+  if (readKey('JINA_API_KEY')) return ok('Jina, with JINA_API_KEY (not contacted)');
+  return ok('DuckDuckGo, which needs no key but may block; EXA_API_KEY or JINA_API_KEY is steadier');
+}
+
+export async function lookAtSandbox({ sandbox }: Settings): Promise<Finding> {
+  const fault = await sandboxFault();
+  if (!fault)
+    return ok(`bubblewrap confines ${sandbox === 'workspace' ? 'every command' : 'plan and explore'}`);
+  const install = 'On Linux, install bubblewrap and let it use user namespaces';
+  return sandbox === 'workspace'
+    ? error(
+        `${fault} With sandbox set to workspace, no command runs.`,
+        `${install}; or run: kiwi settings unset sandbox`,
+      )
+    : warn(`${fault} Only the rules hold commands in plan and explore.`, `${install}.`);
+}
+
+function isWritable(folder: string): boolean {
+  if (!existsSync(folder)) return isWritable(dirname(folder));
+  try {
+    accessSync(`${folder}/`, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function lookAtFiles(place: Place): Finding[] {
+  const shown = (path: string): string => displayPath(place, path);
+  const findings = [
+    ...[dataPath(), statePath()]
+      .filter((folder) => !isWritable(folder))
+      .map((folder) => error(`${shown(folder)} cannot be written`, 'Make it a folder of your own.')),
+    ...[credentialsPath(), mcpFile()]
+      .filter((file) => existsSync(file) && statSync(file).mode & 0o044)
+      .map((file) =>
+        warn(`${shown(file)} may hold keys, and others can read it`, `Run: chmod 600 ${shown(file)}`),
+      ),
+  ];
+  return findings.length ? findings : [ok([configPath(), dataPath(), statePath()].map(shown).join(', '))];
+}
