@@ -47,26 +47,27 @@ export class McpServers {
 
   /** Follows mcp.json as it stands. A server whose entry is the same keeps its connection. */
   reload(): void {
-    const before = this.servers;
     const entries = new Map([...this.fileEntries(), ...Object.entries(this.agentServers)]);
+    const kept = this.all.filter(
+      ({ name, entry }) => JSON.stringify(entries.get(name)) === JSON.stringify(entry),
+    );
+    this.stopAll(this.all.filter((server) => !kept.includes(server)));
     this.servers = new Map();
     this.newsLeft = NEWS_BYTES;
-    for (const [name, entry] of entries) {
-      const known = before.get(name);
-      const same = known && JSON.stringify(known.entry) === JSON.stringify(entry);
-      this.servers.set(name, same ? known : this.connect(name, entry));
-      if (same) before.delete(name);
-    }
-    this.stopAll(before.values());
+    for (const [name, entry] of entries)
+      this.servers.set(name, kept.find((server) => server.name === name) ?? this.connect(name, entry));
   }
 
   /** With its entry as mcp.json has it now. */
   restart(name: string): McpServer {
     const running = this.servers.get(name);
-    if (running) this.stopAll([running]);
-    this.servers.delete(name);
     this.reload();
-    return this.get(name);
+    const server = this.get(name);
+    if (server === running) {
+      server.tools = [];
+      server.start();
+    }
+    return server;
   }
 
   /** A KiwiError names the servers that there are. */
@@ -102,13 +103,13 @@ export class McpServers {
   }
 
   async close(): Promise<void> {
-    this.stopAll(this.servers.values());
+    this.stopAll(this.all);
     this.servers = new Map();
     await this.stopping;
   }
 
-  private stopAll(servers: Iterable<McpServer>): void {
-    this.stopping = Promise.all([this.stopping, ...[...servers].map((server) => server.stop())]);
+  private stopAll(servers: McpServer[]): void {
+    this.stopping = Promise.all([this.stopping, ...servers.map((server) => server.stop())]);
   }
 
   private fileEntries(): Map<string, unknown> {
@@ -128,7 +129,8 @@ export class McpServers {
       onTools: (changed, before) => (before ? this.announceChange(changed, before) : this.announce(changed)),
       onWarning: (warning) => this.listener.onWarning(warning),
     });
-    server.start();
+    // The server that it replaces may hold a port or a lock.
+    server.start(this.stopping);
     return server;
   }
 

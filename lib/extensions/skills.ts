@@ -103,7 +103,8 @@ export class Skills {
   /** Names and descriptions, for the instructions. Many skills each get a shorter description. */
   index(): string {
     const share = Math.max(40, Math.floor(INDEX_LENGTH / this.all.length));
-    return this.all.map(({ name, description }) => `- ${name}: ${oneLine(description, share)}`).join('\n');
+    const lines = this.all.map(({ name, description }) => `- ${name}: ${oneLine(description, share)}`);
+    return lines.length ? `Skills, for load_skill:\n${lines.join('\n')}` : '';
   }
 
   private filesIn(folder: string, source: SkillFile['source']): SkillFile[] {

@@ -59,6 +59,7 @@ export class McpClient {
   private process: LocalProcess | undefined;
   private ended: string | undefined;
   private pinging = false;
+  private abandon: (() => void) | undefined;
 
   constructor(private readonly listener: ClientListener) {
     this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => listener.onToolsChanged());
@@ -70,7 +71,7 @@ export class McpClient {
     let timer: NodeJS.Timeout | undefined;
     const givenUp = new Promise<never>((_resolve, reject) => {
       timer = setTimeout(() => reject(new McpError(ErrorCode.RequestTimeout, '')), timeoutMs);
-      this.client.onclose = () => reject(new Error('the connection closed'));
+      this.abandon = reject;
     });
     const connected = Promise.race([this.client.connect(transport, { timeout: timeoutMs }), givenUp]);
     await this.explained(connected, timeoutMs).finally(() => clearTimeout(timer));
@@ -126,6 +127,7 @@ export class McpClient {
     const { transport } = this.client;
     const wasOpen = !this.ended;
     this.ended ??= 'it was stopped';
+    this.abandon?.();
     if (wasOpen && transport instanceof StreamableHTTPClientTransport) {
       const giveUp = setTimeout(() => void transport.close(), GOODBYE_TIMEOUT_MS);
       // A server that misses the goodbye only keeps the session until its own deadline.

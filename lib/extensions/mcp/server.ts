@@ -60,9 +60,9 @@ export class McpServer {
     return this.clean(this.output).trim();
   }
 
-  /** Connects in the background, ending any earlier connection. */
-  start(): void {
-    const stopped = this.stop();
+  /** Connects in the background, once any earlier connection has ended and `after` has resolved. */
+  start(after?: Promise<unknown>): void {
+    const stopped = Promise.all([this.stop(), after]);
     if (isRecord(this.entry) && this.entry.disabled === true) return;
     const { generation } = this;
     this.state = 'connecting';

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { outputOf } from '../../../lib/tools/extensions/mcp-result.ts';
+
+const read = (result: Record<string, unknown>) => outputOf(result, (text) => text);
+const text = (words: string) => ({ type: 'text', text: words });
+const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
+test.each([
+  [{ content: [] }, '(no output)'],
+  [{ structuredContent: { a: 1 } }, '{"a":1}'],
+  [{ content: [text('{\n  "a": 1\n}')], structuredContent: { a: 1 } }, '{\n  "a": 1\n}'],
+  [{ content: [text('Found 1.')], structuredContent: { ids: [7] } }, 'Found 1.\n{"ids":[7]}'],
+  [{ content: [{ type: 'resource', resource: { uri: 'x:/a', text: 'inside' } }] }, '[Resource x:/a]\ninside'],
+  [{ content: [{ type: 'resource_link', uri: 'x:/a', name: 'A' }] }, '[Link: x:/a | A]'],
+  [{ content: [{ type: 'audio', data: 'AAAA' }, null] }, '[Left out: audio content, which cannot be shown]'],
+])('%j reads as %j', (result, expected) => {
+  expect(read(result).text).toBe(expected);
+});
+
+test('an image is judged by its content, not by what it claims', () => {
+  const image = (data: string) => ({ type: 'image', mimeType: 'image/jpeg', data });
+  const output = read({ content: [image(PNG), image(btoa('<svg/>'))] });
+  expect(output.images).toMatchObject([{ source: { media_type: 'image/png', data: PNG } }]);
+  expect(output.text).toMatch(/^\[Left out: an image/);
+});
+
+test('JSON on one long line is spread over lines, with its values as they were', () => {
+  const json = `[${Array(200).fill('{"id":12345678901234567890,"s":"a,\\"b"}')}]`;
+  const lines = read({ content: [text(json)] }).text.split('\n');
+  expect(lines.join('')).toBe(json);
+  expect(lines[1]).toBe('"s":"a,\\"b"},');
+});
