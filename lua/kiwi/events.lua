@@ -105,14 +105,18 @@ end
 
 ---@param events kiwi.Event[]
 function M.handle(events)
+  local only_text = true
   transcript.following(function()
     for _, event in ipairs(events) do
+      only_text = only_text and event.type == "append"
       if on[event.type] then
         on[event.type](event)
       end
     end
   end)
-  bars.refresh()
+  if not only_text then
+    bars.refresh()
+  end
 end
 
 ---The core has gone, or never started.

@@ -130,6 +130,20 @@ test('/diff fills quickfix, and a rejected hunk is reverted', async () => {
   expect(await chat.focus()).toBe('a.txt');
 });
 
+test('a proposed line wider than the window is wrapped, with its control characters shown', async () => {
+  const long = call('edit_file', {
+    path: 'a.txt',
+    old_string: 'line 9.',
+    new_string: `${'漢'.repeat(100)}\u001bend`,
+  });
+  const chat = await startChat(scratch({ 'a.txt': text }), [long], { args: ['a.txt'] });
+  await chat.keys(':Kiwi go<CR>q');
+  await chat.listening();
+  const screen = await chat.screen();
+  expect(screen.match(/漢/g)).toHaveLength(100);
+  expect(screen).toContain('^[end');
+});
+
 test('d runs the diffTool on both texts', async () => {
   const box = scratch({ 'a.txt': text });
   box.configure({ diffTool: 'diff -u' });

@@ -31,7 +31,7 @@ local function rows()
     { "In code under review", keys.review, stand_in },
     { "Anywhere", ANYWHERE },
   }) do
-    local title, section_keys, buf = unpack(section)
+    local title, section_keys, buf = section[1], section[2], section[3]
     local restore = keys.overlay(stand_in, buf == stand_in and section_keys or {})
     table.insert(list, row.plain(" " .. title, "KiwiHeading"))
     for _, key in ipairs(section_keys) do

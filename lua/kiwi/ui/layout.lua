@@ -164,7 +164,9 @@ local function watch()
   on("WinClosed", function(event)
     if M.owns(tonumber(event.match) or -1) then
       vim.schedule(function()
-        return M.wins == wins and M.close()
+        if M.wins == wins then
+          M.close()
+        end
       end)
     end
   end)

@@ -63,14 +63,14 @@ local function by_syntax(filetype, spans, lines)
   vim.api.nvim_buf_call(scratch[filetype], function()
     for number, line in ipairs(lines) do
       -- A word has one colour, so one question for each is enough.
-      for from, word in line:gmatch("()([%w_\128-\255]*%p?)") do
-        local length = #word:match("^[%w_\128-\255]*")
-        for _, part in ipairs({ { from, length }, { from + length, #word - length } }) do
-          local id = part[2] > 0 and vim.fn.synID(number, part[1], 1) or 0
-          if id ~= 0 and colours_text(id) then
-            table.insert(spans[number], { part[1] - 1, part[1] - 1 + part[2], vim.fn.synIDattr(id, "name") })
-          end
+      local from = line:find("%S")
+      while from do
+        local to = select(2, line:find("^[%w_\128-\255]+", from)) or from
+        local id = vim.fn.synID(number, from, 1)
+        if id ~= 0 and colours_text(id) then
+          table.insert(spans[number], { from - 1, to, vim.fn.synIDattr(id, "name") })
         end
+        from = line:find("%S", to + 1)
       end
     end
   end)

@@ -3,6 +3,8 @@ local row = require("kiwi.ui.draw.row")
 local M = {}
 
 local KINDS = { create = "new file", delete = "deleted", rename = "renamed" }
+local SIGNS = { context = { "  " }, removed = { "- ", "KiwiRemovedSign" }, added = { "+ ", "KiwiAddedSign" } }
+local FILLS = { removed = "KiwiRemoved", added = "KiwiAdded" }
 
 ---@param file kiwi.FileDiff
 ---@return kiwi.Row
@@ -28,6 +30,21 @@ local function add_hunks(rows, file, context)
   local last = file.hunks[#file.hunks]
   local highest = last and math.max(last.oldStart + #last.removed, last.newStart + #last.added) + 2 or 0
   local format, reached = "  %" .. #tostring(highest) .. "d ", nil
+
+  ---@param lines string[]
+  ---@param first integer
+  ---@param block kiwi.Code
+  ---@param look "context"|"removed"|"added"
+  ---@param target? integer The line for `gf`, where these lines are no longer in the file.
+  local function add(lines, first, block, look, target)
+    for index, line in ipairs(lines) do
+      local number = first + index - 1
+      local made = row.code(block, { { format:format(number), "KiwiMuted" }, SIGNS[look] }, line, FILLS[look])
+      made.target = { path = file.path, line = target or number }
+      table.insert(rows, made)
+    end
+  end
+
   for _, hunk in ipairs(file.hunks) do
     local above, below = context and hunk.above or {}, context and hunk.below or {}
     if reached and hunk.newStart - #above > reached then
@@ -36,20 +53,10 @@ local function add_hunks(rows, file, context)
     reached = hunk.newStart + #hunk.added + #below
     -- Each side is coloured alone, as the two together are not valid code.
     local old, new = { lines = {}, path = file.path }, { lines = {}, path = file.path }
-    for _, part in ipairs({
-      { above, hunk.newStart - #above, new, { "  " } },
-      { hunk.removed, hunk.oldStart, old, { "- ", "KiwiRemovedSign" }, "KiwiRemoved" },
-      { hunk.added, hunk.newStart, new, { "+ ", "KiwiAddedSign" }, "KiwiAdded" },
-      { below, hunk.newStart + #hunk.added, new, { "  " } },
-    }) do
-      local lines, first, block, sign, fill = unpack(part)
-      for index, line in ipairs(lines) do
-        local number = first + index - 1
-        local made = row.code(block, { { format:format(number), "KiwiMuted" }, sign }, line, fill)
-        made.target = { path = file.path, line = block == old and hunk.newStart or number }
-        table.insert(rows, made)
-      end
-    end
+    add(above, hunk.newStart - #above, new, "context")
+    add(hunk.removed, hunk.oldStart, old, "removed", hunk.newStart)
+    add(hunk.added, hunk.newStart, new, "added")
+    add(below, hunk.newStart + #hunk.added, new, "context")
   end
 end
 

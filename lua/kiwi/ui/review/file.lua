@@ -12,6 +12,7 @@ local M = {}
 ---@field fates table<integer, kiwi.Fate>
 ---@field buf? integer Where its hunks are drawn.
 ---@field marks integer[] An extmark for each hunk.
+---@field blocks table<integer, kiwi.Code> Each hunk's virtual lines, coloured once.
 ---@field restore_keys? fun()
 ---@field draft? { buf: integer, seed: string[] } The proposal as the user may rewrite it.
 
@@ -91,6 +92,7 @@ function M.all(request)
       first = count,
       fates = {},
       marks = {},
+      blocks = {},
     }
     count = count + #hunks
   end

@@ -42,6 +42,7 @@ end
 ---@param buf integer
 local function attach(file, buf)
   detach(file)
+  file.blocks = {}
   file.buf, file.restore_keys = buf, keys.overlay(buf, keys.review)
   file.shows_after = file.applied or (file.proposal.kind == "create" and vim.b[buf].kiwi_stand_in)
   marks.draw(file, #stops)
@@ -96,6 +97,12 @@ function M.start(request)
       notice(event.buf, event.event == "BufReadPost")
     end,
   })
+  vim.api.nvim_create_autocmd("WinResized", {
+    group = group,
+    callback = function()
+      vim.iter(files):each(redraw)
+    end,
+  })
   if request.kind == "review" then
     fill_quickfix(request)
   end
@@ -146,7 +153,8 @@ local function go(stop)
   end
   visited = stop
   visit.go(stop.file.buf, (marks.range(stop.file, stop.index)))
-  marks.show_top(vim.api.nvim_get_current_win())
+  -- Only now is the window known that the hunks must fit.
+  redraw(stop.file)
 end
 
 ---The cursor's place among `stops`: a whole number on a hunk, a half between two, nil in another buffer.

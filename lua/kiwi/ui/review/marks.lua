@@ -1,8 +1,8 @@
 -- Draws hunks in a buffer with extmarks, which leave its text alone and move with the user's typing.
-local code = require("kiwi.ui.draw.code")
 local keys = require("kiwi.ui.keys")
 local reviewed = require("kiwi.ui.review.file")
 local row = require("kiwi.ui.draw.row")
+local virtual = require("kiwi.ui.review.virtual")
 
 local M = {}
 
@@ -10,8 +10,6 @@ local namespace = vim.api.nvim_create_namespace("kiwi.review")
 ---@diagnostic disable-next-line: deprecated, undefined-field
 local diff = vim.text.diff or vim.diff
 
--- Wider than any window, to carry a virtual line's colour to the edge.
-local PADDING = (" "):rep(300)
 local FATES = { accepted = { "✓ accepted", "KiwiDone" }, rejected = { "✗ rejected", "KiwiError" } }
 
 ---Where each line of the text that the hunks refer to is now, as the user may have typed since.
@@ -36,36 +34,6 @@ local function locator(file)
   end
 end
 
----@param lines string[]
----@param file kiwi.ReviewedFile
----@param fill string
----@return kiwi.Chunk[][]
-local function virtual(lines, file, fill)
-  local tab = (" "):rep(vim.bo[file.buf].tabstop)
-  local block = { path = file.proposal.path, lines = {} }
-  for index, line in ipairs(lines) do
-    block.lines[index] = row.visible(line):gsub("\t", tab)
-  end
-  code.colour(block)
-  local result = {}
-  for index, line in ipairs(block.lines) do
-    local groups, chunks, from = {}, {}, 1
-    for _, span in ipairs(block.spans[index]) do
-      for byte = span[1] + 1, span[2] do
-        groups[byte] = span[3]
-      end
-    end
-    for byte = 1, #line do
-      if byte == #line or groups[byte + 1] ~= groups[byte] then
-        table.insert(chunks, { line:sub(from, byte), { fill, groups[byte] } })
-        from = byte + 1
-      end
-    end
-    result[index] = vim.list_extend(chunks, { { PADDING, fill } })
-  end
-  return result
-end
-
 ---@param file kiwi.ReviewedFile
 ---@param index integer
 ---@param total integer
@@ -84,16 +52,16 @@ end
 ---@param total integer
 ---@return integer mark
 local function draw_hunk(file, index, line, total)
-  local hunk, buf, fate = file.hunks[index], file.buf, file.fates[index]
+  local hunk, buf, fate = file.hunks[index], assert(file.buf), file.fates[index]
   local count = vim.api.nvim_buf_line_count(buf)
   local present = #(file.shows_after and hunk.added or hunk.removed)
   local first = math.max(0, math.min(line, count) - 1)
   local last = math.min(first + math.max(present, 1), count) - 1
   local above, below = { label(file, index, total) }, {}
   if file.shows_after and fate ~= "accepted" then
-    vim.list_extend(above, virtual(hunk.removed, file, "KiwiRemoved"))
+    vim.list_extend(above, virtual.lines(file, index))
   elseif not file.shows_after and fate ~= "rejected" then
-    vim.list_extend(present > 0 and below or above, virtual(hunk.added, file, "KiwiAdded"))
+    vim.list_extend(present > 0 and below or above, virtual.lines(file, index))
   end
   -- Lines added at the end of the file, or to an empty one, have no line to stand above.
   local at_end = present == 0 and (line > count or vim.api.nvim_buf_get_offset(buf, count) <= 1)
@@ -113,6 +81,17 @@ local function draw_hunk(file, index, line, total)
   return mark
 end
 
+---Neovim does not scroll to virtual lines above the first line by itself.
+---@param win integer
+local function show_top(win)
+  vim.api.nvim_win_call(win, function()
+    local fill = vim.fn.line("w0") == 1 and vim.api.nvim_win_text_height(win, { end_row = 0 }).fill or 0
+    if fill > 0 then
+      vim.fn.winrestview({ topfill = fill })
+    end
+  end)
+end
+
 ---@param file kiwi.ReviewedFile
 function M.clear(file)
   if file.buf and vim.api.nvim_buf_is_valid(file.buf) then
@@ -130,19 +109,8 @@ function M.draw(file, total)
       draw_hunk(file, index, locate(file.shows_after and hunk.newStart or hunk.oldStart), total)
   end
   for _, win in ipairs(vim.fn.win_findbuf(file.buf)) do
-    M.show_top(win)
+    show_top(win)
   end
-end
-
----Neovim does not scroll to virtual lines above the first line by itself.
----@param win integer
-function M.show_top(win)
-  vim.api.nvim_win_call(win, function()
-    local fill = vim.fn.line("w0") == 1 and vim.api.nvim_win_text_height(win, { end_row = 0 }).fill or 0
-    if fill > 0 then
-      vim.fn.winrestview({ topfill = fill })
-    end
-  end)
 end
 
 ---@param file kiwi.ReviewedFile

@@ -121,7 +121,7 @@ function M.finish()
       elseif in_use then
         vim.bo[buf].buflisted = true
       else
-        pcall(vim.cmd, ("silent %s %d"):format(loan.known and "bunload" or "bwipeout", buf))
+        pcall(vim.cmd[loan.known and "bunload" or "bwipeout"], { buf, mods = { silent = true } })
       end
     end
   end

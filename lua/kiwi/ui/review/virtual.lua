@@ -1,0 +1,79 @@
+-- The side of a hunk that is not in the buffer, as virtual lines.
+local code = require("kiwi.ui.draw.code")
+local row = require("kiwi.ui.draw.row")
+
+local M = {}
+
+-- Colouring holds up the editor, and a rename can have hundreds of hunks.
+local COLOURED_HUNKS = 40
+
+---@param buf integer
+---@return integer columns For text, in the window that shows the buffer.
+local function room(buf)
+  local info = vim.fn.getwininfo(vim.fn.win_findbuf(buf)[1] or -1)[1]
+  return math.max(info and info.width - info.textoff or vim.o.columns, 2)
+end
+
+---@param file kiwi.ReviewedFile
+---@param index integer
+---@return kiwi.Code
+local function block_of(file, index)
+  if not file.blocks[index] then
+    local hunk, tab = file.hunks[index], (" "):rep(vim.bo[file.buf].tabstop)
+    local block = { path = file.proposal.path, lines = {}, spans = {} }
+    for number, line in ipairs(file.shows_after and hunk.removed or hunk.added) do
+      block.lines[number] = row.visible(line):gsub("\t", tab)
+    end
+    if index <= COLOURED_HUNKS then
+      code.colour(block)
+    end
+    file.blocks[index] = block
+  end
+  return file.blocks[index]
+end
+
+---Virtual lines do not wrap by themselves, and their colour stops where their text does.
+---@param result table[] Gets one line or more.
+---@param line string
+---@param spans kiwi.Span[]
+---@param fill string
+---@param width integer
+local function wrap(result, line, spans, fill, width)
+  local groups, chunks, used, byte = {}, {}, 0, 1
+  for _, span in ipairs(spans) do
+    for covered = span[1] + 1, span[2] do
+      groups[covered] = span[3]
+    end
+  end
+  local function finish()
+    table.insert(result, vim.list_extend(chunks, { { (" "):rep(width - used), fill } }))
+    chunks, used = {}, 0
+  end
+  for character in line:gmatch(".[\128-\191]*") do
+    local cells = #character == 1 and 1 or vim.api.nvim_strwidth(character)
+    if used + cells > width then
+      finish()
+    end
+    local last = chunks[#chunks]
+    if last and last[2][2] == groups[byte] then
+      last[1] = last[1] .. character
+    else
+      table.insert(chunks, { character, { fill, groups[byte] } })
+    end
+    used, byte = used + cells, byte + #character
+  end
+  finish()
+end
+
+---@param file kiwi.ReviewedFile
+---@param index integer Which hunk.
+---@return table[] virt_lines
+function M.lines(file, index)
+  local block, width, result = block_of(file, index), room(assert(file.buf)), {}
+  for number, line in ipairs(block.lines) do
+    wrap(result, line, block.spans[number] or {}, file.shows_after and "KiwiRemoved" or "KiwiAdded", width)
+  end
+  return result
+end
+
+return M
