@@ -1,10 +1,9 @@
-import { parse } from 'unbash';
 import { messageOf } from '../../errors.ts';
 import type { Place } from '../../place.ts';
 import type { Analysis } from './analysis.ts';
 import { startingShell } from './shell.ts';
 import { Refusal } from './trace.ts';
-import { ScriptWalker } from './walker.ts';
+import { parseScript, ScriptWalker } from './walker.ts';
 
 const MAX_BYTES = 100 * 1024;
 
@@ -18,7 +17,7 @@ export function analyse(line: string, place: Place): Analysis {
   if (line.includes('\0')) return refused('the command line holds a NUL character, which no shell accepts');
   const walker = new ScriptWalker(place.project);
   try {
-    walker.node(parse(line), [startingShell(place.cwd)], {});
+    walker.node(parseScript(line), [startingShell(place.cwd)], {});
     return walker.trace.analysis;
   } catch (error) {
     if (error instanceof Refusal) return refused(error.message);

@@ -11,8 +11,8 @@ export interface Part {
   risk?: string;
   /** It only steers the shell, as `cd` does, and needs no rule. */
   free?: boolean;
-  /** The first words, where a rule for all that starts with them would still be narrow. */
-  stem?: string;
+  /** The expression that `A` offers. Absent where none would be narrow. */
+  rule?: string;
   awsService?: string;
 }
 

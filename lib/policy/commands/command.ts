@@ -7,13 +7,13 @@ import { BUILTINS } from './builtins.ts';
 import { followChanges } from './changes.ts';
 import { foundIn, parseAws, riskOf } from './dangers.ts';
 import { followEvaluator, followShell, INTERPRETERS, interpreterRisk, SHELLS } from './interpreters.ts';
+import { exactRule, subcommandRule } from './offers.ts';
 import { leadOf, restOf } from './options.ts';
 import { parseFind } from './read-only/expressions.ts';
 import { parseGit } from './read-only/git.ts';
 import { followReader } from './read-only/index.ts';
 import { followRedirects, keepsOutput, mayFail } from './redirects.ts';
 import { type Arg, joined, pathOf, type Shell, type Stream } from './shell.ts';
-import { stemOf } from './stems.ts';
 import { block, type Scope } from './trace.ts';
 import { assign, assignedValue, isHarmlessExport, isPrivateVariable } from './variables.ts';
 import { expandWord } from './words.ts';
@@ -73,7 +73,7 @@ function followFindCommands(args: Arg[], invocation: Invocation, scope: Scope): 
 function followExternal(program: string, words: Arg[], invocation: Invocation, scope: Scope): void {
   const { part } = invocation;
   const args = words.slice(1);
-  const stem = part.readOnly ? stemOf(program, words) : undefined;
+  const rule = part.readOnly ? subcommandRule(program, words) : undefined;
   if (DOWNLOADERS.test(program)) scope.trace.downloads++;
   if (program === 'aws') part.awsService = parseAws(args).service;
   if (program === 'git') {
@@ -87,7 +87,7 @@ function followExternal(program: string, words: Arg[], invocation: Invocation, s
     part.risk ??= risk ?? harm;
     if (program === 'find') followFindCommands(args, invocation, scope);
   }
-  part.stem = part.risk || program === 'find' ? undefined : stem;
+  part.rule = part.risk || program === 'find' ? undefined : rule;
 }
 
 function followProgram(words: Arg[], invocation: Invocation, scope: Scope): Shell[] {
@@ -168,6 +168,7 @@ export function followCommand(command: Command, scope: Scope): Shell[] {
   if (name) shells.push(...trace.walker.call(name.text, args, scope.shell, stdin));
   // A name that an expansion supplies is never vouched for, even when its value is known.
   if (name && /[$`*?]/.test(command.name?.text ?? '')) part.readOnly = false;
+  part.rule ??= exactRule(text, words);
   if (name || !part.readOnly) trace.addPart({ ...part, free: part.free && part.readOnly });
   trace.printed = keepsOutput(command.redirects) ? outputOf(words, { ...scope, stdin }) : {};
   return mayFail(command.redirects) ? [...shells, { ...before, succeeded: false }] : shells;

@@ -1,7 +1,7 @@
 import { oneLine } from '../../text/clip.ts';
 import type { Call, Decision, Policy } from '../effects.ts';
 import { type Finding, findRule, TABLE } from '../finding.ts';
-import { escapeExpression, matchesExpression, namesTool } from '../names.ts';
+import { matchesExpression, namesTool } from '../names.ts';
 import { isProtected, type PathJudge } from '../paths/findings.ts';
 import { awsDenial } from '../services.ts';
 import type { Analysis, FileUse, Part } from './analysis.ts';
@@ -32,6 +32,7 @@ function partFinding(part: Part, call: Call, policy: Policy): Finding {
     (part.readOnly && autoAllowReadonly ? `${SHELL}.autoAllowReadonly` : undefined);
   const trusted = (): boolean => policy.rules.allowedTools.some((pattern) => namesTool(pattern, call.names));
   const unlisted = denyByDefault && !part.free && !allowedBy && !trusted();
+  const { rule } = part;
   const looksOnly = policy.mode === 'plan' || policy.explore;
   const remark = part.risk ?? (looksOnly && !part.readOnly ? 'not known to be read-only' : undefined);
   const writing = part.risk ? TABLE.riskyCommand : TABLE.command;
@@ -45,12 +46,7 @@ function partFinding(part: Part, call: Call, policy: Policy): Finding {
       (unlisted ? `${SHELL}.denyByDefault` : undefined),
     allowedBy: allowedBy ?? (part.readOnly && policy.explore ? 'the explore agent' : undefined),
     flag: '--allow-bash',
-    offer: part.allowedAs.length
-      ? () => ({
-          key: `${SHELL}.allowedCommands`,
-          values: [part.stem ? `${escapeExpression(part.stem)}( .*)?` : escapeExpression(part.text)],
-        })
-      : undefined,
+    offer: rule === undefined ? undefined : () => ({ key: `${SHELL}.allowedCommands`, values: [rule] }),
   };
 }
 

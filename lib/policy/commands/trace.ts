@@ -3,7 +3,7 @@ import type { Analysis, FileUse, Part } from './analysis.ts';
 import { type Arg, pathOf, type Shell, type Stream } from './shell.ts';
 
 const MAX_DEPTH = 32;
-/** About one unit for each character handled. The longest plain line needs a third of it. */
+/** About one unit for each character handled. */
 const MAX_WORK = 4_000_000;
 const FILE_COST = 100;
 /** Devices that hold no one's data. */
@@ -14,6 +14,10 @@ const HARMLESS = {
 
 /** Ends the analysis: the line never runs. */
 export class Refusal extends Error {}
+
+export function refuseNesting(): never {
+  throw new Refusal(`the command line is nested more than ${MAX_DEPTH} deep; write it more simply`);
+}
 
 export function block(what: string): never {
   throw new Refusal(`${what} is blocked in every mode`);
@@ -72,9 +76,7 @@ export class Trace {
   }
 
   nested<T>(follow: () => T): T {
-    if (++this.depth > MAX_DEPTH) {
-      throw new Refusal(`the command line is nested more than ${MAX_DEPTH} deep; write it more simply`);
-    }
+    if (++this.depth > MAX_DEPTH) refuseNesting();
     const result = follow();
     this.depth--;
     return result;

@@ -12,8 +12,17 @@ import { followTest } from './conditions.ts';
 import { catchingJumps, followFor, repeat } from './loops.ts';
 import { followRedirects, mayFail } from './redirects.ts';
 import { type Arg, merge, type Shell, type Stream, unsettled, withPositionals } from './shell.ts';
-import { block, type Scope, Trace, type Walker } from './trace.ts';
+import { block, refuseNesting, type Scope, Trace, type Walker } from './trace.ts';
 import { expandValue, followInside } from './words.ts';
+
+/** More than any quoted text leaves open. The parser's time grows with the square of this number. */
+const MAX_UNCLOSED = 500;
+
+export function parseScript(text: string): SyntaxNode {
+  let open = 0;
+  for (const [mark] of text.matchAll(/[$<>]\(|\)/g)) open = mark === ')' ? Math.max(0, open - 1) : open + 1;
+  return open > MAX_UNCLOSED ? refuseNesting() : parse(text);
+}
 
 /** The states in which the last command may have had this result. */
 const after = (shells: Shell[], succeeded: boolean): Shell[] =>
@@ -32,8 +41,8 @@ export class ScriptWalker implements Walker {
   }
 
   source(text: string, shell: Shell, stdin: Stream): Shell[] {
-    this.trace.spend(text.length);
-    return this.trace.nested(() => this.node(parse(text), [shell], stdin));
+    this.trace.spend(text.length * 8);
+    return this.trace.nested(() => this.node(parseScript(text), [shell], stdin));
   }
 
   capture(node: SyntaxNode, shell: Shell, stdin: Stream): Stream {
@@ -69,6 +78,7 @@ export class ScriptWalker implements Walker {
       case 'Script':
       case 'CompoundList':
         if (node.type === 'Script' && node.errors?.length) {
+          if (node.errors.some(({ message }) => message.includes('nesting depth'))) refuseNesting();
           trace.addOpaque('the command line', `it does not parse: ${node.errors[0]?.message}`);
         }
         return this.list(node.commands, shells, stdin);

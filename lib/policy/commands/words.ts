@@ -15,6 +15,9 @@ const UNKNOWN = '\0?';
 const UNKNOWN_WORDS = '\0!';
 const NUMBER = `0${UNKNOWN}`;
 
+/** A word that starts with a commit's hash. Like a number, it is neither an option nor a file worth asking about. */
+const REVISION = /^"?\$\(git (merge-base( \w[\w./~^-]*)+|rev-parse( --short)? HEAD)\)(\.\.\.?\w*)?"?$/;
+
 const escaped = (text: string): string => text.replace(/[^\w/]/g, '\\$&');
 const plain = (flat: string): string => flat.replace(/\0.|\\(.)/gs, '$1');
 
@@ -68,7 +71,7 @@ function flattenValue(value: Arg | undefined, quoted: boolean, scope: Expansion)
 }
 
 function flattenVariable(name: string, quoted: boolean, scope: Expansion): string {
-  if (/^([?#$!]|RANDOM)$/.test(name)) return NUMBER;
+  if (/^([?#$]|RANDOM)$/.test(name)) return NUMBER;
   const value = lookUp(scope.shell, name);
   return flattenValue(value, quoted && (name !== '@' || value !== undefined), scope);
 }
@@ -202,6 +205,7 @@ function flattenWord(word: Word, splits: boolean, scope: Scope): [string, Expans
 /** The words that one typed word becomes. Globs stay as patterns. */
 export function expandWord(word: Word, scope: Scope): Arg[] {
   const [flat, expansion] = flattenWord(word, true, scope);
+  if (REVISION.test(word.text)) return [toArg(NUMBER, word.text, expansion)];
   return (expandBraces(flat, (work) => scope.trace.spend(work)) ?? [UNKNOWN_WORDS])
     .flatMap((each) => expandTilde(each, scope).split(BREAK))
     .filter((field) => field.replace(/\0[<>]/g, ''))

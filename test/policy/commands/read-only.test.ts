@@ -49,6 +49,8 @@ test('everyday looking around runs in plan mode without a question', () => {
     grep -e /etc/passwd -e .env README.md
     grep -c "$NEEDLE" README.md
     rg -n --hidden -g '!.env' -t ts -C2 '/api/v1' src
+    rg --type ts /api; rg --files src
+    git diff $(git merge-base main HEAD)..HEAD --stat
     fd -e ts -E dist /api
     jq -r --arg name /x '.[] | select(.path == $name)' package.json
     sed -n -e '/^start/,/^end/{p;}' -e '$=' README.md
@@ -118,6 +120,7 @@ test('what cannot be shown to only read counts as writing', () => {
     sort --out=x in
     sort in -oout
     sort "$X" in
+    sort $!-o out in
     sort {-o,out} in
     x=-o; sort $x out
     sort --compress-program=sh in

@@ -50,8 +50,9 @@ export function readingOf(form: Form, args: Arg[]): Reading {
     (when?.(parsed) ?? true);
 
   const [first] = operands;
-  const hasScript =
-    scriptUnless !== undefined && !options.some(({ name }) => abbreviates(scriptUnless, name));
+  const givesScript = (name: string): boolean =>
+    (listed(valued, name) ? listed : abbreviates)(scriptUnless, name);
+  const hasScript = scriptUnless !== undefined && !options.some(({ name }) => givesScript(name));
   const named = shows === 'text' ? [] : operands.slice(hasScript && !first?.unknown?.splits ? 1 : 0);
   // The value of an option that the row does not know may well be a file.
   const unlisted = options.flatMap(({ name, value }) =>

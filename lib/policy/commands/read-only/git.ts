@@ -9,8 +9,8 @@ const SAFE_SETTINGS = /^(color\.[\w.]+=\w+|core\.quotepath=\w+|core\.pager=(cat)
 
 const HISTORY: Form = {
   valued:
-    '-S -G -I --grep --author --committer --since --until --after --before --max-count --skip --date --diff-filter',
-  attached: '-n -U -M -C',
+    '-n -S -G -I --grep --author --committer --since --until --after --before --max-count --skip --date --diff-filter',
+  attached: '-U -M -C',
   files: '-O -L',
   never: '--output --ext-diff --show-signature --help',
 };

@@ -15,7 +15,7 @@ const BY_HAND = new Map([
 ]);
 
 function addReads({ readOnly, shows, files }: Reading, cwd: string | undefined, { trace }: Scope): void {
-  for (const file of files) {
+  for (const file of files.filter(({ unknown }) => !unknown?.numeric)) {
     if (!readOnly) trace.addFile('read', file, cwd, 'operand');
     else if (file.unknown?.fed) {
       if (!shows) trace.addFile('read', file, cwd, 'fed');

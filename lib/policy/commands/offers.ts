@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+import { escapeExpression } from '../names.ts';
 import { gitCanHarm } from './dangers.ts';
 import { INTERPRETERS, SHELLS } from './interpreters.ts';
 import { alwaysReads } from './read-only/index.ts';
@@ -13,8 +15,8 @@ const RUNS_NEXT = /^(run|run-script|exec|x|dlx|compose|tool)$/;
 
 const isName = (word: string | undefined): word is string => /^[a-z][\w:-]*$/i.test(word ?? '');
 
-/** The program and its subcommand, for the rule that `A` offers. Undefined where only the exact line is narrow. */
-export function stemOf(program: string, words: Arg[]): string | undefined {
+/** The program and its subcommand, unless a rule for all that starts with them would be too wide. */
+function stemOf(program: string, words: Arg[]): string | undefined {
   const [name, first, second] = words.map((word) => (word.unknown ? '?' : word.text));
   if (words[0]?.unknown || [OPEN_ENDED, SHELLS, INTERPRETERS].some((kind) => kind.test(program)))
     return undefined;
@@ -25,4 +27,22 @@ export function stemOf(program: string, words: Arg[]): string | undefined {
   return isName(second) && !SHELLS.test(second) && !INTERPRETERS.test(second)
     ? `${name} ${first} ${second}`
     : undefined;
+}
+
+export function subcommandRule(program: string, words: Arg[]): string | undefined {
+  const stem = stemOf(program, words);
+  return stem && `${escapeExpression(stem)}( .*)?`;
+}
+
+/** A command whose text does not say what it runs gets no rule: its variables, or its input, could be anything. */
+export function exactRule(text: string, words: Arg[]): string | undefined {
+  const [last, beforeLast] = words
+    .map((word) => basename(word.text))
+    .filter((word) => !/^-./.test(word))
+    .reverse();
+  const reader = last === '-' ? beforeLast : last;
+  const runsInput =
+    [SHELLS, INTERPRETERS].some((kind) => kind.test(reader ?? '')) && !/ --version$/.test(text);
+  if (runsInput || /[$`]/.test(text.replace(/'[^']*'|("[^"]*")/g, '$1'))) return undefined;
+  return escapeExpression(text).replaceAll('\n', '\\n');
 }
