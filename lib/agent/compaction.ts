@@ -1,10 +1,10 @@
 // Replaces the older part of a history with a summary. The log keeps all of it.
 import { contextWindow } from '../models/catalog.ts';
-import { type Block, type Message, ModelError } from '../models/model.ts';
+import { type Message, ModelError } from '../models/model.ts';
 import { displayPath } from '../place.ts';
 import { head, oneLine, tail } from '../text/clip.ts';
 import type { Agent } from './agent.ts';
-import { estimateTokens, noteBlock, textBlock } from './history.ts';
+import { estimateTokens, isPrompt, noteBlock, textBlock } from './history.ts';
 import { shortNumber } from './meters.ts';
 import { callModel } from './model-call.ts';
 
@@ -46,7 +46,6 @@ function recentCount(messages: Message[], tokens: number): number {
   return keep;
 }
 
-const isPrompt = (block: Block): boolean => block.type === 'text' && !/^<(kiwi|attachment)>/.test(block.text);
 const SUMMARY_START = 'The conversation was compacted. Files must be read again before they are changed.';
 
 /** A summary that needs no model: all that was said and called, without the tools' output. */
@@ -86,17 +85,14 @@ async function askForSummary(agent: Agent, signal: AbortSignal, focus = ''): Pro
 }
 
 /** What must survive whatever the summary says. */
-async function facts(agent: Agent, older: Message[], tokens: number): Promise<string[]> {
+async function facts(agent: Agent, tokens: number): Promise<string[]> {
   const { conversation, services } = agent.host;
   const todos = agent.parts.todos.get().map((todo) => `- [${todo.status}] ${todo.text}`);
   const files = (await conversation.checkpoints.paths()).map((path) => displayPath(services.place, path));
-  const prompts =
-    older
-      .findLast(({ role, content }) => role === 'user' && content.some(isPrompt))
-      ?.content.filter(isPrompt) ?? [];
-  const latest = prompts.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
+  const { first = '', latest = '' } = agent.history.prompts;
   return [
-    latest && `The user's last prompt before this point:\n${shorten(latest, tokens / 2)}`,
+    first && `The user's first prompt:\n${shorten(first, tokens / 2)}`,
+    latest === first ? '' : `The user's latest prompt:\n${shorten(latest, tokens / 2)}`,
     todos.length ? `Todo list:\n${todos.join('\n')}` : '',
     files.length ? `Files changed so far: ${shorten(files.join(', '), tokens / 4)}` : '',
   ].filter(Boolean);
@@ -131,7 +127,7 @@ export async function compact(
     const story = written
       ? shorten(written, Math.max(tokens, Math.min(before / 2, MAX_PART_TOKENS)))
       : shorten(digest(older), tokens);
-    const summary = [SUMMARY_START, story, ...(await facts(agent, older, tokens))].join('\n\n');
+    const summary = [SUMMARY_START, story, ...(await facts(agent, tokens))].join('\n\n');
     const after = estimateTokens([noteBlock(summary)]) + sizeOf(messages.slice(older.length));
     signal.throwIfAborted();
     if (after >= before) {

@@ -57,10 +57,12 @@ export class Conversation {
         if (record.type === 'usage') conversation.total(record.usage);
         if (record.type === 'turn') conversation.lastTurn = Math.max(conversation.lastTurn, record.turn);
       }
-      const warning = damaged.length
-        ? `Skipped ${count(damaged.length, 'damaged line')} of ${path} (the first is line ${damaged[0]}). The rest is intact.`
-        : undefined;
-      return { conversation, items: conversation.replay(records), warning };
+      const items = conversation.replay(records);
+      const warning = `Skipped ${count(damaged.length, 'damaged line')} in conversation ${log.id} (the first is line ${damaged[0]}). The rest is intact.`;
+      if (!damaged.length || items.some(({ body }) => body === warning)) return { conversation, items };
+      // Thinking is signed against the history as it was before the damage.
+      if (conversation.history.frame) conversation.history.startSegment(conversation.history.frame);
+      return { conversation, items, warning };
     } catch (error) {
       log.close();
       throw error instanceof KiwiError

@@ -26,6 +26,10 @@ export function cleaned<T>(value: T): T {
   ) as T;
 }
 
+/** Whether a user's block is their own words, not a note or an attachment. */
+export const isPrompt = (block: Block): block is TextBlock =>
+  block.type === 'text' && !/^<(kiwi|attachment)>/.test(block.text);
+
 const isThinking = (block: Block): boolean => block.type === 'thinking' || block.type === 'redacted_thinking';
 const isBlank = (block: Block): boolean => block.type === 'text' && !block.text.trim();
 
@@ -39,6 +43,8 @@ export class History {
   frame?: Frame;
   /** Tokens in the last request and its reply, as the server counted them. */
   counted = 0;
+  /** The user's first and latest prompts, which outlive any compaction. */
+  readonly prompts: { first?: string; latest?: string } = {};
   /** As they came: results in the order that they ended, and one message for each delivery. */
   private entries: Message[] = [];
   private waiting: Block[] = [];
@@ -119,6 +125,8 @@ export class History {
         this.waiting.push(...record.content);
         break;
       case 'deliver':
+        this.prompts.first ??= this.waiting.find(isPrompt)?.text;
+        this.prompts.latest = this.waiting.findLast(isPrompt)?.text ?? this.prompts.latest;
         this.add('user', this.waiting.splice(0));
         break;
       case 'reply':

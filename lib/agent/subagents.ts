@@ -58,11 +58,14 @@ export class SubagentPool {
     };
   }
 
-  /** Waits for the delegated agents that still run, and says whether there were any. */
-  async settle(): Promise<boolean> {
-    const running = this.delegations.filter(({ state }) => state === 'running');
-    await Promise.all(running.map(({ ended }) => ended));
-    return running.length > 0;
+  /** Waits for the delegated agents that still run. */
+  async settle(): Promise<void> {
+    await Promise.all(this.delegations.map(({ ended }) => ended));
+  }
+
+  /** How many delegated agents have ended. */
+  get ended(): number {
+    return this.delegations.filter(({ state }) => state !== 'running').length;
   }
 
   cancelAll(): void {

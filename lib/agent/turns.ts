@@ -81,15 +81,20 @@ export class Turns {
 
   private async run({ turn, unread }: Running): Promise<void> {
     const { host, agent } = this;
+    let heard = 0;
     const take = async (): Promise<void> => {
+      heard = this.subagents.ended;
       for (let prompt = unread.shift(); prompt; prompt = unread.shift()) {
         const context = await untilAborted(contextOf(agent, turn, prompt), turn.signal);
         if (context.length) agent.history.queue(...context);
       }
     };
-    // With nobody to send another prompt, the turn is the only chance to hear from a delegated agent.
-    const hasMore = async (): Promise<boolean> =>
-      unread.length > 0 || (!host.requests.available && this.subagents.settle());
+    const hasMore = async (): Promise<boolean> => {
+      if (host.requests.available) return unread.length > 0;
+      // With nobody to send another prompt, this turn is the only chance to hear from a delegated agent.
+      await this.subagents.settle();
+      return this.subagents.ended > heard;
+    };
 
     let outcome: Outcome = 'done';
     host.emit({ type: 'turn_start' });

@@ -38,6 +38,7 @@ export function createProgram(finish: (code: number) => void = () => {}): Comman
     const prompt = words.join(' ');
     if (print) return finish(await runPrint(prompt, options()));
     if (options().output) throw new UsageError('--output needs -p.');
+    finish(await (await import('./terminal.ts')).runTerminal(prompt || undefined, options()));
   });
   program
     .command('pane [id]')
@@ -51,6 +52,10 @@ export function createProgram(finish: (code: number) => void = () => {}): Comman
     .description('run the core for Neovim')
     .requiredOption('--stdio', 'speak msgpack-RPC on stdin and stdout')
     .action(async () => finish(await (await import('./serve.ts')).runServe(options())));
+  program
+    .command('attach [id]')
+    .description("join this project's running conversation")
+    .action(async (id) => finish(await (await import('./terminal.ts')).runAttach(id, options())));
   program
     .command('send <text...>')
     .description('send a prompt or /command to the running conversation')
@@ -68,5 +73,25 @@ export function createProgram(finish: (code: number) => void = () => {}): Comman
     .command('status [id]')
     .description('show the running conversations')
     .action(async (id) => finish(await (await import('./drive.ts')).runStatus(id, options())));
+  program
+    .command('doctor')
+    .description('check what works on this machine, and say how to mend the rest')
+    .option('--json', 'print the checks as JSON')
+    .action(async ({ json = false }) =>
+      finish(await (await import('./doctor.ts')).runDoctor(json, options())),
+    );
+  program
+    .command('settings [args...]')
+    .usage('list | get KEY | set KEY VALUE | unset KEY')
+    .allowUnknownOption()
+    .description('list, get, set or unset a setting by its dotted key')
+    .action(async (args) => finish(await (await import('./settings.ts')).runSettings(args, options())));
+  program
+    .command('policy')
+    .description('ask the permission gate')
+    .command('check [args...]')
+    .usage('[options] [TOOL JSON]')
+    .description('print what the gate would decide, for one call or for each line of stdin; runs nothing')
+    .action(async (args) => finish(await (await import('./policy.ts')).runPolicyCheck(args, options())));
   return program;
 }
