@@ -19,13 +19,11 @@ function changeFolder(args: Arg[], scope: Scope): Outcome {
   const parsed = parseOptions(expandGlobs(args, scope), { inOrder: true });
   const [typed = lookUp(shell, 'HOME')] = parsed.operands;
   const target = (typed?.text === '-' ? lookUp(shell, 'OLDPWD') : typed) ?? unknownArg('cd');
-  const searched = process.env.CDPATH && !/^\.{0,2}(\/|$)/.test(target.text);
   const certain = parsed.operands.length < 2 && parsed.options.every(({ name }) => /^-[LP]$/.test(name));
   const path = certain ? pathOf(target, shell.cwd) : undefined;
   // bash drops `link/..` by spelling, and asks the file system only if that leads nowhere.
   const logical = path !== undefined && !has(parsed, '-P') && (isFolder(resolve(path)) || !isFolder(path));
-  const found = path === undefined ? undefined : logical ? resolve(path) : realPath(path);
-  const cwd = searched && !isFolder(found ?? '') ? undefined : found;
+  const cwd = path === undefined ? undefined : logical ? resolve(path) : realPath(path);
   trace.addFile(
     'read',
     cwd === undefined ? unknownArg(target.text) : { text: cwd },
