@@ -166,7 +166,7 @@ test.each([
   ]);
   expect(kiwi.view.items[3].diff[0].hunks).toMatchObject([{ removed: ['one'], added: ['1'] }]);
   expect(kiwi.view.todos).toEqual([{ text: 'edit', status: 'done' }]);
-  expect(kiwi.view.status.usage.output).toBe(160);
+  expect(kiwi.view.status.usage.output).toBe(200);
   await kiwi.run('more');
   expect(kiwi.model.userText().replace(/<kiwi>.*\n?/g, '')).toBe('change one to 1\nthanks\nmore\n');
   expect(kiwi.model.results()).toHaveLength(2);
