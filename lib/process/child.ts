@@ -46,8 +46,6 @@ export function startChild(program: string, args: string[], options: ChildOption
   const child = spawn(program, args, { cwd: options.cwd, env, detached: true });
   const family = { group: child.pid, mark };
   if (child.pid) watchGroup(child.pid);
-  // A child that has exited makes writes fail, and `exited` tells of that.
-  child.stdin.on('error', () => {});
   const exited = new Promise<Exit>((resolve) => {
     child.on('error', (error) =>
       resolve({ code: null, signal: null, error: notStarted(program, options, error) }),
@@ -57,6 +55,10 @@ export function startChild(program: string, args: string[], options: ChildOption
       resolve({ code, signal });
     });
   });
+  // Node makes no pipes when it has run out of file descriptors.
+  if (!child.stdin) throw new KiwiError(`${program} could not start: too many files are open.`);
+  // A child that has exited makes writes fail, and `exited` tells of that.
+  child.stdin.on('error', () => {});
   return { process: child, family, exited, end: () => endFamilies([family]) };
 }
 

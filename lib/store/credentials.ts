@@ -35,6 +35,8 @@ export function readKey(name: KeyName): string | undefined {
 /** Undefined removes it. */
 export function saveKey(name: KeyName, value: string | undefined): void {
   const key = value?.trim();
+  if (key && /^https?:\/\//.test(key))
+    throw new UsageError("That is an address, and no key. A server's address goes in the setting baseUrl.");
   remember(key);
   if (key !== undefined && !/^[!-~]+$/.test(key))
     throw new UsageError('A key is one word of ASCII characters. Paste it again, with nothing around it.');

@@ -30,6 +30,7 @@ test('every key is redacted, also once it is removed, but not a short stand-in',
 test('errors never quote a key', () => {
   const box = scratch();
   expect(() => saveKey('EXA_API_KEY', 'Bearer hush-hush')).toThrow(/^A key is one word(?!.*hush)/);
+  expect(() => saveKey('EXA_API_KEY', 'http://hush')).toThrow(/^That is an address(?!.*hush)/);
   box.configure('{"EXA_API_KEY": hush-hush}', 'credentials.json');
   expect(() => readKey('EXA_API_KEY')).toThrow(/credentials\.json:1:17(?!.*hush)/);
   expect(redactKeys('text')).toBe('text');

@@ -4,7 +4,7 @@ import { credentialsPath, environmentKey, type KeyName, readKey, saveKey } from 
 import { inlineCode } from '../../text/markdown.ts';
 import type { CommandContext } from './command.ts';
 
-export const KEY_PURPOSES: Record<KeyName, string> = {
+const KEY_PURPOSES: Record<KeyName, string> = {
   ANTHROPIC_API_KEY: 'Anthropic, or a server that speaks its protocol',
   ANTHROPIC_AUTH_TOKEN: 'The same, where there is no ANTHROPIC_API_KEY',
   OPENAI_API_KEY: 'OpenAI, or a server that speaks chat completions',

@@ -12,12 +12,12 @@ import {
   showValue,
   typedValue,
 } from '../../store/settings-keys.ts';
-import { describeSettings, FIELDS } from '../../store/settings-schema.ts';
+import { FIELDS } from '../../store/settings-schema.ts';
 import { oneLine } from '../../text/clip.ts';
 import { inlineCode } from '../../text/markdown.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 import { connect } from './settings-connect.ts';
-import { editKey, KEY_PURPOSES, keyState, storeKey } from './settings-keys.ts';
+import { editKey, keyState, storeKey } from './settings-keys.ts';
 
 /** `KEY VALUE` or `KEY=VALUE`. */
 function split(args: string): [name: string, value: string] {
@@ -68,27 +68,21 @@ async function editSetting(key: string, context: CommandContext): Promise<void> 
   }
 }
 
+/** Each row has only a name and a value, to fit a narrow window. What it means comes with the question. */
 async function pickAndEdit(context: CommandContext): Promise<void> {
   const { ask, settings, signal } = context;
   const edit = await ask.choose<() => Promise<unknown>>(
     'Settings and keys',
     [
-      {
-        label: 'Model server',
-        detail: 'Anthropic, OpenAI, Ollama, llama.cpp or another',
-        value: () => connect(context),
-      },
+      { label: 'Model server', detail: 'hosted or local', value: () => connect(context) },
       ...KEY_NAMES.map((name) => ({
-        label: `${name} (${keyState(name)})`,
-        detail: KEY_PURPOSES[name],
+        label: name,
+        detail: keyState(name),
         value: () => editKey(name, context),
       })),
-      ...describeSettings().map(({ key, description }) => ({
-        label:
-          settings.get(key) === undefined
-            ? `${key} (not set)`
-            : `${key} = ${oneLine(shown(settings.get(key)), 40)}`,
-        detail: description,
+      ...[...FIELDS.keys()].map((key) => ({
+        label: key,
+        detail: oneLine(shown(settings.get(key)), 40),
         value: () => editSetting(key, context),
       })),
     ],

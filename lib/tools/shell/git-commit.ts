@@ -6,7 +6,7 @@ import { literal, openRepository, type Repository } from '../../process/git.ts';
 import type { Result } from '../../process/jobs.ts';
 import { oneLine } from '../../text/clip.ts';
 import { defineTool, described, type ToolContext, type ToolOutput } from '../tool.ts';
-import { rehearse, type Staged, withIndexCopy } from './git-index.ts';
+import { addArguments, rehearse, type Staged, withIndexCopy } from './git-index.ts';
 import { outputOf, runInCall, withNote } from './result.ts';
 
 /** Hooks often run a test suite. */
@@ -22,18 +22,15 @@ type Input = z.output<typeof schema>;
 /** The tree that the user was shown for a call. */
 const shown = new WeakMap<Input, string>();
 
-function addArguments({ paths, add_all }: Input, place: Place): string[] | undefined {
-  if (add_all) return ['add', '--all'];
-  return paths?.length
-    ? ['add', '--all', '--', ...paths.map((path) => literal(absolutePath(place, path)))]
-    : undefined;
+function pathspecsOf({ paths = [], add_all }: Input, place: Place): string[] {
+  return add_all ? [':/'] : paths.map((path) => literal(absolutePath(place, path)));
 }
 
 async function stage(input: Input, { place, signal }: ToolContext): Promise<Staged> {
   const repository = await openRepository(place, signal);
   const lock = `${await repository.gitPath('index')}.lock`;
   if (existsSync(lock)) throw new KiwiError(`Not committed: another git is at work, or left ${lock} behind.`);
-  const staged = await rehearse(repository, addArguments(input, place));
+  const staged = await rehearse(repository, pathspecsOf(input, place));
   // A merge needs its commit even when it changes nothing.
   if (!staged.patch && !existsSync(await repository.gitPath('MERGE_HEAD')))
     throw new KiwiError(
@@ -51,8 +48,8 @@ function commit(repository: Repository, input: Input, context: ToolContext): Pro
         staysInFront: true,
       });
     const before = await repository.head();
-    const add = addArguments(input, context.place);
-    let result = add && (await git(add));
+    const pathspecs = pathspecsOf(input, context.place);
+    let result = pathspecs.length ? await git(addArguments(pathspecs)) : undefined;
     if (!result || (result.outcome === 'exited' && result.status === 0))
       result = await git(['commit', `--message=${input.message}`]);
 

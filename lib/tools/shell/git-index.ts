@@ -30,8 +30,27 @@ function copyIndex(index: string, copy: string): { GIT_INDEX_FILE: string } {
   return { GIT_INDEX_FILE: copy };
 }
 
-/** What a commit would hold after `git add` with these arguments. Writes nothing in the repository. */
-export async function rehearse({ git, gitPath }: Repository, add: string[] | undefined): Promise<Staged> {
+export const addArguments = (pathspecs: string[]): string[] => ['add', '--all', '--', ...pathspecs];
+
+/** `git add` would run git inside each submodule, with that repository's own filters, unless it is settled first. */
+async function settleSubmodules(
+  git: Repository['git'],
+  pathspecs: string[],
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  const submodules = async (): Promise<string> =>
+    fields(await git(['ls-files', '-z', '--stage', '--', ...pathspecs], { env }))
+      .filter((entry) => entry.startsWith('160000 '))
+      .map((entry) => `${entry.slice(entry.indexOf('\t') + 1)}\0`)
+      .join('');
+  const input = await submodules();
+  if (!input) return;
+  await git(['update-index', '--remove', '-z', '--stdin'], { env, input });
+  await git(['update-index', '--assume-unchanged', '-z', '--stdin'], { env, input: await submodules() });
+}
+
+/** What a commit would hold after staging `pathspecs`. Writes nothing in the repository, and starts no program. */
+export async function rehearse({ git, gitPath }: Repository, pathspecs: string[]): Promise<Staged> {
   const [index, objects] = await Promise.all([gitPath('index'), gitPath('objects')]);
   return inFolder(tmpdir(), async (folder) => {
     const env = {
@@ -40,7 +59,10 @@ export async function rehearse({ git, gitPath }: Repository, add: string[] | und
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
     };
     mkdirSync(env.GIT_OBJECT_DIRECTORY);
-    if (add) await git(add, { env });
+    if (pathspecs.length) {
+      await settleSubmodules(git, pathspecs, env);
+      await git(addArguments(pathspecs), { env });
+    }
     const tree = (await git(['write-tree'], { env })).trim();
     return { tree, patch: await git([...INERT_DIFF, '--cached', '--stat', '--summary', '--patch'], { env }) };
   });

@@ -25,7 +25,7 @@ async function start({ firstRun = false, config = undefined as unknown } = {}) {
     url,
     async pick(label: string) {
       const { options } = await session.request();
-      const at = options.findIndex((option) => option.label.startsWith(label));
+      const at = options.findIndex((option) => `${option.label} `.startsWith(`${label} `));
       expect(at, label).not.toBe(-1);
       return session.answer({ choice: 'yes', picked: [at] });
     },
@@ -121,8 +121,8 @@ test("going back to Anthropic drops the other server's address and model", async
 test('the picker offers every setting, and a change holds at once', async () => {
   const session = await start();
   session.submit('/config');
-  const { options } = await session.pick('mode = ask');
-  expect(options.map(({ label }) => label.split(' ')[0])).toEqual(
+  const { options } = await session.pick('mode');
+  expect(options.map(({ label }) => label)).toEqual(
     expect.arrayContaining([...describeSettings().map(({ key }) => key), 'EXA_API_KEY']),
   );
   await session.pick('plan');

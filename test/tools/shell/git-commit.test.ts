@@ -110,6 +110,22 @@ test('the first commit works, in the sandbox too, where a hook is confined', asy
   ]);
 });
 
+test("the approval shows a submodule's move without starting its filter", async () => {
+  const box = scratch({ 'sub/.gitattributes': '* filter=f\n', 'sub/a': 'a\n' });
+  for (const args of ['init -q', 'add .', 'commit -qm a']) box.git('-C', 'sub', ...args.split(' '));
+  box.git('add', '--no-warn-embedded-repo', 'sub');
+  box.git('-C', 'sub', 'commit', '--allow-empty', '-qm', 'moved');
+  const moved = box.git('-C', 'sub', 'rev-parse', 'HEAD');
+  box.git('-C', 'sub', 'config', 'filter.f.clean', `touch ${box.root}/ran; cat`);
+  box.write({ 'sub/a': 'b\n' });
+  const session = await begin(box, { message: 'm', paths: ['sub'] });
+  expect((await session.request()).body).toContain(`+Subproject commit ${moved}`);
+  expect(existsSync(`${box.root}/ran`)).toBe(false);
+  await session.answer('yes');
+  await session.result();
+  expect([box.git('rev-parse', 'HEAD:sub'), box.git('ls-files', '-v')]).toEqual([moved, 'H sub\n']);
+});
+
 test('a merge with a conflict is concluded', async () => {
   const box = scratch({ a: 'base\n' });
   const commit = (text: string) => {
