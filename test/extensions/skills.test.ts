@@ -47,6 +47,7 @@ describe('a skill file', () => {
       'comments',
       header('# mine\nname: ship # short\ndescription: Use when: it is #1\n# x\nuser-invocable: true # on'),
     ],
+    ['a misspelled switch', plain.replace('user-invocable:', 'User invokable =')],
     ['other keys', plain.replace('name:', 'metadata:\n  name: other\ntools:\n- [broken\nName :')],
     ['an indented header', header('  name: ship\n  description: Use when: it is #1\n  user-invocable: true')],
   ])('may have %s', (_form, text) => {

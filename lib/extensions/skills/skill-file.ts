@@ -39,10 +39,12 @@ function readValue(typed: string): string {
 function readHeader(header: string): Map<string, string> {
   const margin = /^[ \t]*(?=\S)/m.exec(header)?.[0] ?? '';
   const entries = new Map<string, string>();
-  for (const [, typedKey = '', value = ''] of header
+  const lines = header
     .replace(new RegExp(`^${margin}`, 'gm'), '')
-    .matchAll(ENTRY)) {
-    const key = typedKey.toLowerCase().replaceAll('_', '-');
+    // Misspelled, this line would pass for an unknown key or for more of the description.
+    .replace(/^user[ _-]?invo[ck]able *[:=]/gim, 'user-invocable:');
+  for (const [, typedKey = '', value = ''] of lines.matchAll(ENTRY)) {
+    const key = typedKey.toLowerCase();
     if (entries.has(key)) throw new KiwiError(`its header sets ${key} twice`);
     entries.set(key, value);
   }
