@@ -34,5 +34,5 @@ test(':Kiwi mends a failing test, checked by the language server, with one key f
 
   await chat.keys('<C-w>hu');
   expect(await line()).toBe('sum += line.price * line.count;');
-  expect(await chat.lua('return vim.v.errmsg')).toBe('');
+  expect(await chat.lua('return vim.fn.execute("messages")')).not.toMatch(/E\d+:|error/i);
 });

@@ -137,6 +137,8 @@ test('a pick takes one option, several, a typed answer or none', async () => {
   const pick = { kind: 'pick', title: 'Colour?', options } as const;
   await chat.ask(pick);
   await chat.answer('j<CR>');
+  await chat.ask(pick);
+  await chat.answer('9<CR>3<CR>');
   await chat.ask({ ...pick, multiple: true });
   await chat.answer('xjxxjx');
   expect(await chat.screen()).toMatch(/\[x\] Red +warm.*\[ \] Green.*\[x\] Blue/s);
@@ -147,6 +149,7 @@ test('a pick takes one option, several, a typed answer or none', async () => {
   await chat.answer('<Esc>');
   expect(await chat.answers()).toEqual([
     { choice: 'yes', picked: [1] },
+    { choice: 'yes', picked: [2] },
     { choice: 'yes', picked: [0, 2] },
     { choice: 'yes', text: 'mauve' },
     { choice: 'no' },

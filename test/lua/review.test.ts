@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startChat } from '../support/chat.ts';
+import { startChat, startPuppet } from '../support/chat.ts';
 import { call, calls, say } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -97,6 +97,27 @@ test.each([
   expect(box.read('a.txt')).toBe(expected);
   expect(chat.model.results()[0].text).toContain('TWO, mine');
   expect(await chat.lua('return vim.fn.tabpagenr("$")')).toBe(1);
+});
+
+test('an answer from elsewhere leaves the user in the file, and keeps their rewritten proposal', async () => {
+  const box = scratch({ 'b.txt': 'old\n' });
+  const chat = await startPuppet(box);
+  const hunks = [{ oldStart: 1, newStart: 1, removed: ['old'], added: ['new'], above: [], below: [] }];
+  const file = {
+    kind: 'edit' as const,
+    path: box.path('b.txt'),
+    label: 'b.txt',
+    before: 'old\n',
+    after: 'new\n',
+    hunks,
+  };
+  await chat.ask({ kind: 'approve', title: 'Edit', reason: 'Asks.', canAlways: false, files: [file] });
+  await chat.answer('R\\ksA words<Esc>\\ks');
+  expect(await chat.screen()).toContain('rewritten');
+  await chat.emit({ type: 'settled', id: 1 });
+  expect(await chat.lua('return { vim.fn.expand("%:."), vim.bo.buflisted }')).toEqual(['b.txt', true]);
+  await chat.keys('\\ki<Up>');
+  expect(await chat.typed()).toBe('new words\n');
 });
 
 test('saving is no answer, and rejecting every hunk changes nothing', async () => {

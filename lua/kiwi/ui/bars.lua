@@ -17,19 +17,22 @@ local spinner = assert(vim.uv.new_timer())
 
 ---Sets a bar, with as many of `meters` on its right as there is room for.
 ---@param win integer
+---@param option "winbar"|"statusline"
 ---@param chunks kiwi.Chunk[]
 ---@param meters string[]
 ---@return string[] left_over
-local function set(win, chunks, meters)
+local function set(win, option, chunks, meters)
   local room = vim.api.nvim_win_get_width(win) - vim.api.nvim_strwidth(row.of(chunks).text) - 1
   local shown, count = "", 0
   while meters[count + 1] and vim.api.nvim_strwidth(shown .. "  " .. meters[count + 1]) <= room do
     count = count + 1
     shown = shown .. "  " .. meters[count]
   end
-  local bar = windows.bar(chunks) .. "%<%=" .. windows.bar({ { shown .. " ", "KiwiMuted" } })
-  if vim.wo[win].winbar ~= bar then
-    windows.set(win, { winbar = bar })
+  local bar = windows.bar(chunks)
+    .. "%<%="
+    .. windows.bar({ { shown .. " ", option == "winbar" and "KiwiMuted" or nil } })
+  if vim.wo[win][option] ~= bar then
+    windows.set(win, { [option] = bar })
   end
   return vim.list_slice(meters, count + 1)
 end
@@ -77,7 +80,7 @@ local function activity()
   local status, buf = state.status, vim.api.nvim_get_current_buf()
   local in_chat = buf == transcript.buffer() or buf == input.buffer()
   if state.request then
-    local word = state.request.kind == "approve" and "Approve?" or "Waiting for you"
+    local word = state.request.kind == "approve" and "Approve?" or "Waiting"
     return { " " .. word .. "  ", "KiwiWaiting" }, how_to_answer(state.request)
   elseif not state.running then
     return { " Not running  ", "KiwiError" }, { { ":Kiwi", "KiwiKey" }, { " starts it", "KiwiMuted" } }
@@ -104,9 +107,20 @@ function M.refresh()
     spinner:start(FRAME_MS, FRAME_MS, vim.schedule_wrap(M.refresh))
   end
   if wins and vim.api.nvim_win_is_valid(wins.input) then
-    local left_over = set(wins.transcript, identity(), state.status and state.status.meters or {})
+    local left_over = set(wins.transcript, "winbar", identity(), state.status and state.status.meters or {})
     local word, hints = activity()
-    set(wins.input, { word, unpack(hints) }, left_over)
+    local chunks = { word, unpack(hints) }
+    -- A hint is a key and its meaning, and goes whole.
+    while
+      #chunks > 4 and vim.api.nvim_strwidth(row.of(chunks).text) > vim.api.nvim_win_get_width(wins.input)
+    do
+      chunks = vim.list_slice(chunks, 1, #chunks - 2)
+    end
+    left_over = set(wins.input, "winbar", chunks, left_over)
+    -- A status line plugin may have taken this line over.
+    if vim.startswith(vim.wo[wins.input].statusline, " Kiwi") then
+      set(wins.input, "statusline", { { " Kiwi" } }, left_over)
+    end
   end
 end
 

@@ -7,7 +7,7 @@ local row = require("kiwi.ui.draw.row")
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("kiwi.input")
-local PLACEHOLDER = "Ask for anything. / for commands, @ for context"
+local PLACEHOLDER = "Type a prompt, /command or @mention"
 
 local buf = -1
 ---Lines that go along with the next prompt.

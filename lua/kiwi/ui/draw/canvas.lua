@@ -51,6 +51,7 @@ local function paint(buf, line, drawn)
     vim.api.nvim_buf_set_extmark(buf, namespace, line, 0, whole)
   end
   if drawn.markdown then
+    drawn.spans = drawn.spans or {}
     for _, span in ipairs(markdown.spans(drawn.text:sub(drawn.markdown + 1))) do
       span[1], span[2] = span[1] + drawn.markdown, span[2] + drawn.markdown
       table.insert(drawn.spans, span)

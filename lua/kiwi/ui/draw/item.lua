@@ -42,9 +42,11 @@ function M.body_row(entry, index, previous)
     local leads = index == 1 and item.title == ""
     return row.plain((leads and "✗ " or "  ") .. line, item.title == "" and "KiwiError" or nil)
   elseif item.kind == "user" then
-    return markdown.row({ index == 1 and "❯ " or "  ", "KiwiAccent" }, line, fence, "KiwiPrompt")
+    return markdown.row(index == 1 and { "❯ ", "KiwiAccent" } or { "  " }, line, fence, "KiwiPrompt")
   end
-  return markdown.row({ "" }, line, fence, item.kind == "notice" and "KiwiMuted" or nil)
+  -- A notice of one line is an aside. A longer one is a command's output, which is there to be read.
+  local aside = item.kind == "notice" and index == 1 and #entry.lines == 1 and item.title == ""
+  return markdown.row({ "" }, line, fence, aside and "KiwiMuted" or nil)
 end
 
 ---@param item kiwi.Item

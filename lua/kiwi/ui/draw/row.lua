@@ -46,11 +46,13 @@ end
 ---@param fill? string
 ---@return kiwi.Row
 function M.of(chunks, fill)
-  local text, spans = "", {}
+  -- Most rows have no spans, and a table for each would slow the garbage collector in a long transcript.
+  local text, spans = "", nil
   for _, chunk in ipairs(chunks) do
     local from = #text
     text = text .. M.visible(chunk[1])
-    if chunk[2] then
+    if chunk[2] and #text > from then
+      spans = spans or {}
       table.insert(spans, { from, #text, chunk[2] })
     end
   end

@@ -124,6 +124,9 @@ function M.rows(request, view)
   local hints = vim.tbl_map(function(key)
     return { key[1], key[1] == "diff" and not request.files and "full view" or key[2] }
   end, M.keys(request))
+  if request.kind == "pick" and not request.multiple then
+    hints[1][2] = "choose (or a number first)"
+  end
   if request.custom then
     table.insert(hints, #hints, { "focus", "type an answer" })
   end

@@ -74,7 +74,8 @@ local function create(field)
   local function submit()
     local typed = text()
     M.close(true)
-    field.submit(typed)
+    -- A pasted line often brings its line end along.
+    field.submit(field.filetype and typed or vim.trim(typed))
   end
   local function cancel()
     M.close()
@@ -100,7 +101,11 @@ end
 local function placement(field)
   if field.filetype then
     local lines = #row.split(field.value or "")
-    return { width = 100, height = math.max(lines + 4, 10), footer = " C-s or Esc Enter confirm  C-c cancel " }
+    return {
+      width = 100,
+      height = math.max(lines + 4, 10),
+      footer = " C-s confirm  In Normal mode: Enter confirm  C-c cancel ",
+    }
   end
   local config = { width = 70, height = 2, footer = " Enter confirm  C-c cancel " }
   if layout.visible() then

@@ -218,8 +218,12 @@ function M.marked()
   return picked
 end
 
+---The option that a count names, or else the one under the cursor.
 ---@return integer?
 local function option_here()
+  if vim.v.count > 0 then
+    return (state.request.options or {})[vim.v.count] and vim.v.count or nil
+  end
   local here = vim.api.nvim_get_current_buf() == transcript.buffer() and transcript.row_at(vim.fn.line("."))
   return here and here.option or nil
 end

@@ -35,11 +35,7 @@ local function built_in(request)
   keys.overlay(buf, { { "yes", "yes", { "y", "s" } }, { "no", "no", { "n" } } })
   local hints = keys.hints({ { "yes", "yes" }, { "no", "no" } }, buf)
   local footer = vim.list_extend({ { " q", "KiwiKey" }, { " back  ", "KiwiMuted" } }, hints)
-  open(request, buf, vim.o.lines, vim.list_extend(footer, { { " ", "KiwiMuted" } }))
-  vim.api.nvim_win_set_height(
-    0,
-    math.min(vim.api.nvim_win_text_height(0, {}).all, vim.api.nvim_win_get_height(0))
-  )
+  open(request, buf, math.max(#rows + 4, 12), vim.list_extend(footer, { { " ", "KiwiMuted" } }))
   vim.keymap.set("n", "<Esc>", M.close, { buffer = buf, nowait = true })
   vim.keymap.set("n", "d", M.close, { buffer = buf, nowait = true })
 end

@@ -120,7 +120,7 @@ function M.finish(answered)
     detach(file)
     compare.discard(file)
   end
-  visit.finish()
+  visit.finish(answered)
   files, stops, visited = {}, {}, nil
 end
 

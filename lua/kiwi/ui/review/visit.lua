@@ -89,14 +89,18 @@ function M.go(buf, line)
   vim.cmd("normal! ^zvzz")
 end
 
-local function go_back()
+---@param answered? boolean
+local function go_back(answered)
   local start = origin
   origin = nil
-  -- When the answer came from elsewhere, the user may be in the middle of typing here.
-  if not (start and vim.api.nvim_win_is_valid(start.win)) or vim.fn.mode() ~= "n" then
+  if not (start and vim.api.nvim_win_is_valid(start.win)) then
     return
   end
-  if vim.api.nvim_get_current_win() == start.win and vim.api.nvim_win_is_valid(start.from) then
+  local here = vim.api.nvim_get_current_win() == start.win
+  if here and not vim.b.kiwi_stand_in and not (answered and vim.fn.mode() == "n") then
+    -- The answer came from elsewhere, and the user's next keys are meant for this file.
+    return
+  elseif here and answered and vim.api.nvim_win_is_valid(start.from) then
     vim.api.nvim_set_current_win(start.from)
   end
   if vim.api.nvim_win_get_buf(start.win) ~= start.shown then
@@ -111,8 +115,9 @@ local function go_back()
   end
 end
 
-function M.finish()
-  go_back()
+---@param answered? boolean Whether the answer was given in this Neovim.
+function M.finish(answered)
+  go_back(answered)
   for buf, loan in pairs(borrowed) do
     if vim.api.nvim_buf_is_loaded(buf) then
       local in_use = vim.bo[buf].modified or #vim.fn.win_findbuf(buf) > 0
