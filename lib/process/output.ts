@@ -1,7 +1,6 @@
-import { randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
-import { spillPath } from '../store/folders.ts';
+import { newSpillPath } from '../store/spill.ts';
 import { head, tail } from '../text/clip.ts';
 import { stripControls } from '../text/controls.ts';
 
@@ -60,7 +59,7 @@ export class Output {
 }
 
 class Spill {
-  readonly #path = spillPath(`command-${randomBytes(6).toString('hex')}.txt`);
+  #path: string | undefined;
   #room = MAX_SPILL_BYTES;
   #failure: string | undefined;
 
@@ -71,7 +70,7 @@ class Spill {
     let end = this.#room;
     while (((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
     try {
-      if (this.#room === MAX_SPILL_BYTES) mkdirSync(spillPath(), { recursive: true, mode: 0o700 });
+      this.#path ??= newSpillPath('command');
       appendFileSync(this.#path, bytes.subarray(0, end), { mode: 0o600 });
       // What stripping took out counts too, or a flood of control characters would be cleaned for ever.
       this.#room -= Math.max(bytes.length, text.length);

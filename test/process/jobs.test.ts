@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { isAlive, startJobs } from '../support/commands.ts';
 import { scratch } from '../support/scratch.ts';
@@ -120,6 +120,15 @@ test('long output keeps both ends, and all of it is in a private file', async ()
   const path = /is in (.*)\]/.exec(output)[1];
   expect(readFileSync(path, 'utf8')).toBe(Array.from({ length: 100_000 }, (_, at) => `${at + 1}\n`).join(''));
   expect(statSync(path).mode & 0o777).toBe(0o600);
+});
+
+test('a new spill file clears out old ones only', async () => {
+  const { run } = startJobs(scratch());
+  const spill = async () => /is in (.*)\]/.exec((await run('seq 10000')).output)[1];
+  const [old, recent] = [await spill(), await spill()];
+  utimesSync(old, 1, 1);
+  await spill();
+  expect([existsSync(old), existsSync(recent)]).toEqual([false, true]);
 });
 
 test('a running command moves to the background, and its end is news', async () => {
