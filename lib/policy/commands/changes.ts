@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { configPath } from '../../store/folders.ts';
 import { isFolder } from '../paths/resolve.ts';
 import { expandGlobs } from './globs.ts';
-import { has, leadOf, parseOptions, restOf, valuesOf } from './options.ts';
+import { byName, has, leadOf, parseOptions, restOf, valuesOf } from './options.ts';
 import { parseGit } from './read-only/git.ts';
 import { type Arg, pathOf } from './shell.ts';
 import type { Scope } from './trace.ts';
@@ -67,11 +67,7 @@ const ROWS: Record<string, Changer> = {
   }),
 };
 
-const CHANGERS = new Map(
-  Object.entries(ROWS).flatMap(([names, changer]) =>
-    names.split(' ').map((name) => [name, changer] as const),
-  ),
-);
+const CHANGERS = byName(ROWS);
 
 /** Records what a writing command is seen to change, for deny rules and guards. Returns those files. */
 export function followChanges(program: string, args: Arg[], scope: Scope): Arg[] {

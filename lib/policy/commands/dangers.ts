@@ -14,6 +14,8 @@ import { block, type Scope } from './trace.ts';
 const NOT_A_DISK =
   /^\/dev\/(null|zero|full|u?random|std(in|out|err)|console|kmsg|tty.*|(fd|pts|shm|tcp|udp|mqueue)\/.*)$/;
 const MAKES_FILE_SYSTEM = /^(mkfs(\..+)?|mke2fs|mkdosfs|mkntfs|mkswap|newfs(_.+)?)$/;
+/** `*`, `.*`, `.[!.]*` and the like. */
+const EVERY_ENTRY = /^\\?\.?(\[[!^]\\?\.\])?\?*\*[*?]*$/;
 const WRITES_CONTENT = /^(dd|tee|cp|shred)$/;
 const AWS_VALUED =
   '--region --profile --output --query --endpoint-url --color --ca-bundle --cli-read-timeout --cli-connect-timeout';
@@ -44,7 +46,7 @@ function treeRisk(targets: Arg[], scope: Scope): string | undefined {
   for (const { pattern } of targets) {
     const { folder, rest } = globBase(pattern ?? '');
     const path = pathOf(folder, cwd);
-    const everything = /^[*?]*\*[*?]*$|^\[[!^]\\?\.\]\*$/.test(rest.replace(/(\/\*+)*\/*$/, ''));
+    const everything = EVERY_ENTRY.test(rest.replace(/(\/\*+)*\/*$/, ''));
     if (path !== undefined && everything) blockIfVital(realPath(path));
   }
   let risk: string | undefined;

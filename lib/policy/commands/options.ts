@@ -24,6 +24,13 @@ export interface Syntax {
   inOrder?: boolean;
 }
 
+/** For a table whose keys each hold several names, with spaces between them. */
+export function byName<Row>(rows: Record<string, Row>): Map<string, Row> {
+  return new Map(
+    Object.entries(rows).flatMap(([names, row]) => names.split(' ').map((name) => [name, row] as const)),
+  );
+}
+
 export const listed = (list: string | undefined, name: string): boolean =>
   list !== undefined && !name.includes(' ') && ` ${list} `.includes(` ${name} `);
 

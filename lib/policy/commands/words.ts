@@ -66,6 +66,8 @@ function flattenValue(value: Arg | undefined, quoted: boolean, scope: Expansion)
   if (!value || value.unknown) return quoted ? escaped(value?.unknown?.lead ?? '') + UNKNOWN : UNKNOWN_WORDS;
   scope.trace.spend(value.text.length);
   if (quoted) return escaped(value.text);
+  // Whether a backslash in a value quotes the next character depends on what the word goes on to match.
+  if (value.text.includes('\\')) return UNKNOWN_WORDS;
   const words = value.text.split(/[ \t\n]+/).map((word) => word.replace(/[^\w/*?[\]!^-]/g, '\\$&'));
   return VALUE_START + words.join(BREAK);
 }

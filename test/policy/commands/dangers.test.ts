@@ -16,6 +16,7 @@ test('blocked commands are blocked however they are spelled', () => {
     rm -rf "\${HOME}/"
     rm -rf \${HOME:?}/.
     rm -rf ~/..
+    rm -rf ~/.[!.]*
     rm -rf ~/{*,.*}
     rm -rf {build,~}
     rm -rf ../home
@@ -122,6 +123,7 @@ test('their harmless neighbours run in work mode', () => {
     npm test 2>&1 | tail -20 > log.txt
     for ((i = 0; i < 3; i++)); do npm test; done
     i=0; while [ $i -lt 3 ]; do i=$((i + 1)); done
+    wc -l $(git ls-files)
     git ls-files | xargs grep -l TODO
   `;
   expect(box.misjudged(commands, 'allow', { mode: 'work' })).toEqual([]);

@@ -143,6 +143,7 @@ test('a secret, a file elsewhere, or one that is not known yet asks even in work
     git -C .. log
     cat "$FILE"
     cat $(ls -A)
+    f='\.e*'; cat $f
     ls -A | while read -r f; do cat "$f"; done
     while true; do cat a; cd ..; done
     for i in 1; do cd ..; break; cd project; done; cat a

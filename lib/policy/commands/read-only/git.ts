@@ -1,4 +1,4 @@
-import { has, type Parsed, parseOptions, valuesOf } from '../options.ts';
+import { byName, has, type Parsed, parseOptions, valuesOf } from '../options.ts';
 import { type Arg, pathOf } from '../shell.ts';
 import { atMost, type Form, type Reading, readingOf } from './form.ts';
 
@@ -73,9 +73,7 @@ const ROWS: Record<string, Form> = {
   },
 };
 
-const SUBCOMMANDS = new Map(
-  Object.entries(ROWS).flatMap(([names, form]) => names.split(' ').map((name) => [name, form] as const)),
-);
+const SUBCOMMANDS = byName(ROWS);
 
 export interface GitCall {
   globals: Parsed;

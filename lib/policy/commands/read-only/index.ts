@@ -1,6 +1,6 @@
 import { findPlace } from '../../../place.ts';
 import { addGlobFolders, expandGlobs } from '../globs.ts';
-import type { Arg } from '../shell.ts';
+import { type Arg, pathOf } from '../shell.ts';
 import type { Scope } from '../trace.ts';
 import { findReading, printfReading, testReading } from './expressions.ts';
 import { type Reading, readingOf } from './form.ts';
@@ -20,8 +20,8 @@ function addReads({ readOnly, shows, files }: Reading, cwd: string | undefined, 
     else if (file.unknown?.fed) {
       if (!shows) trace.addFile('read', file, cwd, 'fed');
     } else {
-      const unnamed = file.matched || file.unknown || cwd === undefined;
-      trace.addFile('read', file, cwd, shows === 'names' && unnamed ? 'listed' : 'named');
+      const unnamed = pathOf(file, cwd) === undefined || (shows === 'names' && file.matched);
+      trace.addFile('read', file, cwd, shows && shows !== 'text' && unnamed ? 'listed' : 'named');
     }
   }
 }

@@ -1,4 +1,4 @@
-import { leadOf } from '../options.ts';
+import { byName, leadOf } from '../options.ts';
 import { atMost, type Form } from './form.ts';
 import { awkOnlyPrints, sedOnlyPrints } from './scripts.ts';
 
@@ -113,6 +113,4 @@ const ROWS: Record<string, Form> = {
   'awk gawk mawk nawk': { scriptUnless: '', valued: '-F -v', only: '', when: awkOnlyPrints },
 };
 
-export const PROGRAMS = new Map(
-  Object.entries(ROWS).flatMap(([names, form]) => names.split(' ').map((name) => [name, form] as const)),
-);
+export const PROGRAMS = byName(ROWS);
