@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode, KiwiError, messageOf } from '../errors.ts';
 import { dataPath } from '../store/folders.ts';
+import type { Encoding } from '../text/codec.ts';
 import { digest } from './digest.ts';
 import { recoverWrites } from './journal.ts';
 import { entryPath, fileError, realPath, statOf } from './paths.ts';
@@ -24,9 +25,17 @@ export interface Removed {
 /** Contents are digests, for `Checkpoints.content`. `folder` is the topmost one that had to be made. */
 export type FileStep =
   | { kind: 'create'; path: string; after: string; folder?: string }
-  | { kind: 'edit'; path: string; before: string; after: string }
+  | { kind: 'edit'; path: string; before: string; after: string; encoding?: Encoding }
   | { kind: 'delete'; path: string; before: string; removed: Removed }
-  | { kind: 'rename'; path: string; to: string; before: string; after: string; folder?: string };
+  | {
+      kind: 'rename';
+      path: string;
+      to: string;
+      before: string;
+      after: string;
+      encoding?: Encoding;
+      folder?: string;
+    };
 
 export interface Step {
   number: number;
@@ -120,8 +129,9 @@ export class Checkpoints {
       return { kind: 'create', path, after: this.keep(change.after), folder: missingFolder(path) };
     }
     const before = this.keep(change.before.text);
+    const { encoding } = change.before;
     if (change.kind === 'edit')
-      return { kind: 'edit', path: realPath(change.path), before, after: this.keep(change.after) };
+      return { kind: 'edit', path: realPath(change.path), before, after: this.keep(change.after), encoding };
     const path = entryPath(change.path);
     if (change.kind === 'delete') {
       return {
@@ -132,7 +142,15 @@ export class Checkpoints {
       };
     }
     const to = entryPath(change.to);
-    return { kind: 'rename', path, to, before, after: this.keep(change.after), folder: missingFolder(to) };
+    return {
+      kind: 'rename',
+      path,
+      to,
+      before,
+      after: this.keep(change.after),
+      encoding,
+      folder: missingFolder(to),
+    };
   }
 
   private keepEntry(path: string): Removed {

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { UTF8 } from '../text/codec.ts';
@@ -19,7 +20,9 @@ interface Plan {
 export const disk: Workspace = {
   async read(path) {
     const file = await readTextFile(path);
-    return file && { path, text: file.text, version: digest(file.bytes), unsaved: false };
+    if (!file) return undefined;
+    const encoding = file.encoding.name === UTF8.name ? undefined : file.encoding;
+    return { path, text: file.text, version: digest(file.bytes), unsaved: false, encoding };
   },
   unsaved: async () => [],
   async check(change) {
@@ -50,7 +53,10 @@ async function plan(change: Change): Promise<Plan | undefined> {
   if (change.kind === 'rename') checkFolderWritable(change.to);
   if (change.kind === 'delete' || change.after === file?.text) return { change, before: file?.bytes };
   checkWritable(path);
-  return { change, before: file?.bytes, after: await encodeFor(path, change.after, file?.encoding ?? UTF8) };
+  const earlier =
+    change.kind !== 'create' && file && isAscii(file.bytes) ? change.before.encoding : undefined;
+  const after = await encodeFor(path, change.after, earlier ?? file?.encoding ?? UTF8);
+  return { change, before: file?.bytes, after };
 }
 
 function stillHolds(planned: Plan | undefined): boolean {

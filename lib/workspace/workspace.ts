@@ -1,5 +1,6 @@
 // Where files live: on disk, or in Neovim's buffers. Paths are absolute.
 import type { Selection } from '../protocol/messages.ts';
+import type { Encoding } from '../text/codec.ts';
 import type { Language } from './language.ts';
 
 export interface Document {
@@ -10,6 +11,11 @@ export interface Document {
   version: string;
   /** Whether a buffer holds changes that are not on disk. */
   unsaved: boolean;
+  /**
+   * If it is known and is not UTF-8. An edit can leave a file plain ASCII, which looks like UTF-8; an undo then
+   * puts the earlier encoding in its `before`, so that the same bytes come back.
+   */
+  encoding?: Encoding;
   /**
    * Set by the draft for a symlink or a file that is not text, which can only be deleted. `text` then says what
    * it is. Such a change never reaches `apply`.

@@ -12,7 +12,7 @@ const replacement = { old_string: z.string(), new_string: z.string(), replace_al
 function readAndWrite(place: Place, typed: string): Effect[] {
   const path = absolutePath(place, typed);
   return [
-    { kind: 'read', path },
+    { kind: 'read', path, forEdit: true },
     { kind: 'write', path },
   ];
 }

@@ -21,7 +21,7 @@ export function mergeTexts(base: string, ours: string, theirs: string): Merged {
   const ended = (text: string): string => (isUnended(text) ? text + end : text);
   const [ourEdits, theirEdits] = [diffLines(ended(base), ended(ours)), diffLines(ended(base), ended(theirs))];
 
-  const clashing = new Set<LineEdit>();
+  const conflicts: LineRange[] = [];
   let passed = 0;
   const taken = ourEdits.filter((our) => {
     while (endLine(theirEdits[passed]) < our.oldLine) passed++;
@@ -31,7 +31,7 @@ export function mergeTexts(base: string, ours: string, theirs: string): Merged {
       if (!their || their.oldLine > endLine(our)) return free;
       if (!overlap(our, their)) continue;
       free = false;
-      if (!isSame(our, their)) clashing.add(their);
+      if (!isSame(our, their)) conflicts.push(clash(our, their));
     }
   });
 
@@ -40,16 +40,15 @@ export function mergeTexts(base: string, ours: string, theirs: string): Merged {
   const unended = isUnended(theirs) === isUnended(base) ? isUnended(ours) : isUnended(theirs);
   return {
     text: unended ? text.slice(0, text.endsWith(end) ? -end.length : -1) : text,
-    conflicts: [...clashing].map(({ newLine, added }) => ({
-      first: newLine + 1,
-      last: newLine + Math.max(1, added.length),
-    })),
+    conflicts,
   };
 }
 
 /** "line 3", "lines 3-5, 9". */
 export function describeRanges(ranges: LineRange[]): string {
-  const spelled = ranges.map(({ first, last }) => (last > first ? `${first}-${last}` : `${first}`));
+  const spelled = [
+    ...new Set(ranges.map(({ first, last }) => (last > first ? `${first}-${last}` : `${first}`))),
+  ];
   const list = spelled.slice(0, 10).join(', ') + (spelled.length > 10 ? ', ...' : '');
   return `${/^\d+$/.test(list) ? 'line' : 'lines'} ${list}`;
 }
@@ -63,6 +62,20 @@ const endLine = (edit: LineEdit | undefined): number =>
 function overlap(one: LineEdit, other: LineEdit): boolean {
   if (one.removed.length + other.removed.length === 0) return one.oldLine === other.oldLine;
   return one.oldLine < endLine(other) && other.oldLine < endLine(one);
+}
+
+/** In `theirs`. Where they changed line for line, only the lines that both touch. */
+function clash(our: LineEdit, their: LineEdit): LineRange {
+  const whole = newRange(their);
+  if (their.added.length !== their.removed.length) return whole;
+  const shift = their.newLine - their.oldLine;
+  const first = Math.max(whole.first, our.oldLine + shift + 1);
+  return { first, last: Math.max(first, Math.min(whole.last, endLine(our) + shift)) };
+}
+
+/** The lines that an edit added, or the one after those that it only removed. */
+export function newRange({ newLine, added }: LineEdit): LineRange {
+  return { first: newLine + 1, last: newLine + Math.max(1, added.length) };
 }
 
 function isSame(one: LineEdit, other: LineEdit): boolean {

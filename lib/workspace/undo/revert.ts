@@ -5,6 +5,7 @@ import { KiwiError } from '../../errors.ts';
 import { isInside } from '../../place.ts';
 import { applyMerging, type MergingOptions } from '../apply.ts';
 import type { Checkpoints } from '../checkpoints.ts';
+import { textsOf } from '../file-diff.ts';
 import { writeInPlace } from '../journal.ts';
 import { fileError, statOf } from '../paths.ts';
 import type { Change } from '../workspace.ts';
@@ -86,8 +87,9 @@ async function apply(change: Change, options: RevertOptions): Promise<string[]> 
   if ((change.kind === 'delete' || change.kind === 'rename') && change.before.unsaved) {
     throw new KiwiError('It has unsaved work in the editor.');
   }
-  const [file] = (await applyMerging([change], options)).files;
-  const formatted = change.kind !== 'delete' && file?.text !== undefined && file.text !== change.after;
+  const { changes, files } = await applyMerging([change], options);
+  const [[applied = change], [file]] = [changes, files];
+  const formatted = file?.text !== undefined && file.text !== textsOf(applied).after;
   return [
     file?.notSaved && `not saved: ${file.notSaved}`,
     file?.warning,

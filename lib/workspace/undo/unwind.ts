@@ -3,7 +3,7 @@ import { KiwiError } from '../../errors.ts';
 import { withoutBom } from '../../text/codec.ts';
 import type { Checkpoints, FileStep, Removed, Step } from '../checkpoints.ts';
 import { diffLines } from '../lines/diff.ts';
-import { describeRanges, type LineRange, mergeTexts } from '../lines/merge.ts';
+import { describeRanges, type LineRange, mergeTexts, newRange } from '../lines/merge.ts';
 import { readOpaque } from '../opaque.ts';
 import { isLink } from '../paths.ts';
 import type { Document, Workspace } from '../workspace.ts';
@@ -66,6 +66,7 @@ class Unwinder {
     }
     if (track.now?.opaque && !track.removed) return void track.problems.push('it is no longer a text file');
     this.unedit(track, track.text, { before: text(step.before), after: text(step.after) });
+    if (track.now && step.encoding) track.now = { ...track.now, encoding: step.encoding };
     if (step.kind === 'rename') await this.unrename(track, step.path);
   }
 
@@ -83,7 +84,6 @@ class Unwinder {
     if (track.text === undefined) track.problems = [];
     else if (track.text === created)
       Object.assign(track, { text: undefined, removed: undefined, problems: [] });
-    else if (!track.now && track.removed) track.problems = [];
     else
       Object.assign(track, { isAdopted: true, problems: ['Kiwi created it, but it has been changed since'] });
   }
@@ -139,12 +139,9 @@ class Unwinder {
 /** The lines of `text` on which an edit clashed, but for those that are back to `oldest` all the same. */
 function leftOver(text: string, oldest: string, clashes: Edit[]): LineRange[] {
   if (clashes.length === 0) return [];
-  const differing = diffLines(oldest, text).map(({ newLine, added }) => ({
-    first: newLine + 1,
-    last: newLine + Math.max(1, added.length),
-  }));
-  const ranges = clashes
+  const differing = diffLines(oldest, text).map(newRange);
+  return clashes
     .flatMap(({ before, after }) => mergeTexts(after, before, text).conflicts)
-    .filter((range) => differing.some(({ first, last }) => first <= range.last && range.first <= last));
-  return [...new Map(ranges.map((range) => [range.first, range])).values()].sort((a, b) => a.first - b.first);
+    .filter((range) => differing.some(({ first, last }) => first <= range.last && range.first <= last))
+    .sort((a, b) => a.first - b.first);
 }

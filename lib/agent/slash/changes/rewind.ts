@@ -95,6 +95,6 @@ async function rewindFiles(
   const commands = new Set(steps.flatMap(({ irreversible }) => irreversible ?? []));
   return {
     undone,
-    left: [...left, ...[...commands].map((what) => `whatever ${inlineCode(oneLine(what))} did`)],
+    left: [...left, ...[...commands].map((what) => `${inlineCode(oneLine(what))}: its effects stay`)],
   };
 }

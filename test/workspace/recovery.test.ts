@@ -1,0 +1,134 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { dataPath } from '../../lib/store/folders.ts';
+import { Checkpoints, recoverCheckpoints } from '../../lib/workspace/checkpoints.ts';
+import { kiwi, turn } from '../support/kiwi.ts';
+import { call, calls, say, startModel } from '../support/model.ts';
+import { road } from '../support/road.ts';
+import { repository, type Scratch, scratch, writeFiles } from '../support/scratch.ts';
+
+const OLD = 'the old text\n';
+const FRESH = 'FAULT in a longer text\n';
+const TORN = FRESH.slice(0, 11) + OLD.slice(11);
+
+async function faultyEdit(box: Scratch, fault: string) {
+  const model = await startModel([
+    calls(
+      ['write_file', { path: 'new/first', content: 'x' }],
+      ['edit_file', { path: 'f', old_string: OLD, new_string: FRESH }],
+    ),
+    say('done'),
+  ]);
+  const preload = `--require ${JSON.stringify(join(repository, 'test/support/faulty-write.cjs'))}`;
+  const env = { ...model.env, NODE_OPTIONS: preload, KIWI_TEST_FAULT: fault };
+  return { model, child: kiwi(box, ['-p', 'go', '--allow-writes'], { env }) };
+}
+
+describe('a write that is cut short', () => {
+  test('by a full disk changes no file of the set', async () => {
+    const box = scratch({ f: OLD });
+    const { model, child } = await faultyEdit(box, 'ENOSPC');
+    await child;
+    expect(model.results()[1].text).toContain('no space left');
+    expect([box.read('f'), fs.readdirSync(box.project)]).toEqual([OLD, ['.git', 'f']]);
+  });
+
+  test('by kill -9 is restored at the next start', async () => {
+    const box = scratch({ f: OLD });
+    await (await faultyEdit(box, 'SIGKILL')).child;
+    expect(box.read('f')).toBe(TORN);
+    expect((await turn(box, [say('hi')])).stderr).toContain('restored');
+    expect(box.read('f')).toBe(OLD);
+    expect(await recoverCheckpoints()).toEqual([]);
+  });
+
+  test('is left alone once the user has changed the file, and the old text is kept', async () => {
+    const box = scratch({ f: OLD });
+    await (await faultyEdit(box, 'SIGKILL')).child;
+    box.write({ f: 'mended by hand\n' });
+    const [news] = await recoverCheckpoints();
+    expect(box.read('f')).toBe('mended by hand\n');
+    expect(fs.readFileSync(news.replace(/.* is in (.*)\.$/, '$1'), 'utf8')).toBe(OLD);
+  });
+
+  test('is not touched while its Kiwi lives', async () => {
+    const box = scratch({ f: OLD });
+    const { child } = await faultyEdit(box, 'SIGSTOP');
+    await expect.poll(() => box.read('f')).toBe(TORN);
+    expect(await recoverCheckpoints()).toEqual([]);
+    expect(box.read('f')).toBe(TORN);
+    const resumed = () => {
+      child.kill('SIGCONT');
+      return box.read('f');
+    };
+    await expect.poll(resumed).toBe(FRESH);
+  });
+});
+
+describe('checkpoints', () => {
+  test('cost nothing on read-only steps', async () => {
+    const box = scratch({ f: OLD });
+    await turn(box, [call('read_file', { path: 'f' }), call('grep', { pattern: 'old' }), say('done')]);
+    expect(fs.existsSync(dataPath('checkpoints'))).toBe(false);
+  });
+
+  test('are private, and list the files touched', async () => {
+    const box = scratch({ f: OLD });
+    await road(box).call('delete_file', { path: 'f' });
+    for (const name of ['', ...fs.readdirSync(dataPath('checkpoints'), { recursive: true })]) {
+      expect(fs.statSync(dataPath('checkpoints', name)).mode & 0o077).toBe(0);
+    }
+    expect(await new Checkpoints('test').paths()).toEqual([box.path('f')]);
+  });
+
+  test('that cannot be written stop the change', async () => {
+    const box = scratch({ f: OLD });
+    writeFiles(dataPath(), { checkpoints: 'a file in the way' });
+    expect((await road(box).call('delete_file', { path: 'f' })).text).toContain('Cannot write a checkpoint');
+    expect(box.read('f')).toBe(OLD);
+  });
+
+  test('go after 30 days, and beyond the newest 200 conversations', async () => {
+    scratch();
+    const make = (name: string, days: number) => {
+      new Checkpoints(name).noteIrreversible(1, 'make');
+      const time = new Date(Date.now() - days * 86_400_000);
+      fs.utimesSync(dataPath('checkpoints', name), time, time);
+    };
+    make('old', 31);
+    make('kept', 29);
+    await recoverCheckpoints();
+    expect(fs.readdirSync(dataPath('checkpoints'))).toEqual(['kept']);
+    for (let n = 0; n < 200; n++) make(`c${n}`, 1);
+    await recoverCheckpoints();
+    expect(fs.readdirSync(dataPath('checkpoints'))).not.toContain('kept');
+  });
+
+  test('of format 1 open, and a newer format is refused by name', async () => {
+    scratch();
+    fs.cpSync(join(repository, 'test/fixtures/checkpoints-1'), dataPath('checkpoints', 'c'), {
+      recursive: true,
+    });
+    const checkpoints = new Checkpoints('c');
+    const [edit, command] = checkpoints.steps();
+    expect(checkpoints.content(edit.files[0].before).toString()).toBe('old\n');
+    expect(command).toMatchObject({ turn: 2, irreversible: 'make' });
+    writeFiles(dataPath('checkpoints', 'c'), { '3.json': '{"format":2}' });
+    expect(() => checkpoints.steps()).toThrow('format 2');
+  });
+
+  test('a journal entry of format 1 is recovered, and a newer one is left', async () => {
+    const box = scratch({ f: 'NEd\n' });
+    const entry = fs
+      .readFileSync(join(repository, 'test/fixtures/journal-1'), 'utf8')
+      .replace('/project', box.project);
+    writeFiles(dataPath('writing'), { a: entry, b: entry.replace('"format":1', '"format":2') });
+    fs.utimesSync(dataPath('writing', 'a'), 0, 0);
+    expect(await recoverCheckpoints()).toEqual([
+      expect.stringContaining('restored'),
+      expect.stringContaining('format 2'),
+    ]);
+    expect(box.read('f')).toBe('old\n');
+  });
+});
