@@ -70,7 +70,7 @@ return {
   background = function()
     if state.status and state.status.canBackground then
       client.send({ type = "background" })
-    elseif vim.api.nvim_get_current_buf() == transcript.buffer() then
+    elseif transcript.focused() then
       keys.press("<C-b>")
     end
   end,

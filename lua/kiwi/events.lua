@@ -1,5 +1,6 @@
 -- Turns what the core says into what is on screen, and into `User` events.
 local bars = require("kiwi.ui.bars")
+local chat = require("kiwi.ui.chat")
 local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
 local history = require("kiwi.ui.history")
@@ -62,6 +63,7 @@ end
 
 function on.status(event)
   state.status = event.status
+  chat.resume_typing()
   announce("KiwiStatus")
 end
 

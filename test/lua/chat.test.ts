@@ -132,12 +132,16 @@ test('commands and mentions complete in the input and on the command line', asyn
   expect(await chat.typed()).toMatch(/^see @src\/apple.txt +now$/);
 });
 
-test('with no key, the first :Kiwi leads to the question', async () => {
+test('with no key, the first :Kiwi leads through the questions and on to the input', async () => {
   const chat = await startChat(scratch(), [], { env: { ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '' } });
   await chat.keys(':Kiwi<CR>');
-  await expect.poll(chat.state).toBe('waiting');
-  expect(await chat.focus()).not.toBe('kiwi://input');
-  expect(await chat.screen()).toMatch(/key/i);
+  await chat.answer('<CR>');
+  await expect.poll(async () => (await chat.mode()).mode).toBe('i');
+  expect(await chat.screen()).toContain('API key');
+  await chat.keys('<C-c>');
+  await expect.poll(chat.focus).toBe('kiwi://input');
+  await chat.keys('hello');
+  expect(await chat.typed()).toBe('hello');
 });
 
 test('/exit closes the chat, and the next :Kiwi starts afresh', async () => {

@@ -92,6 +92,20 @@ test('typing, pasting and editing code never answer', async () => {
   expect(await chat.answers()).toEqual([{ choice: 'yes' }]);
 });
 
+test('a paste in the transcript goes to the input, or masked to the question for a key', async () => {
+  const chat = await startPuppet(scratch());
+  await chat.ask(command);
+  await chat.listening();
+  await chat.lua('vim.api.nvim_paste("y\\nyes", true, -1)');
+  await chat.keys('!<Esc><C-w>k');
+  expect(await chat.typed()).toBe('y\nyes!');
+  await chat.ask({ kind: 'input', title: 'API key', secret: true });
+  await chat.lua('vim.api.nvim_paste("sk-hunter2\\n", true, -1)');
+  expect(await chat.screen()).not.toContain('hunter');
+  await chat.keys('<CR>');
+  expect(await chat.answers()).toEqual([{ choice: 'yes', text: 'sk-hunter2' }]);
+});
+
 test('a key far from the request shows it and does not answer', async () => {
   const chat = await startPuppet(scratch());
   await chat.emit({ type: 'item', item: item(1, 'text', 'text\n'.repeat(200)) });

@@ -12,6 +12,9 @@ local transcript = require("kiwi.ui.transcript")
 
 local M = {}
 
+---Whether the user opened the chat to type, and the core's first words were a question.
+local diverted = false
+
 local function open()
   local was_visible = layout.visible()
   layout.open()
@@ -27,14 +30,15 @@ local function to_input()
   vim.fn.cursor(vim.fn.line("$"), 1)
   vim.cmd.startinsert({ bang = true })
   -- A first start may ask for the model's key.
-  request.expect(not state.status)
+  diverted = not state.status
+  request.expect(diverted)
   bars.refresh()
 end
 
 ---Goes to the request that waits, or else to the input.
 function M.focus()
   local waiting = state.request
-  local in_transcript = vim.api.nvim_get_current_buf() == transcript.buffer()
+  local in_transcript = transcript.focused()
   if waiting and (waiting.kind == "input" or (waiting.custom and in_transcript)) then
     open()
     request.type_answer()
@@ -42,6 +46,13 @@ function M.focus()
     open()
     request.enter()
   else
+    to_input()
+  end
+end
+
+---Once the questions of a first start are over, goes on to the input that the user was heading for.
+function M.resume_typing()
+  if diverted and state.phase() == "idle" and request.expected() and transcript.focused() then
     to_input()
   end
 end
@@ -62,6 +73,7 @@ function M.send(text, selection)
   if vim.trim(text) == "" then
     return client.start()
   end
+  diverted = false
   history.add(text)
   transcript.to_end(layout.wins.transcript)
   client.send({ type = "submit", text = text, selection = selection })
@@ -99,6 +111,16 @@ end
 function M.ask_about(selection)
   input.attach(selection)
   to_input()
+end
+
+-- A paste in the transcript is meant for the input. Left alone, it would end in an error and a prompt.
+local paste = vim.paste
+---@diagnostic disable-next-line: duplicate-set-field
+vim.paste = function(lines, phase)
+  if transcript.focused() and vim.fn.mode() == "n" then
+    M.focus()
+  end
+  return paste(lines, phase)
 end
 
 return M

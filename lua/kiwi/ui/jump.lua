@@ -40,7 +40,7 @@ local function named_in(text, column)
 end
 
 function M.open()
-  local here = vim.api.nvim_get_current_buf() == transcript.buffer() and transcript.row_at(vim.fn.line("."))
+  local here = transcript.focused() and transcript.row_at(vim.fn.line("."))
   local target = here and here.target or named_in(vim.api.nvim_get_current_line(), vim.fn.col("."))
   if not target then
     return toast.say("This line names no file that exists.")

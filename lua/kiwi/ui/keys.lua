@@ -14,7 +14,7 @@ local BOTH, INSERT = { "n", "i" }, { "i" }
 
 ---@type kiwi.Key[]
 M.transcript = {
-  { "focus", "type a prompt or an answer", { "i" } },
+  { "focus", "type a prompt or an answer", { "i", "I", "o" } },
   { "fold", "unfold or fold a tool call", { "<Tab>", "za" } },
   { "open-file", "open the file:line", { "gf", "gF" } },
   { "next-prompt", "next prompt", { "]]" } },
@@ -144,7 +144,7 @@ function M.overlay(buf, list)
 end
 
 -- Of several keys for an action one of these is shown, or else the shortest.
-local PREFERRED = { y = true, gf = true, ["<Tab>"] = true }
+local PREFERRED = { y = true, i = true, gf = true, ["<Tab>"] = true }
 local NAMES = { ["<CR>"] = "Enter", ["<NL>"] = "C-j", ["<lt>"] = "<", ["<Bslash>"] = "\\" }
 
 ---@param lhs string

@@ -70,6 +70,11 @@ function M.buffer()
   return buf
 end
 
+---@return boolean
+function M.focused()
+  return vim.api.nvim_get_current_buf() == buf
+end
+
 ---Replaces a block's rows from `first` on.
 ---@param block kiwi.Block|kiwi.Entry
 ---@param first integer
@@ -225,7 +230,7 @@ end
 
 ---Opens or closes the tool call or thought under the cursor.
 function M.fold()
-  local entry = vim.api.nvim_get_current_buf() == buf and entry_at(vim.fn.line("."))
+  local entry = M.focused() and entry_at(vim.fn.line("."))
   if entry and draw.folds(entry.item) then
     entry.open = not entry.open
     splice(entry, 1, rows_of(entry))
@@ -235,7 +240,7 @@ end
 
 ---@param direction 1|-1
 function M.to_prompt(direction)
-  if vim.api.nvim_get_current_buf() ~= buf then
+  if not M.focused() then
     return
   end
   local cursor = vim.fn.line(".")

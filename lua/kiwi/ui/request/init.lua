@@ -32,6 +32,11 @@ function M.expect(expected)
   expecting = expected and vim.api.nvim_get_current_win() or nil
 end
 
+---@return boolean
+function M.expected()
+  return expecting == vim.api.nvim_get_current_win()
+end
+
 ---Draws the todo list and the request.
 function M.draw()
   local rows = card.todos(state.todos)
@@ -137,7 +142,7 @@ function M.open(request)
   M.close()
   local at_end = layout.visible() and transcript.at_end(layout.wins.transcript)
   local typing = vim.api.nvim_get_current_buf() == input.buffer() and input.text() ~= ""
-  local expected = expecting == vim.api.nvim_get_current_win() and not typing and vim.fn.mode():find("^[ni]")
+  local expected = M.expected() and not typing and vim.fn.mode():find("^[ni]")
   state.request, expecting = request, nil
   restore_keys = keys.overlay(transcript.buffer(), card.keys(request))
   guard.start(transcript.buffer())
@@ -163,7 +168,7 @@ function M.takes_key()
     toast.say("Nothing is waiting for an answer.")
     return false
   end
-  local in_transcript = vim.api.nvim_get_current_buf() == transcript.buffer()
+  local in_transcript = transcript.focused()
   if in_transcript and vim.fn.line("w$") < transcript.footer_line() + title_offset then
     -- Far up in the transcript, `y` or `n` was meant as a yank or a search.
     M.enter()
@@ -224,7 +229,7 @@ local function option_here()
   if vim.v.count > 0 then
     return (state.request.options or {})[vim.v.count] and vim.v.count or nil
   end
-  local here = vim.api.nvim_get_current_buf() == transcript.buffer() and transcript.row_at(vim.fn.line("."))
+  local here = transcript.focused() and transcript.row_at(vim.fn.line("."))
   return here and here.option or nil
 end
 
