@@ -115,12 +115,18 @@ end
 
 -- A paste in the transcript is meant for the input. Left alone, it would end in an error and a prompt.
 local paste = vim.paste
+---@param lines string[]
+---@param phase -1|1|2|3
+---@return boolean
 ---@diagnostic disable-next-line: duplicate-set-field
 vim.paste = function(lines, phase)
-  if transcript.focused() and vim.fn.mode() == "n" then
-    M.focus()
+  if not (transcript.focused() and vim.fn.mode() == "n") then
+    return paste(lines, phase)
   end
-  return paste(lines, phase)
+  M.focus()
+  local go_on = paste(lines, phase)
+  vim.cmd.startinsert({ bang = true })
+  return go_on
 end
 
 return M
