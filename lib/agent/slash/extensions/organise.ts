@@ -1,4 +1,4 @@
-import { KiwiError } from '../../../errors.ts';
+import { KiwiError, messageOf } from '../../../errors.ts';
 import { displayPath } from '../../../place.ts';
 import type { Todo } from '../../../protocol/messages.ts';
 import {
@@ -71,24 +71,35 @@ function showMemory({ place, say }: CommandContext): void {
   );
 }
 
+/** Text that cannot be saved goes back to the user with the reason, so that none of it is lost. */
+async function edit(scope: MemoryScope, context: CommandContext): Promise<void> {
+  const { place } = context;
+  const before = readMemory(place, scope);
+  let text = await editDocument(`The ${scope} memory`, before && `${before}\n`, context);
+  while (text !== undefined && text.trim() !== before) {
+    try {
+      editMemory(place, scope, before, text);
+      context.tell(
+        `The user edited the ${scope} memory. It now reads:\n${readMemory(place, scope) || '(empty)'}`,
+      );
+      return void context.say(`Saved the ${scope} memory.`);
+    } catch (error) {
+      text = await editDocument(`The ${scope} memory is not saved: ${messageOf(error)}`, text, context);
+    }
+  }
+  context.say('The memory is as it was.');
+}
+
 export const memoryCommand = commandWith(
   { name: 'memory', usage: '[edit [user]|add [user] TEXT]', summary: 'Show or edit what Kiwi remembers' },
   {
     show: { run: (_args, context) => showMemory(context) },
     edit: {
       names: () => [...MEMORY_SCOPES],
-      async run(typed, context) {
+      run(typed, context) {
         const scope = typed || 'project';
         if (!isScope(scope)) throw new KiwiError('Use /memory edit project or /memory edit user.');
-        const before = readMemory(context.place, scope);
-        const edited = await editDocument(`The ${scope} memory`, before && `${before}\n`, context);
-        if (edited === undefined || edited.trim() === before)
-          return void context.say('The memory is as it was.');
-        editMemory(context.place, scope, before, edited);
-        context.tell(
-          `The user edited the ${scope} memory. It now reads:\n${readMemory(context.place, scope) || '(empty)'}`,
-        );
-        context.say(`Saved the ${scope} memory.`);
+        return edit(scope, context);
       },
     },
     add: {

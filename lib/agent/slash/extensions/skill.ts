@@ -76,7 +76,13 @@ function tellModel(name: string, { skills, tell }: CommandContext): void {
   );
 }
 
-const sourceOf = (path: string): string | undefined => (existsSync(path) ? readSkillSource(path) : undefined);
+function sourceOf(path: string): string | undefined {
+  try {
+    return existsSync(path) ? readSkillSource(path) : undefined;
+  } catch (error) {
+    throw new KiwiError(`${path} cannot be edited here: ${messageOf(error)}.`);
+  }
+}
 
 /** Text that cannot be saved goes back to the user with the reason, so that none of it is lost. */
 async function edit(name: string, path: string, context: CommandContext): Promise<void> {
