@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
 
+/** One edit asks about its old and its new text several times, and comparing is far quicker than hashing. */
+let recent: { text: string; name: string }[] = [];
+
+const hash = (content: string | Buffer): string =>
+  createHash('sha256').update(content).digest('hex').slice(0, 32);
+
 /** A short name for some content. */
 export function digest(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+  if (typeof content !== 'string') return hash(content);
+  const entry = recent.find(({ text }) => text === content) ?? { text: content, name: hash(content) };
+  recent = [entry, ...recent.filter((other) => other !== entry).slice(0, 1)];
+  return entry.name;
 }

@@ -22,7 +22,7 @@ export const disk: Workspace = {
     const file = await readTextFile(path);
     if (!file) return undefined;
     const encoding = file.encoding.name === UTF8.name ? undefined : file.encoding;
-    return { path, text: file.text, version: digest(file.bytes), unsaved: false, encoding };
+    return { path, text: file.text, version: digest(file.text), unsaved: false, encoding };
   },
   unsaved: async () => [],
   async check(change) {

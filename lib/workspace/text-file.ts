@@ -13,6 +13,9 @@ export interface TextFile {
   encoding: Encoding;
 }
 
+/** An edit reads its file to stage, to check and to apply. It is decoded once. */
+let lastRead: TextFile | undefined;
+
 /** Undefined if there is no such file. A KiwiError names why it is not text that can be edited. */
 export async function readTextFile(path: string): Promise<TextFile | undefined> {
   const stats = statOf(path);
@@ -20,6 +23,7 @@ export async function readTextFile(path: string): Promise<TextFile | undefined> 
   checkRegular(path, stats);
   checkSize(path, stats.size);
   const bytes = readBytes(path);
+  if (lastRead?.bytes.equals(bytes)) return lastRead;
   const decoded = await decode(bytes);
   if (decoded.binary)
     throw new KiwiError(`${path} is a binary file: it holds zero bytes, so it is not text.`);
@@ -28,7 +32,8 @@ export async function readTextFile(path: string): Promise<TextFile | undefined> 
       `${path} has bytes that are not valid in its encoding (${decoded.encoding.name}), and an edit would damage them. Convert the file to UTF-8 first.`,
     );
   }
-  return { bytes, text: decoded.text, encoding: decoded.encoding };
+  lastRead = { bytes, text: decoded.text, encoding: decoded.encoding };
+  return lastRead;
 }
 
 export function readBytes(path: string): Buffer {

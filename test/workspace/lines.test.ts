@@ -39,6 +39,25 @@ describe('diffLines', () => {
     expect(applyEdits(big(old), edits) === big(fresh)).toBe(true);
   });
 
+  test('finds scattered changes in a long text exactly, and where they are', () => {
+    const old = Array.from({ length: 8000 }, (_, n) => `line number ${n}\n`);
+    const changes = fc.dictionary(
+      fc.nat(3999).map((n) => `${n * 2}`),
+      fc.constantFrom('', 'x\n', 'x\ny\n'),
+    );
+    fc.assert(
+      fc.property(changes, (changed) => {
+        const fresh = old.flatMap((line, n) => splitLines(changed[n] ?? line));
+        const edits = diffLines(old.join(''), fresh.join(''));
+        expect(edits.map(({ oldLine }) => `${oldLine}`)).toEqual(Object.keys(changed));
+        for (const { newLine, added } of edits)
+          expect(fresh.slice(newLine, newLine + added.length)).toEqual(added);
+        expect(applyEdits(old.join(''), edits) === fresh.join('')).toBe(true);
+      }),
+      { ...seeded, numRuns: 40 },
+    );
+  });
+
   test('is right for texts too different to search', () => {
     const long = fc
       .array(fc.integer({ min: 0, max: 900 }), { minLength: 400, maxLength: 900 })

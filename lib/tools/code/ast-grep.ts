@@ -30,7 +30,7 @@ export async function astGrep<Result>(
   request: Request<Result>,
 ): Promise<Map<string, string>> {
   const { command, take, signal } = request;
-  const file = findBinary();
+  const file = astGrepPath();
   const cwd = await mkdtemp(join(tmpdir(), 'kiwi-code-'));
   try {
     for (const [name, content] of Object.entries(request.files ?? {}))
@@ -74,7 +74,7 @@ export async function astGrep<Result>(
 }
 
 /** In the platform's package, since npm may not have run the script that links it into @ast-grep/cli. */
-function findBinary(): string {
+export function astGrepPath(): string {
   const base = `@ast-grep/cli-${process.platform}-${process.arch}`;
   const wrapper = createRequire(import.meta.url).resolve('@ast-grep/cli/package.json');
   const binary = (createRequire(wrapper).resolve.paths(base) ?? [])

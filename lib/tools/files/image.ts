@@ -38,27 +38,35 @@ export function imageFormatOf(head: Buffer): ImageFormat | undefined {
   return FORMATS.find((format) => format.starts(start));
 }
 
-/** An image that the provider would reject is refused here, since it would fail every later request too. */
 export function readImage(path: string, label: string, format: ImageFormat, fileSize: number): ToolOutput {
-  if (fileSize > MAX_BYTES)
-    throw new KiwiError(`${label} is an image over 7.5 MB, too large to send. Scale a copy down.`);
+  checkBytes(fileSize, label);
   const bytes = readBytes(path);
+  const images = [imageBlock(bytes, label, format)];
+  const summary = sizeOf(bytes, format)?.join('x');
+  return { text: `${label} (${format.type}, ${summary})`, images, summary };
+}
+
+/** An image that the provider would reject is refused here, since it would fail every later request too. */
+export function imageBlock(bytes: Buffer, label: string, format: ImageFormat): ImageBlock {
+  checkBytes(bytes.length, label);
   const [width = 0, height = 0] = sizeOf(bytes, format) ?? [];
-  if (width === 0 || height === 0)
+  if (width === 0 || height === 0) {
     throw new KiwiError(`${label} starts like ${format.type}, but is damaged or cut short.`);
-  const summary = `${width}x${height}`;
+  }
   if (Math.max(width, height) > MAX_SIDE) {
     throw new KiwiError(
-      `${label} is ${summary} pixels, and ${MAX_SIDE} a side is the limit. Scale a copy down.`,
+      `${label} is ${width}x${height} pixels, and ${MAX_SIDE} a side is the limit. Scale a copy down.`,
     );
   }
   return {
-    text: `${label} (${format.type}, ${summary})`,
-    images: [
-      { type: 'image', source: { type: 'base64', media_type: format.type, data: bytes.toString('base64') } },
-    ],
-    summary,
+    type: 'image',
+    source: { type: 'base64', media_type: format.type, data: bytes.toString('base64') },
   };
+}
+
+function checkBytes(length: number, label: string): void {
+  if (length > MAX_BYTES)
+    throw new KiwiError(`${label} is an image over 7.5 MB, too large to send. Scale a copy down.`);
 }
 
 function sizeOf(bytes: Buffer, format: ImageFormat): Size | undefined {

@@ -18,13 +18,15 @@ export function replace(
   replacement: Replacement,
   label: string,
 ): { text: string; places: number } {
-  const [plain, wanted, fresh] = [toLf(text), toLf(replacement.old_string), toLf(replacement.new_string)];
+  const [wanted, fresh] = [toLf(replacement.old_string), toLf(replacement.new_string)];
+  // Text within one line is found without converting the whole file.
+  const plain = /[\r\n]/.test(wanted) ? toLf(text) : text;
   if (wanted === '') throw new KiwiError('old_string is empty. Give the text to replace, or use write_file.');
 
   // Matches that overlap are ambiguous too, though replace_all can only take those that do not.
   const starts = occurrences(plain, wanted, replacement.replace_all ? wanted.length : 1);
   if (starts.length === 0)
-    throw new KiwiError(`old_string is not in ${label}. ${describeNearest(plain, wanted)}`);
+    throw new KiwiError(`old_string is not in ${label}. ${describeNearest(toLf(text), wanted)}`);
   if (starts.length > 1 && !replacement.replace_all) {
     const lines = starts.slice(0, MAX_LISTED).map((start) => countNewlines(plain, 0, start) + 1);
     throw new KiwiError(
@@ -35,8 +37,8 @@ export function replace(
     throw new KiwiError(`This would take ${label} over 20 MB, the limit for a file to edit.`);
   }
 
-  const offsetInText = offsetMapper(text);
-  const needsEnds = plain.length < text.length && fresh.includes('\n');
+  const offsetInText = plain.length < text.length ? offsetMapper(text) : (offset: number) => offset;
+  const needsEnds = fresh.includes('\n') && text.includes('\r\n');
   let [result, done] = ['', 0];
   for (const start of starts) {
     const [from, to] = [offsetInText(start), offsetInText(start + wanted.length)];

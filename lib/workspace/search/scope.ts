@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import picomatch from 'picomatch';
 import { KiwiError } from '../../errors.ts';
@@ -49,7 +49,20 @@ export class Scope {
     const name = this.pattern?.match(/(?:^|\/)((?:[\w.?-]|\*(?!\*)|\{[\w.]+(?:,[\w.]+)+\})+)$/)?.[1];
     const narrowed =
       name && !this.pattern?.startsWith('!') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
-    return ['--hidden', '--glob=!.git', ...outsideGit, ...narrowed, '--', this.root];
+    return ['--hidden', '--glob=!.git', ...outsideGit, ...narrowed, '--', this.start()];
+  }
+
+  /** The deepest folder that the pattern names and that a walk from the root would enter. */
+  private start(): string {
+    const named = this.isFolder ? (this.pattern?.match(/^(?:[\w.@-]+\/)+/)?.[0] ?? '') : '';
+    let start = this.root;
+    for (const name of named.split('/')) {
+      const folder = join(start, name);
+      if (!statOf(folder, lstatSync)?.isDirectory() || name === '..' || name === '.git') break;
+      if (this.gitRules.ignores(folder, true)) break;
+      start = folder;
+    }
+    return start;
   }
 
   /** The cheap half of `admits`. */

@@ -20,6 +20,7 @@ describe.each([
   ['a.lua', '-- old(9)\nlocal function greet() old(1) end\n'],
   ['A.cs', '// old(9)\nclass A { void greet() { old(1); } }\n'],
   ['a.kt', '// old(9)\nfun greet() { old(1) }\n'],
+  ['a.php', '<?php // old(9)\nfunction greet() { old(1); }\n'],
   ['a.rb', '# old(9)\ndef greet() old(1) end\n'],
   ['a.swift', '// old(9)\nfunc greet() { old(1) }\n'],
 ])('%s', (name, text) => {

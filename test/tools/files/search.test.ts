@@ -40,6 +40,8 @@ describe.each(['in a repository', 'outside one'])('ignore files %s', (where) => 
     const box = project();
     for (const pattern of ['*.ts', '**/*.ts', '**/*.{ts,js}'])
       expect(await lines(box, 'glob', { pattern })).toEqual(visible);
+    expect((await lines(box, 'glob', { pattern: 'dist/*.ts' }))[0]).toContain('No files');
+    expect(await lines(box, 'glob', { pattern: 'sub/**/*.ts' })).toEqual(visible.slice(2));
     const hits = visible.map((name) => `${name}:1:needle`);
     expect(await lines(box, 'grep', { pattern: 'needle' })).toEqual(hits);
     expect(await lines(box, 'grep', { pattern: 'needle', file_pattern: '*' })).toEqual(hits);
