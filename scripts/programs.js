@@ -11,6 +11,8 @@ const PROGRAMS = {
   nvim: { spec: 'nvim>=0.12', version: /NVIM v(0\.(1[1-9]|[2-9]\d)|[1-9])/ },
   'nvim-0.11': { spec: 'nvim=0.11', binary: 'nvim' },
   'nvim-0.12': { spec: 'nvim=0.12', binary: 'nvim' },
+  'node-20': { spec: 'nodejs=20', binary: 'node' },
+  'node-24': { spec: 'nodejs=24', binary: 'node' },
   tmux: { spec: 'tmux', flag: '-V', version: /tmux (next-)?(3\.[2-9]|3\.\d\d|[4-9])/ },
   git: { spec: 'git' },
   bwrap: { spec: 'bubblewrap' },
@@ -24,12 +26,20 @@ const PROGRAMS = {
 
 const links = join(root, '.tools', 'bin');
 
-/** @type {ProgramName[]} */
-export const TEST_PROGRAMS = ['nvim', 'nvim-0.11', 'nvim-0.12', 'tmux', 'git', 'bwrap', 'clangd', 'aws'];
+/** The releases of Node and Neovim that this run of the tests was asked to use. */
+export const chosenVersions = /** @type {ProgramName[]} */ (
+  [process.env.KIWI_TEST_NODE, process.env.KIWI_TEST_NVIM].filter(Boolean)
+);
 
 /** Puts the fetched programs and those from npm first on this process's PATH. */
 export function extendPath() {
-  const folders = [links, join(root, 'node_modules', '.bin'), ...(process.env.PATH ?? '').split(delimiter)];
+  const chosen = chosenVersions.map((name) => join(root, '.tools', name, 'bin'));
+  const folders = [
+    ...chosen,
+    links,
+    join(root, 'node_modules', '.bin'),
+    ...(process.env.PATH ?? '').split(delimiter),
+  ];
   process.env.PATH = [...new Set(folders)].join(delimiter);
 }
 

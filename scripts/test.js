@@ -1,7 +1,7 @@
 import { ensurePackages } from './packages.js';
-import { ensurePrograms, TEST_PROGRAMS } from './programs.js';
+import { chosenVersions, ensurePrograms } from './programs.js';
 import { run } from './run.js';
 
 ensurePackages();
-ensurePrograms(TEST_PROGRAMS);
+ensurePrograms([...chosenVersions, 'nvim', 'tmux', 'git', 'bwrap', 'clangd', 'aws']);
 run('vitest', ['run', ...process.argv.slice(2)]);

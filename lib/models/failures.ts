@@ -1,5 +1,6 @@
 import { messageOf } from '../errors.ts';
 import { oneLine } from '../text/clip.ts';
+import { retryAfterMs } from './http.ts';
 import { ModelError } from './model.ts';
 
 /** What a server said, in an error response or inside a stream, where there is no status. */
@@ -21,10 +22,9 @@ const OVERFLOW =
 const FINAL = /enforced_spend_limit_reached|insufficient_quota|billing_error/;
 const FINAL_IN_STREAM = /invalid_request|authentication|permission|not_found/;
 
-function retryAfterMs(headers: Failure['headers']): number | undefined {
-  const after = headers?.get('retry-after') ?? '';
-  const waits = [Number.parseFloat(headers?.get('retry-after-ms') ?? ''), after ? Number(after) * 1000 : NaN];
-  return [...waits, Date.parse(after) - Date.now()].find((wait) => wait >= 0);
+function waitAskedFor(headers: Failure['headers']): number | undefined {
+  const milliseconds = Number.parseFloat(headers?.get('retry-after-ms') ?? '');
+  return milliseconds >= 0 ? milliseconds : retryAfterMs(headers?.get('retry-after'));
 }
 
 /** Names the cause of a failure, and what would help. */
@@ -54,7 +54,7 @@ export function explainFailure({ status, kinds, message, headers }: Failure, ser
   return new ModelError(
     answered,
     (advice ? advice === 'true' : passing) ? 'retry' : 'none',
-    retryAfterMs(headers),
+    waitAskedFor(headers),
   );
 }
 

@@ -1,12 +1,11 @@
 // How a call ends: in the transcript for the user, and within the limits for the model.
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { KiwiError, messageOf } from '../../errors.ts';
 import type { ToolResultBlock } from '../../models/model.ts';
 import type { FileDiff } from '../../protocol/messages.ts';
 import { redactKeys } from '../../store/credentials.ts';
-import { spillPath } from '../../store/folders.ts';
 import { logFault } from '../../store/logs.ts';
+import { newSpillPath } from '../../store/spill.ts';
 import { clipLine, head, MAX_LINE_LENGTH, oneLine, tail } from '../../text/clip.ts';
 import type { ToolOutput } from '../../tools/tool.ts';
 import { textBlock } from '../history.ts';
@@ -23,9 +22,8 @@ export interface Result {
 }
 
 function spill(text: string): string {
-  const path = spillPath(`result-${randomUUID()}.txt`);
   try {
-    mkdirSync(spillPath(), { recursive: true, mode: 0o700 });
+    const path = newSpillPath('result');
     // Long lines are wrapped, or read_file would cut them again.
     writeFileSync(
       path,
