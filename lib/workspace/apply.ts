@@ -50,7 +50,7 @@ export function applyMerging(
 const isOpaque = (change: Change): boolean => change.kind === 'delete' && change.before.opaque === true;
 
 async function applyOnce(changes: Change[], options: MergingOptions): Promise<Applied> {
-  const { save, diagnosticsTimeoutMs, signal, place } = options;
+  const { save, verbatim, diagnosticsTimeoutMs, signal, place } = options;
   const workspace = options.workspace();
   const [opaque, texts] = [changes.filter(isOpaque), changes.filter((change) => !isOpaque(change))];
   for (const change of opaque) {
@@ -60,7 +60,7 @@ async function applyOnce(changes: Change[], options: MergingOptions): Promise<Ap
   }
   const applied: Applied =
     texts.length > 0
-      ? await workspace.apply(texts, { save, diagnosticsTimeoutMs, signal })
+      ? await workspace.apply(texts, { save, verbatim, diagnosticsTimeoutMs, signal })
       : { status: 'applied', files: [] };
   if (applied.status === 'stale' || opaque.length === 0) return applied;
   const removed = opaque.map(({ path }) => remove(path));

@@ -32,6 +32,8 @@ export type Change =
 
 export interface ApplyOptions {
   save: 'clean' | 'always' | 'never';
+  /** Saves without the autocommands that run before a write, which would format an undone text again. */
+  verbatim?: boolean;
   /** How long to wait for language servers; 0 does not ask them. */
   diagnosticsTimeoutMs: number;
   signal: AbortSignal;

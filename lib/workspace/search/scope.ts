@@ -38,7 +38,7 @@ export class Scope {
 
   /** Whether the root is itself left out, so that nothing can be found. */
   get isExcluded(): boolean {
-    return this.kiwiRules.ignores(this.root, this.isFolder) || this.root.split('/').includes('.git');
+    return this.kiwiRules.ignores(this.root, this.isFolder) || this.isInGitFolder(this.root);
   }
 
   /** What makes ripgrep walk these files, and as few others as it can. */
@@ -50,6 +50,10 @@ export class Scope {
     const narrowed =
       name && !this.pattern?.startsWith('!') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
     return ['--hidden', '--glob=!.git', ...outsideGit, ...narrowed, '--', this.start()];
+  }
+
+  private isInGitFolder(path: string): boolean {
+    return relative(this.top, path).split('/').includes('.git');
   }
 
   /** The deepest folder that the pattern names and that a walk from the root would enter. */
@@ -77,11 +81,7 @@ export class Scope {
 
   /** For a path that came another way. */
   covers(path: string, isFolder = false): boolean {
-    return (
-      !path.split('/').includes('.git') &&
-      !this.gitRules.ignores(path, isFolder) &&
-      this.admits(path, isFolder)
-    );
+    return !this.isInGitFolder(path) && !this.gitRules.ignores(path, isFolder) && this.admits(path, isFolder);
   }
 
   /** The unsaved buffers in this scope, each under the path that a walk from the root would give it. */

@@ -87,7 +87,7 @@ async function apply(change: Change, options: RevertOptions): Promise<string[]> 
   if ((change.kind === 'delete' || change.kind === 'rename') && change.before.unsaved) {
     throw new KiwiError('It has unsaved work in the editor.');
   }
-  const { changes, files } = await applyMerging([change], options);
+  const { changes, files } = await applyMerging([change], { ...options, verbatim: true });
   const [[applied = change], [file]] = [changes, files];
   const formatted = file?.text !== undefined && file.text !== textsOf(applied).after;
   return [

@@ -14,15 +14,13 @@ export interface NetChange {
 }
 
 export function netChanges(tracks: Track[], place: Place): NetChange[] {
-  return tracks
-    .flatMap((track) => {
-      const change = isChanged(track) || track.isAdopted ? changeOf(track) : undefined;
-      if (!change) return [];
-      // A frontend draws on the file under its present name.
-      const path = destinationOf(change);
-      return propose([change], place).map((proposal) => ({ track, change, proposal: { ...proposal, path } }));
-    })
-    .sort((a, b) => a.change.path.localeCompare(b.change.path));
+  return tracks.flatMap((track) => {
+    const change = isChanged(track) || track.isAdopted ? changeOf(track) : undefined;
+    if (!change) return [];
+    // A frontend draws on the file under its present name.
+    const path = destinationOf(change);
+    return propose([change], place).map((proposal) => ({ track, change, proposal: { ...proposal, path } }));
+  });
 }
 
 function changeOf({ now, path, text, isAdopted }: Track): Change | undefined {

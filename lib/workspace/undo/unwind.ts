@@ -76,7 +76,7 @@ class Unwinder {
       if (ranges.length > 0) track.problems.push(`${describeRanges(ranges)} changed again after Kiwi's edit`);
       track.problems = [...new Set(track.problems)];
     }
-    return [...this.tracks.keys()];
+    return [...this.tracks.keys()].sort((a, b) => a.path.localeCompare(b.path));
   }
 
   private uncreate(track: Track, created: string): void {

@@ -97,7 +97,7 @@ describe('/rewind', () => {
     await session.run('/rewind 1 both');
     expect(['f', 'new', 'gone'].map(box.read)).toEqual(['a\n-\nB, mine\n', 'x\nmine\n', 'mine\n']);
     expect(said()).toMatch(
-      /Not undone:\n- `gone`: .*another file.*\n- `new`: .*changed since\n- `f`: line 3 changed again/,
+      /Not undone:\n- `f`: line 3 changed again.*\n- `gone`: .*another file.*\n- `new`: .*changed since/,
     );
   });
 
