@@ -5,6 +5,8 @@ import { showControls, stripControls } from '../text/controls.ts';
 
 /** Characters of a tool's output that the transcript keeps. */
 const TOOL_BODY_LIMIT = 16_000;
+/** Only this many of the latest tool calls keep their output in memory, so that a long run stays flat. */
+const TOOL_BODIES_KEPT = 200;
 /** A talkative command is drawn at most this often. */
 const OUTPUT_INTERVAL_MS = 50;
 
@@ -42,6 +44,7 @@ export interface LiveItem {
 /** What the user sees of a conversation. */
 export class Transcript {
   private readonly byId = new Map<number, Item>();
+  private withOutput: number[] = [];
   private lastId = 0;
 
   constructor(
@@ -56,10 +59,13 @@ export class Transcript {
   /** Replaces everything. The caller tells the frontends. */
   reset(items: Item[]): void {
     this.byId.clear();
+    this.withOutput = [];
     for (const item of items) {
-      this.byId.set(item.id, safe(item));
+      this.byId.set(item.id, item);
+      this.shedOldOutput(item);
       this.lastId = Math.max(this.lastId, item.id);
     }
+    for (const item of this.items) this.byId.set(item.id, safe(item));
   }
 
   notice(body: string, title = ''): LiveItem {
@@ -86,7 +92,9 @@ export class Transcript {
       if (!this.byId.has(id)) return;
       this.byId.set(id, item);
       this.emit({ type: 'item', item });
-      if (item.state !== 'running' && item.state !== 'waiting') this.save(item);
+      if (item.state === 'running' || item.state === 'waiting') return;
+      this.save(item);
+      this.shedOldOutput(item);
     };
     const flush = (): void => {
       timer = undefined;
@@ -118,5 +126,12 @@ export class Transcript {
         if (this.byId.delete(id)) this.emit({ type: 'remove', id });
       },
     };
+  }
+
+  private shedOldOutput(latest: Item): void {
+    if (latest.kind !== 'tool' || !latest.body || this.withOutput.push(latest.id) <= TOOL_BODIES_KEPT) return;
+    const oldest = this.byId.get(this.withOutput.shift() ?? 0);
+    if (oldest)
+      this.byId.set(oldest.id, { ...oldest, body: "This older output is only in the conversation's log." });
   }
 }

@@ -8,6 +8,7 @@ import type { Confinement, Jobs } from '../process/jobs.ts';
 import type { Asker } from '../protocol/asker.ts';
 import type { Todo } from '../protocol/messages.ts';
 import type { SettingsStore } from '../store/settings.ts';
+import type { Rules } from '../store/settings-schema.ts';
 import type { Draft } from '../workspace/draft.ts';
 import type { Language } from '../workspace/language.ts';
 import type { SeenFiles } from '../workspace/seen.ts';
@@ -50,6 +51,8 @@ export interface ToolContext extends Services {
   draft: Draft;
   seen: SeenFiles;
   confinement: Confinement;
+  /** The rules in force for this agent, with those of a subagent's own file. */
+  rules: Rules;
   todos: { get(): Todo[]; set(todos: Todo[]): void };
   /** Absent inside a subagent. */
   subagents?: Subagents;

@@ -76,6 +76,7 @@ export function contextFor(agent: Agent, turn: Turn, call: ToolCall, draft: Draf
       readOnly: mode === 'plan' || Boolean(agent.parts.role?.explore),
       workspace: sandbox === 'workspace',
     },
+    rules: agent.policy(call.names).rules,
     todos: agent.parts.todos,
     subagents: agent.parts.subagents?.(turn),
     deferredTools: () => agent.toolbox.deferred(),
