@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { Range } from 'vscode-languageserver-protocol';
+import type { Location, LocationLink, Range } from 'vscode-languageserver-protocol';
 import { clipLine, count } from '../../text/clip.ts';
 import { splitLines } from '../../workspace/lines/split.ts';
 import type { ToolOutput } from '../tool.ts';
@@ -17,6 +17,14 @@ const MAX_HITS = 200;
 /** Undefined for what is no file, such as a class inside an archive. */
 export function pathOf(uri: string): string | undefined {
   return uri.startsWith('file:///') ? fileURLToPath(uri) : undefined;
+}
+
+export type Locations = Location | (Location | LocationLink)[];
+
+export function locationsOf(answer: Locations | null): Location[] {
+  return [answer ?? []]
+    .flat()
+    .map((each) => ('uri' in each ? each : { uri: each.targetUri, range: each.targetSelectionRange }));
 }
 
 export function hitAt(uri: string, range: Range | undefined, label?: string): Hit[] {

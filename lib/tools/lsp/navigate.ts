@@ -3,12 +3,10 @@ import type {
   CallHierarchyItem,
   CallHierarchyOutgoingCall,
   Hover,
-  Location,
-  LocationLink,
 } from 'vscode-languageserver-protocol';
 import type { Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
-import { byPlace, type Hit, hitAt, listHits } from './hits.ts';
+import { byPlace, type Hit, hitAt, type Locations, listHits, locationsOf } from './hits.ts';
 import { askAll, type Inquiry, openFile, required, serversFor } from './inquiry.ts';
 import { findSymbol, lastName, rangeOf } from './position.ts';
 import { isSettled, openMentions, stableAnswer } from './settle.ts';
@@ -46,13 +44,9 @@ export async function locations(inquiry: Inquiry, kind: keyof typeof NOUNS): Pro
   const everywhere = kind === 'references' || kind === 'implementation';
   const extra = kind === 'references' ? { context: { includeDeclaration: true } } : {};
   const hits = await askAtSymbol(inquiry, { method, everywhere }, async (server, params) => {
-    type Answer = Location | (Location | LocationLink)[];
-    const answer = await inquiry.session.request<Answer>(server, method, { ...params, ...extra });
-    return [answer ?? []]
-      .flat()
-      .flatMap((each) =>
-        'uri' in each ? hitAt(each.uri, each.range) : hitAt(each.targetUri, each.targetSelectionRange),
-      )
+    const answer = await inquiry.session.request<Locations>(server, method, { ...params, ...extra });
+    return locationsOf(answer)
+      .flatMap(({ uri, range }) => hitAt(uri, range))
       .sort(byPlace);
   });
   return listHits(inquiry, hits, NOUNS[kind]);

@@ -31,17 +31,23 @@ export function rangeOf({ row, text, start, end }: Spot, encoding: Encoding): Ra
 /** The 1-based `line`, without its indentation. */
 export function wholeLine(source: string, line: number): Spot {
   const lines = splitLines(source);
-  if (line < 1 || line > Math.max(1, lines.length)) {
+  // Servers report what is missing at the end of a file on the line after its last.
+  if (line < 1 || line > lines.length + 1) {
     throw new KiwiError(`There is no line ${line}: the file's lines are 1 to ${lines.length}.`);
   }
   const text = withoutEnd(lines[line - 1] ?? '');
   return { row: line - 1, text, start: text.length - text.trimStart().length, end: text.length };
 }
 
-/** The first `symbol` on the line that is not part of a longer name. */
+/** Matches `name` where it is not part of a longer one. */
+export function namePattern(name: string): RegExp {
+  const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  return new RegExp(`(?<!${WORD})${literal}(?!${WORD})`, 'u');
+}
+
+/** The first `symbol` on the line. Without a line, it must be on only one. */
 export function findSymbol(source: string, line: number | undefined, symbol: string): Spot {
-  const literal = symbol.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  const pattern = new RegExp(`(?<!${WORD})${literal}(?!${WORD})`, 'u');
+  const pattern = namePattern(symbol);
   const spot = line === undefined ? undefined : wholeLine(source, line);
   const start = spot?.text.search(pattern) ?? -1;
   if (spot && start >= 0) return { ...spot, start, end: start + symbol.length };
@@ -70,12 +76,12 @@ export function followLine(before: string, after: string, line: number): number 
   return above.reduce((moved, { removed, added }) => moved + added.length - removed.length, line);
 }
 
-/** A KiwiError says that the edits overlap, which no valid answer does. */
-export function applyTextEdits(source: string, edits: TextEdit[], encoding: Encoding): string {
+/** Turns a server's positions into indexes of `source`. One past the end of its line means that end. */
+function offsetsIn(source: string, encoding: Encoding): (position: Position) => number {
   const lines = splitLines(source);
   const starts = [0];
   for (const line of lines) starts.push((starts.at(-1) ?? 0) + line.length);
-  const offsetOf = ({ line, character }: Position): number => {
+  return ({ line, character }: Position): number => {
     let [offset, width] = [starts[line] ?? source.length, 0];
     for (const each of withoutEnd(lines[line] ?? '')) {
       if (width >= character) break;
@@ -84,6 +90,16 @@ export function applyTextEdits(source: string, edits: TextEdit[], encoding: Enco
     }
     return offset;
   };
+}
+
+export function textIn(source: string, { start, end }: Range, encoding: Encoding): string {
+  const offsetOf = offsetsIn(source, encoding);
+  return source.slice(offsetOf(start), offsetOf(end));
+}
+
+/** A KiwiError says that the edits overlap, which no valid answer does. */
+export function applyTextEdits(source: string, edits: TextEdit[], encoding: Encoding): string {
+  const offsetOf = offsetsIn(source, encoding);
   const spans = edits.map(({ range, newText }) => ({
     from: offsetOf(range.start),
     to: offsetOf(range.end),

@@ -1,14 +1,15 @@
 import { basename, extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
+import type { TextDocumentPositionParams, WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { KiwiError } from '../../errors.ts';
 import { count } from '../../text/clip.ts';
 import type { Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
 import { askForSteps, type Refactoring, type Step, stage, stepsOf } from './edits.ts';
+import { type Locations, locationsOf, pathOf } from './hits.ts';
 import { destination } from './input.ts';
 import { type Inquiry, type OpenFile, openFile, readFile, required, serversFor, shown } from './inquiry.ts';
-import { findSymbol, followLine, lastName, rangeOf } from './position.ts';
+import { findSymbol, followLine, lastName, rangeOf, textIn } from './position.ts';
 import { openMentions, stableAnswer } from './settle.ts';
 
 export async function rename(inquiry: Inquiry): Promise<ToolOutput> {
@@ -19,17 +20,59 @@ export async function rename(inquiry: Inquiry): Promise<ToolOutput> {
   const name = spot.text.slice(spot.start, spot.end);
   if (name === newName) throw new KiwiError(`It is already called ${name}.`);
 
-  const refactoring = await firstRefactoring(inquiry, { method, path: first.path, name }, (server, file) => {
+  const question = { method, path: first.path, name };
+  const { refactoring, mentions } = await firstRefactoring(inquiry, question, (server, file) => {
     const now = lastName(findSymbol(file.text, followLine(first.text, file.text, spot.row + 1), symbol));
-    return { textDocument: { uri: file.uri }, position: rangeOf(now, server.encoding).start, newName };
+    const place = { textDocument: { uri: file.uri }, position: rangeOf(now, server.encoding).start };
+    return renameWithDeclarations(inquiry, server, place, { name, newName });
   });
   if (refactoring.steps.length === 0)
     throw new KiwiError(`The server finds nothing to rename at "${symbol}".`);
   const paths = await stage(inquiry, refactoring);
+  noteUntouched(inquiry, name, mentions, refactoring);
   const places = refactoring.steps.flatMap((step) => (step.kind === 'edit' ? step.edits : [])).length;
   return {
     text: `Renamed ${name} to ${newName}: ${count(places, 'place')} in ${count(paths.length, 'file')}.`,
   };
+}
+
+/**
+ * Asked at a use, tsc only gives the import an alias, and clangd without an index leaves out the header. So a
+ * declaration in the project that the answer misses is renamed too.
+ */
+async function renameWithDeclarations(
+  inquiry: Inquiry,
+  server: Server,
+  place: TextDocumentPositionParams,
+  { name, newName }: { name: string; newName: string },
+): Promise<Step[]> {
+  const { session, projectFiles } = inquiry;
+  const renameAt = async (at: TextDocumentPositionParams): Promise<Step[]> =>
+    stepsOf(await session.request<WorkspaceEdit>(server, 'textDocument/rename', { ...at, newName }));
+  let steps = await renameAt(place);
+  for (const method of ['textDocument/definition', 'textDocument/declaration']) {
+    // Not every server has both.
+    const answer = await session.request<Locations>(server, method, place).catch(() => null);
+    for (const { uri, range } of locationsOf(answer)) {
+      const path = pathOf(uri);
+      if (!path || !projectFiles.includes(path) || steps.some((step) => step.path === path)) continue;
+      const file = await readFile(inquiry, path);
+      if (textIn(file.text, range, server.encoding) !== name) continue;
+      await session.open([path]);
+      const more = await renameAt({ textDocument: { uri }, position: range.start });
+      steps = [...steps.filter((step) => !more.some((other) => other.path === step.path)), ...more];
+    }
+  }
+  return steps;
+}
+
+function noteUntouched(inquiry: Inquiry, name: string, mentions: string[], { steps }: Refactoring): void {
+  const untouched = mentions
+    .filter((path) => !steps.some((step) => step.path === path))
+    .map((path) => ({ path }));
+  const paths = inquiry.context.workspace.keepVisible(untouched).map(({ path }) => shown(inquiry, path));
+  if (paths.length > 0)
+    inquiry.notes.add(`"${name}" also occurs in ${paths.join(', ')}, which the server left alone.`);
 }
 
 export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
@@ -40,7 +83,9 @@ export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
 
   const question = { method: 'workspace/willRenameFiles', path, name: basename(path, extname(path)) };
   const files = [{ oldUri: uri, newUri: pathToFileURL(to).href }];
-  const refactoring = await firstRefactoring(inquiry, question, () => ({ files }));
+  const { refactoring } = await firstRefactoring(inquiry, question, async (server) =>
+    stepsOf(await inquiry.session.request<WorkspaceEdit>(server, question.method, { files })),
+  );
   const move: Step = { kind: 'rename', path, to };
   await stage(inquiry, { ...refactoring, steps: [...refactoring.steps, move] });
   const edited = new Set(refactoring.steps.map((step) => step.path)).size;
@@ -53,23 +98,22 @@ export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
 async function firstRefactoring(
   inquiry: Inquiry,
   { method, path, name }: { method: string; path: string; name: string },
-  paramsFor: (server: Server, file: OpenFile) => object,
-): Promise<Refactoring> {
+  askServer: (server: Server, file: OpenFile) => Promise<Step[]>,
+): Promise<{ refactoring: Refactoring; mentions: string[] }> {
   const servers = await serversFor(inquiry, path, method);
   let failure: unknown;
   for (const server of servers) {
     try {
-      await openMentions(inquiry, server, path, name);
-      const ask = async (file: OpenFile): Promise<Step[]> =>
-        stepsOf(await inquiry.session.request<WorkspaceEdit>(server, method, paramsFor(server, file)));
+      const mentions = await openMentions(inquiry, server, path, name);
+      const ask = (file: OpenFile): Promise<Step[]> => askServer(server, file);
       await stableAnswer(inquiry, server, async () => ask(await readFile(inquiry, path)));
       const refactoring = await askForSteps(inquiry, server, path, ask);
-      if (refactoring.steps.length > 0) return refactoring;
+      if (refactoring.steps.length > 0) return { refactoring, mentions };
     } catch (error) {
       if (!(error instanceof KiwiError)) throw error;
       failure ??= error;
     }
   }
   if (failure) throw failure;
-  return { steps: [], files: new Map(), encoding: servers[0].encoding };
+  return { refactoring: { steps: [], files: new Map(), encoding: servers[0].encoding }, mentions: [] };
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Language, Server } from '../../workspace/language.ts';
 import type { Inquiry } from './inquiry.ts';
+import { namePattern } from './position.ts';
 
 const SETTLE_MS = 500;
 const MAX_ROUNDS = 8;
@@ -49,7 +50,7 @@ export async function openMentions(
   server: Server,
   path: string,
   name: string,
-): Promise<void> {
+): Promise<string[]> {
   const { session } = inquiry;
   const paths = await mentioning(inquiry, path, name);
   await session.open(paths);
@@ -60,6 +61,7 @@ export async function openMentions(
       if (file) await session.request(server, 'textDocument/documentSymbol', params);
     }),
   );
+  return paths;
 }
 
 async function mentioning({ projectFiles, context }: Inquiry, path: string, name: string): Promise<string[]> {
@@ -67,8 +69,9 @@ async function mentioning({ projectFiles, context }: Inquiry, path: string, name
   const related = projectFiles.filter(
     (each) => each !== path && (family?.test(extname(each)) ?? extname(each) === extname(path)),
   );
+  const pattern = namePattern(name);
   const mentions = async (each: string): Promise<boolean> =>
-    (await stat(each)).size <= MAX_SCANNED_BYTES && (await readFile(each)).includes(name);
+    (await stat(each)).size <= MAX_SCANNED_BYTES && pattern.test(await readFile(each, 'utf8'));
   const found: string[] = [];
   for (let start = 0; start < related.length && found.length < MAX_OPENED; start += SCAN_BATCH) {
     context.signal.throwIfAborted();

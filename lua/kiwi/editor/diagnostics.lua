@@ -49,7 +49,8 @@ local function pull(check)
     check.ask_at = nil
     servers.flush(check.client)
     local params = { textDocument = { uri = vim.uri_from_bufnr(check.buf) } }
-    check.client:request(PULL, params, function(failure, result)
+    -- Neovim cancels the requests that it knows of when it pulls itself, and pyright then answers "none".
+    check.client.rpc.request(PULL, params, function(failure, result)
       if failure and TRY_AGAIN[failure.code] then
         check.ask_at = async.now() + RETRY_MS
       elseif failure then
@@ -57,7 +58,7 @@ local function pull(check)
       else
         check.pulled = result and result.items or {}
       end
-    end, check.buf)
+    end)
   end
   return check.pulled ~= nil or check.failed == true
 end

@@ -50,6 +50,16 @@ function M.can_encode(buf, lines)
   return encoded ~= nil and vim.iconv(encoded, encoding, "utf-8") == wanted
 end
 
+--- Neovim 0.11 deletes the marks of a line whose text is changed.
+---@param change function
+local function keeping_marks(change)
+  if vim.fn.has("nvim-0.12") == 1 then
+    change()
+  else
+    vim._with({ lockmarks = true }, change)
+  end
+end
+
 ---@param line string
 ---@param index integer
 ---@return boolean
@@ -77,7 +87,9 @@ local function change_line(buf, row, old, new)
     tail = tail - 1
   end
   if old ~= new then
-    vim.api.nvim_buf_set_text(buf, row, head, row, #old - tail, { new:sub(head + 1, #new - tail) })
+    keeping_marks(function()
+      vim.api.nvim_buf_set_text(buf, row, head, row, #old - tail, { new:sub(head + 1, #new - tail) })
+    end)
   end
 end
 
