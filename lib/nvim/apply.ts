@@ -46,13 +46,13 @@ export async function applyChanges(
       else stale.push(change.path);
     }
     if (stale.length > 0) return { status: 'stale', paths: stale };
-    for (const change of onDisk) await disk.check?.(change);
+    for (const change of onDisk) await checkOnDisk(change, options);
 
     const bufs = plans.map(({ file }) => file.buf);
     const patience = { timeoutMs: options.diagnosticsTimeoutMs, signal: options.signal };
     const baseline =
       patience.timeoutMs > 0
-        ? await calls.job<BufferDiagnostics[]>(patience, 'diagnostics.collect', bufs, { baseline: true })
+        ? await calls.job<BufferDiagnostics[]>(patience, 'diagnostics.collect', bufs, { again: true })
         : [];
 
     const outcome = await compareAndSet(calls, plans, options);
@@ -82,6 +82,15 @@ export async function applyChanges(
  */
 async function fitsDisk(change: Change): Promise<boolean> {
   return change.kind !== 'create' && (await disk.read(change.path))?.text === change.before.text;
+}
+
+async function checkOnDisk(change: Change, { save }: ApplyOptions): Promise<void> {
+  if (save === 'never') {
+    throw new KiwiError(
+      `Neovim converts ${change.path} as it reads it, and the \`save\` setting forbids writing the file itself. Ask the user to open it.`,
+    );
+  }
+  await disk.check?.(change);
 }
 
 async function applyOnDisk(change: Change, options: ApplyOptions): Promise<AppliedFile> {
@@ -171,7 +180,7 @@ async function diagnose(
   const bufs = changed.map(({ buf }) => buf);
   const others = baseline.map(({ buf }) => buf).filter((buf) => !plans.some(({ file }) => file.buf === buf));
   const after = await calls
-    .job<BufferDiagnostics[]>({ timeoutMs, signal }, 'diagnostics.collect', bufs, { baseline: false, others })
+    .job<BufferDiagnostics[]>({ timeoutMs, signal }, 'diagnostics.collect', bufs, { changed: true, others })
     .catch((): BufferDiagnostics[] => []);
   // A server that died since the baseline is no longer listed.
   const unheard = baseline

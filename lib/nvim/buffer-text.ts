@@ -17,7 +17,8 @@ export interface Snapshot {
   fileencoding: string;
   eol: boolean;
   too_large: boolean;
-  body?: string;
+  /** Pieces in base64. */
+  body?: string[];
 }
 
 type FileFormat = keyof typeof ENDINGS;
@@ -41,7 +42,7 @@ export interface BufferEdit {
 /** A KiwiError names why the buffer is not text that can be edited. */
 export async function textOf(path: string, snapshot: Snapshot): Promise<BufferText> {
   if (snapshot.too_large) throw new KiwiError(`${path} is over 20 MB, the limit for a file to edit.`);
-  const bytes = Buffer.from(snapshot.body ?? '', 'base64');
+  const bytes = Buffer.concat((snapshot.body ?? []).map((piece) => Buffer.from(piece, 'base64')));
   if (bytes.includes(0))
     throw new KiwiError(`${path} is a binary file: it holds zero bytes, so it is not text.`);
   if (!isUtf8(bytes)) {

@@ -130,7 +130,6 @@ class NvimSession implements LanguageSession {
   async diagnostics(path?: string): ReturnType<LanguageSession['diagnostics']> {
     const bufs = await (path ? this.#hold([path]) : this.#job<number[]>('buffer.loaded_files'));
     const results = await this.#job<BufferDiagnostics[]>('diagnostics.collect', bufs, {
-      baseline: true,
       others: [],
     });
     return results.map(({ path, confirmed = false, entries }) => ({

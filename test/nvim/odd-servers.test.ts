@@ -4,7 +4,7 @@ import { fakeServer, startAgent } from './agent.ts';
 
 const FILES = { 'a.txt': 'first\n🥝é name and name\n' };
 const AT = { path: 'a.txt', line: 2, symbol: 'name' };
-const HASTY = { lsp: { timeout: 3, diagnosticsTimeout: 1 } };
+const UNCHECKED = { lsp: { timeout: 90, diagnosticsTimeout: 0 } };
 const EDIT = { path: 'a.txt', old_string: 'first', new_string: 'bad' };
 
 const hovering = (name: string, body: string) =>
@@ -33,7 +33,7 @@ test.each([
   ['utf-16', 4],
   ['utf-32', 3],
 ])('positions count in %s', async (encoding, character) => {
-  const { box, nvim, lsp } = await startAgent(FILES, { init: renaming(encoding), settings: HASTY });
+  const { box, nvim, lsp } = await startAgent(FILES, { init: renaming(encoding), settings: UNCHECKED });
   await lsp({ operation: 'rename', ...AT, new_name: 'label' });
   expect(await nvim.lua('return asked')).toEqual({ line: 1, character });
   expect(box.read('a.txt')).toBe('first\n🥝é label and name\n');
@@ -45,7 +45,7 @@ test('a rename is asked again if the buffer moved while the server thought', asy
   const options = {
     init: renaming('utf-16', typing),
     args: ['a.txt'],
-    settings: { lsp: { diagnosticsTimeout: 1 } },
+    settings: UNCHECKED,
   };
   const { nvim, lsp } = await startAgent(FILES, options);
   await lsp({ operation: 'rename', ...AT, new_name: 'label' });
@@ -87,8 +87,9 @@ test.each([
   ['is slow', hovering('fake', ''), /fake did not answer within 3 s/],
   ['dies', hovering('fake', 'server.die()'), /fake has stopped/],
   ['lacks the operation', fakeServer('fake', '{}', '{}'), /fake does not support hover/],
-])('a server that %s is an error that says so', async (_, init, message) => {
-  const { lsp } = await startAgent(FILES, { init, settings: HASTY });
+])('a server that %s is an error that says so', async (state, init, message) => {
+  const timeout = /starting|slow/.test(state) ? 3 : 90;
+  const { lsp } = await startAgent(FILES, { init, settings: { lsp: { timeout } } });
   expect(await lsp({ operation: 'hover', ...AT })).toMatch(new RegExp(`^ERROR .*${message.source}`));
 });
 
@@ -145,7 +146,7 @@ test('an action that is an unknown command is not run', async () => {
     `{ ['textDocument/codeAction'] = function(_, reply) reply({ { title = 'Run it', command = 'fake.run' } }) end,
        ['workspace/executeCommand'] = function() _G.ran = true end }`,
   );
-  const { nvim, lsp } = await startAgent(FILES, { init, settings: HASTY });
+  const { nvim, lsp } = await startAgent(FILES, { init, settings: { lsp: { timeout: 9 } } });
   expect(await lsp({ operation: 'code_action', ...AT, action: 'Run it' })).toMatch(
     /^ERROR.*cannot be reviewed/,
   );

@@ -142,12 +142,13 @@ test('a write that fails is reported, and the edit stays in its buffer', async (
 test.each([
   ['Visual mode', 'Vj', 'V'],
   ['the command line', ':abc', 'c'],
+  ['Insert mode, with a menu open', 'ot<C-n>', 'ic'],
   ['an operator', 'd', 'no'],
 ])('edits leave the user in %s', async (_, keys, mode) => {
   const { box, nvim, edit } = await startEditor({ 'a.txt': TEXT, 'b.txt': TEXT }, OPEN);
   await nvim.keys(keys);
   await edit('a.txt', 'three', '3');
   await edit('b.txt', 'three', '3');
-  expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['one\ntwo\n3\n', 'one\ntwo\n3\n']);
+  expect([(await nvim.lines('a.txt')).at(-1), box.read('b.txt')]).toEqual(['3', 'one\ntwo\n3\n']);
   expect(await nvim.mode()).toEqual({ mode, blocking: false });
 });

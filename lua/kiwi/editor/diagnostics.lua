@@ -13,14 +13,14 @@ local RETRY_MS = 100
 --- Servers push in instalments, and one that has just started may first push an empty list.
 local QUIET_MS, QUIET_AT_START_MS, START_MS = 150, 600, 5000
 --- A server may stay silent when the user's last keys changed nothing, which must not hold up an edit.
-local BASELINE_GRACE_MS = 500
+local GRACE_MS = 500
 local MAX_OTHER_BUFFERS = 30
 
 --- One server's answer about one buffer.
 ---@class kiwi.editor.Check
 ---@field buf integer
 ---@field client vim.lsp.Client
----@field bystander boolean The buffer was not changed, so a server pushes only if it has news.
+---@field bystander? boolean The buffer was not changed, so a server pushes only if it has news.
 ---@field accept_older_at number From when on a push for an older text will do.
 ---@field ask_at? number When to send the next request.
 ---@field pulled? table[]
@@ -76,14 +76,14 @@ end
 
 ---@param buf integer
 ---@param client vim.lsp.Client
----@param baseline boolean
----@param bystander boolean
+---@param changed? boolean
+---@param bystander? boolean
 ---@return kiwi.editor.Check
-local function start_check(buf, client, baseline, bystander)
+local function start_check(buf, client, changed, bystander)
   if client.initialized then
     servers.flush(client)
   end
-  local accept_older_at = baseline and async.now() + BASELINE_GRACE_MS or math.huge
+  local accept_older_at = changed and math.huge or async.now() + GRACE_MS
   return { buf = buf, client = client, bystander = bystander, accept_older_at = accept_older_at, ask_at = 0 }
 end
 
@@ -138,9 +138,29 @@ local function others_than(bufs)
   return vim.list_slice(others, 1, MAX_OTHER_BUFFERS)
 end
 
+--- Some servers, such as those for completion, never report. They are waited for once.
+---@param check kiwi.editor.Check
+local function mute_if_silent(check)
+  local client, record = check.client, published.of(check.client)
+  local is_idle = client.initialized and next(client.progress.pending) == nil
+  if
+    is_idle
+    and not record.last
+    and state_of(check) == "waiting"
+    and not client:supports_method(PULL, check.buf)
+  then
+    record.mute = true
+  end
+end
+
+---@class kiwi.editor.CollectOptions
+---@field others? integer[] Unchanged buffers to report on too. By default, the others of these servers.
+---@field changed? boolean The buffers have just changed, so only an answer for their present text will do.
+---@field again? boolean Another call follows, which gives a silent server a second chance.
+
 --- Asks the servers of `bufs`. A buffer with no server is left out, and costs no wait.
 ---@param bufs integer[]
----@param options { baseline: boolean, others?: integer[] } By default, `others` are their servers' other buffers.
+---@param options kiwi.editor.CollectOptions
 ---@return { buf: integer, path: string, confirmed: boolean, entries: table[] }[]
 function M.collect(bufs, options)
   -- A server is started from a scheduled callback, which may schedule another.
@@ -151,32 +171,28 @@ function M.collect(bufs, options)
   local checks = {}
   for _, buf in ipairs(vim.list_extend(options.others or others_than(bufs), bufs)) do
     for _, client in ipairs(servers.of(buf)) do
-      table.insert(checks, start_check(buf, client, options.baseline, not vim.list_contains(bufs, buf)))
+      table.insert(checks, start_check(buf, client, options.changed, not vim.list_contains(bufs, buf)))
     end
   end
   wait_for(checks)
 
   local by_buffer = {}
   for _, check in ipairs(checks) do
-    if vim.api.nvim_buf_is_loaded(check.buf) then
-      local state = state_of(check)
+    local state = state_of(check)
+    if state ~= "mute" and vim.api.nvim_buf_is_loaded(check.buf) then
       local result = by_buffer[check.buf]
         or { buf = check.buf, path = vim.api.nvim_buf_get_name(check.buf), entries = {} }
       by_buffer[check.buf] = result
       if state == "answered" then
         vim.list_extend(result.entries, entries_of(check))
         result.confirmed = result.confirmed ~= false
-      elseif state ~= "mute" then
+      else
         result.confirmed = false
       end
     end
   end
-  -- Some servers, such as those for completion, never report. They are waited for once.
-  for _, check in ipairs(options.baseline and {} or checks) do
-    local record = published.of(check.client)
-    record.mute = check.client.initialized
-      and not record.last
-      and not check.client:supports_method(PULL, check.buf)
+  for _, check in ipairs(options.again and {} or checks) do
+    mute_if_silent(check)
   end
   return vim.tbl_values(by_buffer)
 end
@@ -190,7 +206,7 @@ function M.as_sent(id, path)
   if not client or not buf then
     return {}
   end
-  local check = start_check(buf, client, true, false)
+  local check = start_check(buf, client)
   wait_for({ check })
   return check.pulled
     or vim.lsp.diagnostic.from(vim.diagnostic.get(buf, { namespace = vim.lsp.diagnostic.get_namespace(id) }))

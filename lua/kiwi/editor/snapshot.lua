@@ -18,7 +18,7 @@ local MAX_BYTES = 20 * 1024 * 1024
 ---@field fileencoding string
 ---@field eol boolean
 ---@field too_large boolean
----@field body? string In base64, as the RPC client would damage a BOM or invalid UTF-8.
+---@field body? string[] Left out if the core has this version.
 
 --- 'fixendofline' adds a final newline at each write, but leaves 'endofline' off.
 ---@param buf integer
@@ -81,7 +81,7 @@ function M.of(buf, known)
     fileencoding = vim.bo[buf].fileencoding,
     eol = ends_with_newline(buf),
     too_large = too_large,
-    body = version ~= known and not too_large and vim.base64.encode(text.body(buf)) or nil,
+    body = version ~= known and not too_large and text.body(buf) or nil,
   }
 end
 

@@ -6,6 +6,7 @@ local diff = vim.text.diff or vim.diff
 
 --- The most lines in a hunk whose old and new lines are paired by likeness, which is slow.
 local LINEMATCH = 60
+local PIECE_LINES = 500
 
 --- Neovim shows an empty file as one empty line, like a file that holds a newline.
 ---@param buf integer
@@ -29,11 +30,17 @@ function M.lines(buf)
   return is_empty(buf) and {} or vim.api.nvim_buf_get_lines(buf, 0, -1, false)
 end
 
---- Every line, each followed by "\n".
+--- Every line, each followed by "\n". The core's RPC client would damage a BOM or invalid UTF-8, and takes
+--- quadratic time over one long string, so this is in base64 and in pieces.
 ---@param buf integer
----@return string
+---@return string[]
 function M.body(buf)
-  return join(M.lines(buf))
+  local pieces = {}
+  for first = 0, is_empty(buf) and -1 or vim.api.nvim_buf_line_count(buf) - 1, PIECE_LINES do
+    local lines = vim.api.nvim_buf_get_lines(buf, first, first + PIECE_LINES, false)
+    table.insert(pieces, vim.base64.encode(join(lines)))
+  end
+  return pieces
 end
 
 --- Neovim would write what the file's encoding cannot hold as a question mark, with no error.
