@@ -99,7 +99,10 @@ function globMatcher(root: string, pattern: string): (path: string) => boolean {
   try {
     const matches = picomatch(pattern, { dot: true });
     const { length } = join(root, '/');
-    return pattern.includes('/') ? (path) => matches(path.slice(length)) : (path) => matches(basename(path));
+    if (!pattern.includes('/')) return (path) => matches(basename(path));
+    // Looking for a folder that a plain pattern names spares most paths the much slower regular expression.
+    const named = /^[\w./*?-]+$/.test(pattern) ? (/\/\w[\w.-]*\//.exec(pattern)?.[0] ?? '') : '';
+    return (path) => path.includes(named) && matches(path.slice(length));
   } catch {
     throw new KiwiError(`"${pattern}" is not a valid glob. Use one like "src/**/*.ts".`);
   }

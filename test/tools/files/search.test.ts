@@ -75,6 +75,7 @@ test('an ignore file above the repository does not count', async () => {
 test('glob takes relative, absolute and negated patterns', async () => {
   const box = scratch(filled('a.ts', 'src/b.ts', 'src/x/c.ts', 'src/[id].md', '-n'));
   expect(await lines(box, 'glob', { pattern: 'src/*.ts' })).toEqual(['src/b.ts']);
+  expect(await lines(box, 'glob', { pattern: '**/src/**/c.ts' })).toEqual(['src/x/c.ts']);
   expect(await lines(box, 'glob', { pattern: './*.ts' })).toEqual(['a.ts']);
   expect(await lines(box, 'glob', { pattern: `${box.project}/src/*.ts` })).toEqual(['src/b.ts']);
   expect(await lines(box, 'glob', { pattern: '../*.ts', base_path: 'src' })).toEqual(['a.ts']);
