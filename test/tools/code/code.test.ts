@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { withUnsaved } from '../../support/buffers.ts';
+import { call, say } from '../../support/model.ts';
 import { road } from '../../support/road.ts';
 import { scratch } from '../../support/scratch.ts';
+import { startSession } from '../../support/session.ts';
 
 const rewrite = { operation: 'rewrite', pattern: 'old($A)', replacement: 'fresh($A, 0)' };
 
@@ -69,6 +71,27 @@ test('sees unsaved buffers and staged changes, honours ignore files, and only st
     { after: 'function typed() {}\nfresh(1, 0);\n' },
   ]);
   expect(box.read('b.js')).toBe('other(2);\n');
+});
+
+test('a rewrite is one approval, and changes nothing if one of its files is denied', async () => {
+  const box = scratch({ 'src/a.js': 'old(1)\n', 'src/b.js': 'old(2)\n', 'vendor/c.js': 'old(3)\n' });
+  box.configure({ toolsSettings: { write: { deniedPaths: ['vendor'] } } });
+  const session = await startSession(box, [
+    call('code', rewrite),
+    call('code', { ...rewrite, path: 'src' }),
+    say('done'),
+  ]);
+  session.submit('go');
+  expect(await session.answer('yes')).toMatchObject({
+    files: [{ before: 'old(1)\n' }, { before: 'old(2)\n' }],
+  });
+  await session.idle();
+  expect(session.model.results()[0].text).toContain('deniedPaths');
+  expect(['src/a.js', 'src/b.js', 'vendor/c.js'].map(box.read)).toEqual([
+    'fresh(1, 0)\n',
+    'fresh(2, 0)\n',
+    'old(3)\n',
+  ]);
 });
 
 test('language narrows the files, or says what a file without an extension is', async () => {
