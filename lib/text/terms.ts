@@ -1,9 +1,9 @@
 // The words by which text is searched, in any script.
 
 const STOP_WORDS = new Set(
-  `a about an and any are as at be but by can could do does for from get has have how i if in into is it its me my
-  of on or should so that the their them then there this to use want was we what when where which who why will
-  with would you your`.split(/\s+/),
+  `a about all am an and another any are as at be being but by can could do does every far for from get has have
+  how i if in into is it its me my of on or put should so some something that the their them then there this to
+  use want was we what when where which who why will with would you your`.split(/\s+/),
 );
 
 /** Scripts that put no spaces between words, or join endings to them. */

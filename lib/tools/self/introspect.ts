@@ -3,8 +3,6 @@ import { KiwiError } from '../../errors.ts';
 import { oneLine } from '../../text/clip.ts';
 import { defineTool, described } from '../tool.ts';
 
-const MAX_SECTIONS = 4;
-
 const pageKey = (name: string): string =>
   name
     .trim()
@@ -36,7 +34,7 @@ export const introspect = defineTool({
     const index = `The manual's pages and their sections. Pass \`page\` to read one.\n\n${indexOf(pages)}`;
     if (!query?.trim() || settings.current.introspect.progressiveMode)
       return { text: index, summary: 'index' };
-    const sections = searchManual(pages, query).slice(0, MAX_SECTIONS);
+    const sections = searchManual(pages, query);
     if (!sections.length) return { text: `No section matches. ${index}`, summary: 'no match' };
     return {
       text: sections.map(({ page, text }) => `[${page}]\n${text}`).join('\n\n'),

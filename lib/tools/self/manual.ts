@@ -20,8 +20,7 @@ export interface ManualPage {
   sections: Section[];
 }
 
-/** A heading says more about a section than any line in it. */
-const HEADING_WEIGHT = 3;
+const MAX_SECTIONS = 5;
 
 /** A Markdown section starts at a heading outside code; one in Vim's help at a rule. */
 function split(name: string, text: string): string[] {
@@ -46,17 +45,20 @@ export const readManual = (): ManualPage[] =>
     .sort()
     .map(readPage);
 
-/** Best first. */
+/** A word in a heading counts as a term of its own too, since it says more than any number of mentions. */
+const inHeading = (terms: string[]): string[] => terms.map((term) => `#${term}`);
+
+/** The best few, in order. */
 export function searchManual(pages: ManualPage[], query: string): Section[] {
   // Every page is about Kiwi.
-  const terms = queryTerms(query);
-  const ranking = new Ranking<Section>(terms.length > 1 ? terms.filter((term) => term !== 'kiwi') : terms);
+  const terms = queryTerms(query).filter((term, _, all) => term !== 'kiwi' || all.length === 1);
+  const ranking = new Ranking<Section>([...terms, ...inHeading(terms)]);
   for (const { name, sections } of pages)
     for (const section of sections) {
-      const words = `${name} ${sections[0]?.heading} ${`${section.heading} `.repeat(HEADING_WEIGHT)} ${section.text}`;
-      ranking.add(section, termsOf(words).join(' '));
+      const words = termsOf(`${name} ${sections[0]?.heading} ${section.text}`);
+      ranking.add(section, [...words, ...inHeading(termsOf(section.heading))].join(' '));
     }
-  return ranking.ranked();
+  return ranking.ranked().slice(0, MAX_SECTIONS);
 }
 
 export const indexOf = (pages: ManualPage[]): string =>
