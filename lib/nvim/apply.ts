@@ -109,7 +109,7 @@ async function applyOnDisk(change: Change, options: ApplyOptions): Promise<Appli
 async function compareAndSet(
   calls: EditorCalls,
   plans: Plan[],
-  { save, signal }: ApplyOptions,
+  { save, verbatim = false, signal }: ApplyOptions,
 ): Promise<Outcome> {
   const files = plans.map(({ file }) => file);
   for (let allowed = FIRST_DEADLINE_MS; ; allowed = Math.min(allowed * 2, LONGEST_DEADLINE_MS)) {
@@ -119,7 +119,7 @@ async function compareAndSet(
     const stopListening = calls.onStart(id, () => {
       started = true;
     });
-    const request = { files, save, deadline, id, channel: calls.channel };
+    const request = { files, save, verbatim, deadline, id, channel: calls.channel };
     const answer = calls.call<Outcome | { status: 'late' }>('apply.apply', request);
     const outcome = await unlessAborted(answer, signal)
       .catch(async (error: unknown) => {

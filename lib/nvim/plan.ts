@@ -1,4 +1,5 @@
 import { KiwiError } from '../errors.ts';
+import type { Encoding } from '../text/codec.ts';
 import { checkFolderWritable, checkWritable } from '../workspace/text-file.ts';
 import type { Change } from '../workspace/workspace.ts';
 import { type BufferEdit, type BufferText, editFor } from './buffer-text.ts';
@@ -11,6 +12,7 @@ export interface FileChange extends BufferEdit {
   buf: number;
   version: string;
   exists: boolean;
+  fileencoding?: string;
   delete?: true;
   to?: string;
 }
@@ -38,11 +40,26 @@ export async function planFor(change: Change, buffer: LoadedBuffer): Promise<Pla
   if (kind === 'create' || after !== buffer.text) checkWritable(path);
 
   const { buf, version, exists } = buffer.snapshot;
-  const { edit, result } = await editFor(path, buffer.snapshot, buffer, after);
+  const earlier = earlierEncoding(change, buffer);
+  const { edit, result } = await editFor(
+    path,
+    buffer.snapshot,
+    { ...buffer, recoded: earlier ?? buffer.recoded },
+    after,
+  );
   const file: FileChange = { path, buf, version, exists, ...edit };
+  if (earlier) file.fileencoding = 'latin1';
   if (kind === 'delete') file.delete = true;
   if (kind === 'rename') file.to = change.to;
   return { change, file, result };
+}
+
+/** Plain ASCII no longer shows which encoding its file had, so a change that undoes an edit brings it along. */
+function earlierEncoding(change: Change, { text, snapshot }: LoadedBuffer): Encoding | undefined {
+  const encoding = change.kind === 'create' ? undefined : change.before.encoding;
+  const undecided =
+    encoding && ['', 'utf-8', 'latin1'].includes(snapshot.fileencoding) && !/\P{ASCII}/u.test(text);
+  return undecided ? encoding : undefined;
 }
 
 /** A KiwiError names what the buffer rules out. */

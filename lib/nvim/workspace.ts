@@ -22,7 +22,9 @@ export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
     const buffer = statOf(path)?.isFile() === false ? undefined : await buffers.read(path);
     if (!buffer) return disk.read(path);
     const { version, modified } = buffer.snapshot;
-    return isAbsent(buffer) ? undefined : { path, text: buffer.text, version, unsaved: modified };
+    return isAbsent(buffer)
+      ? undefined
+      : { path, text: buffer.text, version, unsaved: modified, encoding: buffer.recoded };
   }
 
   async function unsaved(): Promise<Document[]> {

@@ -121,6 +121,24 @@ test.each(Object.entries(FORMATTERS))('a formatter that %s joins the undo step',
   expect(await nvim.lua('return vim.bo.modified')).toBe(true);
 });
 
+test('a verbatim write is not formatted', async () => {
+  const { box, nvim, edit } = await startEditor({ 'a.txt': TEXT }, { init: FORMATTERS['edits the buffer'] });
+  await edit('a.txt', 'two', '2  ', { verbatim: true });
+  expect([box.read('a.txt'), await nvim.lua('return vim.o.eventignore')]).toEqual(['one\n2  \nthree\n', '']);
+});
+
+test.each([[[]], [['a.txt']]])(
+  'undoing an edit that left only ASCII brings the encoding back (open: %j)',
+  async (args) => {
+    const bytes = Buffer.from('un caf\xe9 au lait\n', 'latin1');
+    const { box, read, edit, applied } = await startEditor({ 'a.txt': bytes }, { args });
+    const { path, text, encoding } = await read('a.txt');
+    await edit('a.txt', 'é', 'e');
+    await applied([{ kind: 'edit', path, before: { ...(await read('a.txt')), encoding }, after: text }]);
+    expect(readFileSync(box.path('a.txt'))).toEqual(bytes);
+  },
+);
+
 test('an auto-save does not get in the way', async () => {
   const init = `vim.api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, { command = 'silent update' })`;
   const { box, nvim, edit, expectNoPrompt } = await startEditor({ 'a.txt': TEXT }, { ...OPEN, init });

@@ -16,9 +16,18 @@ local M = {}
 ---@field exists boolean
 ---@field hunks { first: integer, count: integer, lines: string[] }[] In order.
 ---@field fileformat string
+---@field fileencoding? string
 ---@field eol boolean
 ---@field delete? boolean
 ---@field to? string
+
+---@class kiwi.editor.Request
+---@field files kiwi.editor.FileChange[]
+---@field save "clean"|"always"|"never"
+---@field verbatim boolean
+---@field deadline number
+---@field channel integer
+---@field id integer
 
 --- Loads a file of a change set.
 ---@param id integer The lease.
@@ -74,6 +83,9 @@ local function edit(file)
   if options.fileformat ~= file.fileformat then
     options.fileformat = file.fileformat
   end
+  if file.fileencoding then
+    options.fileencoding = file.fileencoding
+  end
   snapshot.set_final_newline(file.buf, file.eol)
   -- A new file that is empty has no hunk.
   options.modified = options.modified or not file.exists
@@ -93,24 +105,23 @@ end
 
 ---@param buf integer
 ---@param was_modified boolean
----@param save "clean"|"always"|"never"
+---@param request kiwi.editor.Request
 ---@return string? why_not
-local function save_after_edit(buf, was_modified, save)
+local function save_after_edit(buf, was_modified, request)
   if not vim.bo[buf].modified then
     return nil
-  elseif save == "never" then
+  elseif request.save == "never" then
     return 'the `save` setting is "never"'
-  elseif save == "clean" and was_modified then
+  elseif request.save == "clean" and was_modified then
     return "the buffer holds the user's unsaved work"
   end
-  return sync.write(buf)
+  return sync.write(buf, request.verbatim)
 end
 
----@param files kiwi.editor.FileChange[]
----@param save "clean"|"always"|"never"
+---@param request kiwi.editor.Request
 ---@return table[] results
-local function change_buffers(files, save)
-  local states = {}
+local function change_buffers(request)
+  local files, states = request.files, {}
   -- Every buffer is edited before any is written: a formatter lets other code run while it waits.
   for index, file in ipairs(files) do
     local buf = file.buf
@@ -133,7 +144,7 @@ local function change_buffers(files, save)
     local buf, state, result = file.buf, states[index], vim.empty_dict()
     if state and vim.api.nvim_buf_is_loaded(buf) then
       result.warning = warning_for(buf)
-      result.not_saved = save_after_edit(buf, state.modified, save)
+      result.not_saved = save_after_edit(buf, state.modified, request)
     end
     if state and vim.api.nvim_buf_is_loaded(buf) then
       undo.finish(buf, state.mark)
@@ -155,7 +166,7 @@ end
 
 --- A request waits behind a prompt or a pending key, and still runs afterwards. Past `deadline`, the user may
 --- have interrupted it.
----@param request { files: kiwi.editor.FileChange[], save: "clean"|"always"|"never", deadline: number, channel: integer, id: integer }
+---@param request kiwi.editor.Request
 ---@return table
 function M.apply(request)
   if wall_clock() > request.deadline then
@@ -180,7 +191,7 @@ function M.apply(request)
   if refusal then
     return { status = "refused", message = refusal }
   end
-  return { status = "applied", files = change_buffers(files, request.save) }
+  return { status = "applied", files = change_buffers(request) }
 end
 
 return M

@@ -74,7 +74,7 @@ function M.close(buf)
       other = vim.api.nvim_create_buf(false, false)
       vim.bo[other].bufhidden = "wipe"
     end
-    vim.fn.win_execute(win, "keepalt keepjumps buffer! " .. other, "silent!")
+    vim.fn.win_execute(win, "silent! keepalt keepjumps buffer! " .. other, true)
   end
   vim.cmd("silent! bwipeout! " .. buf)
 end

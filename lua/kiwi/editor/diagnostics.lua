@@ -138,18 +138,14 @@ local function others_than(bufs)
   return vim.list_slice(others, 1, MAX_OTHER_BUFFERS)
 end
 
---- Some servers, such as those for completion, never report. They are waited for once.
+--- Some servers, such as those for completion, never report. They are waited for once. One that finds
+--- definitions knows the language, and is more likely silent because the file is clean.
 ---@param check kiwi.editor.Check
 local function mute_if_silent(check)
   local client, record = check.client, published.of(check.client)
-  local is_idle = client.initialized and next(client.progress.pending) == nil
-  if
-    is_idle
-    and not record.last
-    and state_of(check) == "waiting"
-    and not client:supports_method(PULL, check.buf)
-  then
-    record.mute = true
+  if client.initialized and not record.last and state_of(check) == "waiting" then
+    record.mute = not client:supports_method(PULL, check.buf)
+      and not client:supports_method("textDocument/definition", check.buf)
   end
 end
 

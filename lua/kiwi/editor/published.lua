@@ -43,10 +43,9 @@ end
 function M.watch()
   for _, client in ipairs(servers.of()) do
     local record = M.of(client)
-    -- The namespace is made when the server first pushes. Neovim 0.12 renamed it.
-    local namespaces, name = vim.api.nvim_get_namespaces(), (".lsp.%s.%d"):format(client.name, client.id)
-    local has_pushed = namespaces["nvim" .. name] or namespaces["vim" .. name]
-    record.last = record.last or (has_pushed and 0)
+    if #vim.diagnostic.get(nil, { namespace = vim.lsp.diagnostic.get_namespace(client.id) }) > 0 then
+      record.last = record.last or 0
+    end
     -- What a running server said before Kiwi came is taken to be current.
     for buf in pairs(client.initialized and client.attached_buffers or {}) do
       record.buffers[buf] = record.buffers[buf] or { version = vim.lsp.util.buf_versions[buf], at = 0 }

@@ -119,8 +119,9 @@ end
 
 --- Writes a modified buffer, with the user's autocommands.
 ---@param buf integer
+---@param verbatim? boolean Without those that run before the write, such as a formatter.
 ---@return string? error
-function M.write(buf)
+function M.write(buf, verbatim)
   local options = vim.bo[buf]
   M.refresh(buf)
   if M.is_outdated(buf) then
@@ -134,8 +135,13 @@ function M.write(buf)
   if restore then
     options.fixendofline = false
   end
+  local ignored = vim.o.eventignore
+  if verbatim then
+    vim.cmd("noautocmd set eventignore+=BufWritePre")
+  end
   -- The checks above are those that the bang skips, and without it Neovim may stop to ask.
   local failure = buffer.run(buf, "write! ++p")
+  vim.cmd("noautocmd set eventignore=" .. ignored)
   if not vim.api.nvim_buf_is_loaded(buf) then
     return failure
   end
