@@ -2,7 +2,23 @@ import { absolutePath, displayPath } from '../../place.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { oneLine } from '../../text/clip.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { changesFiles, destination, schema } from './input.ts';
+import { changesFiles, destination, type Input, schema } from './input.ts';
+
+const TITLES: Record<Input['operation'], string> = {
+  definition: 'Definition of',
+  references: 'References to',
+  hover: 'Describe',
+  diagnostics: 'Diagnose',
+  implementation: 'Implementations of',
+  type_definition: 'Type of',
+  document_symbols: 'Outline',
+  workspace_symbols: 'Find symbol',
+  incoming_calls: 'Calls to',
+  outgoing_calls: 'Calls from',
+  rename: 'Rename',
+  rename_file: 'Move',
+  code_action: 'Code action',
+};
 
 const lsp = defineTool({
   name: 'lsp',
@@ -14,10 +30,10 @@ const lsp = defineTool({
   schema,
   schedule: (input) => (changesFiles(input) ? 'serial' : 'parallel'),
   title({ operation, path, line, symbol, query, new_name, action }, place) {
-    const name = operation.charAt(0).toUpperCase() + operation.slice(1).replace('_', ' ');
     const file = path && displayPath(place, absolutePath(place, path)) + (line ? `:${line}` : '');
     const subject = action ?? symbol ?? query;
-    const words = [name, subject, subject && file && 'in', file, new_name && `to ${new_name}`];
+    const to = new_name && `to ${new_name}`;
+    const words = [TITLES[operation], ...(subject ? [subject, to, file && `in ${file}`] : [file, to])];
     return oneLine(words.filter(Boolean).join(' '), 160);
   },
   effects(input, place) {

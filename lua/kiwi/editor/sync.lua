@@ -137,11 +137,13 @@ function M.write(buf, verbatim)
   end
   local ignored = vim.o.eventignore
   if verbatim then
-    vim.cmd("noautocmd set eventignore+=BufWritePre")
+    vim.opt.eventignore:append("BufWritePre")
   end
   -- The checks above are those that the bang skips, and without it Neovim may stop to ask.
   local failure = buffer.run(buf, "write! ++p")
-  vim.cmd("noautocmd set eventignore=" .. ignored)
+  if verbatim then
+    vim.o.eventignore = ignored
+  end
   if not vim.api.nvim_buf_is_loaded(buf) then
     return failure
   end
