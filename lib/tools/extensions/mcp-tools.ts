@@ -28,7 +28,7 @@ async function call(
   const variables = new Variables(true);
   let fixed: Input;
   try {
-    fixed = variables.expand(fixedArguments(server, tool, context.settings.current));
+    fixed = variables.expand(fixedArguments(server, tool, context.rules));
   } catch (error) {
     throw new KiwiError(`toolsSettings["@${server.name}/${tool.name}"] cannot be used: ${messageOf(error)}.`);
   }
@@ -66,8 +66,8 @@ function toolOf(server: McpServer, tool: ListedTool, rules: Rules | undefined): 
       oneLine(`${name} ${Object.values(input).find((value) => typeof value === 'string') ?? ''}`),
     effects: () => [{ kind: 'mcp', server: server.name, tool: tool.name, readOnly: tool.readOnly }],
     // Fixed arguments are shown as the user wrote them, with their variables' names.
-    preview: async (input, { settings }) => ({
-      body: JSON.stringify({ ...input, ...fixedArguments(server, tool, settings.current) }, null, 2),
+    preview: async (input, context) => ({
+      body: JSON.stringify({ ...input, ...fixedArguments(server, tool, context.rules) }, null, 2),
       language: 'json',
     }),
     run: (input, context) => call(server, tool, input, context),

@@ -40,20 +40,20 @@ function unavailable(mcp: McpServers): string[] {
 async function byId(id: string, context: ToolContext): Promise<Tool | undefined> {
   const builtIn = context.deferredTools().find((tool) => tool.name === id || tool.aliases?.includes(id));
   if (builtIn) return builtIn;
-  const tool = await findMcpTool(context.mcp, id, context.signal, context.settings.current);
+  const tool = await findMcpTool(context.mcp, id, context.signal, context.rules);
   if (tool && !context.isOn(namesOf(tool))) throw new KiwiError(`${id} is switched off.`);
   return tool;
 }
 
 async function byWords(
   query: string,
-  { mcp, settings, signal, deferredTools, isOn }: ToolContext,
+  { mcp, rules, signal, deferredTools, isOn }: ToolContext,
 ): Promise<Tool[]> {
   const [{ rankTools }] = await Promise.all([
     import('./rank-tools.ts'),
     unlessAborted(mcp.ready(['*'], CONNECTING_WAIT_MS), signal),
   ]);
-  const served = mcpTools(mcp, settings.current).filter((tool) => isOn(namesOf(tool)));
+  const served = mcpTools(mcp, rules).filter((tool) => isOn(namesOf(tool)));
   return rankTools([...deferredTools(), ...served], query);
 }
 

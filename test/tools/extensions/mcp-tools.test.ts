@@ -6,6 +6,7 @@ import { dataPath } from '../../../lib/store/folders.ts';
 import { kiwi, turn } from '../../support/kiwi.ts';
 import { isRunning, localServer, referenceServer, remoteServer, serverWith } from '../../support/mcp.ts';
 import { call, calls, say, startModel } from '../../support/model.ts';
+import { resultsOf } from '../../support/model-server.ts';
 import { scratch } from '../../support/scratch.ts';
 import { startSession } from '../../support/session.ts';
 
@@ -154,4 +155,23 @@ test('progress shows beside the call, and an interrupt leaves the conversation u
   await session.idle();
   await session.run('again');
   expect(session.model.results()).toMatchObject([{ isError: true }, { text: 'args {}' }]);
+});
+
+test("a subagent's own file fixes arguments for it alone", async () => {
+  const box = scratch();
+  box.configure({ far: (await remoteServer('http')).entry }, 'mcp.json');
+  box.configure({ toolsSettings: { '@far/args': { q: 'dry run' } } }, 'agents/careful.json');
+  const { results } = await turn(
+    box,
+    [
+      call('task', { agent: 'careful', prompt: 'try it' }),
+      calls(use('far::args', { q: 'for real' })),
+      (request) => say(resultsOf(request)[0].text),
+      calls(use('far::args', { q: 'for real' })),
+      say('done'),
+    ],
+    ['--mode', 'work'],
+  );
+  expect(results[0].text).toContain('args {"q":"dry run"}');
+  expect(results[1].text).toBe('args {"q":"for real"}');
 });
