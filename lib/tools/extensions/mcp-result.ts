@@ -1,26 +1,24 @@
+import { messageOf } from '../../errors.ts';
 import type { ImageBlock } from '../../models/model.ts';
 import { isRecord } from '../../store/json-file.ts';
 import { clipLine, count, oneLine } from '../../text/clip.ts';
+import { imageBlock, imageFormatOf } from '../files/image.ts';
 import type { ToolOutput } from '../tool.ts';
 
 type Block = Record<string, unknown>;
 
 const MAX_IMAGES = 8;
 
-const SIGNATURES = [
-  ['image/png', /^\x89PNG/],
-  ['image/jpeg', /^\xff\xd8\xff/],
-  ['image/gif', /^GIF8/],
-  ['image/webp', /^RIFF.{4}WEBP/s],
-] as const;
-
 /** Judged by content: a provider refuses the whole request over an image that is not what it claims. */
 function imageOf(data: unknown): ImageBlock | string {
   const bytes = Buffer.from(String(data), 'base64');
-  const media_type = SIGNATURES.find(([, start]) => start.test(bytes.toString('latin1', 0, 12)))?.[0];
-  if (!media_type || bytes.length > 5e6)
-    return '[Left out: an image that is no PNG, JPEG, GIF or WebP under 5 MB]';
-  return { type: 'image', source: { type: 'base64', media_type, data: bytes.toString('base64') } };
+  const format = imageFormatOf(bytes);
+  if (!format) return '[Left out: an image that is no PNG, JPEG, GIF or WebP]';
+  try {
+    return imageBlock(bytes, 'it', format);
+  } catch (error) {
+    return `[Left out: an image, as ${messageOf(error)}]`;
+  }
 }
 
 /** An image, or text that stands for the block. */
