@@ -1,6 +1,7 @@
 import { messageOf } from '../errors.ts';
 import { capture } from '../process/capture.ts';
 import { oneLine } from '../text/clip.ts';
+import { astGrepPath } from '../tools/code/ast-grep.ts';
 import { type Check, check, error, type Finding, ok, warn } from './check.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -87,6 +88,7 @@ export function checkPrograms(): Promise<Check[]>[] {
     // bin/kiwi.js has refused a Node that is too old.
     check('Node', () => ok(`${process.version} (${process.execPath})`)),
     check('ripgrep', () => lookAtBundled(async () => (await import('@vscode/ripgrep')).rgPath)),
+    check('ast-grep', () => lookAtBundled(astGrepPath)),
     ...PROGRAMS.map((program) => check(program.name, () => lookAt(program))),
   ];
 }

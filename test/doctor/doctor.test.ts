@@ -26,6 +26,7 @@ test('a sound machine passes, with no key shown and no model contacted', async (
     Neovim: expect.stringMatching(/^ok: NVIM v0\.1\d/),
     tmux: expect.stringMatching(/^ok: tmux/),
     ripgrep: expect.stringMatching(/^ok: ripgrep/),
+    'ast-grep': expect.stringMatching(/^ok: ast-grep/),
     Model: `ok: claude-sonnet-5-6 at ${model.url}, with a key (not contacted)`,
     'Web search': expect.stringMatching(/^ok: Exa/),
     Files: expect.stringMatching(/^warn: .*mcp\.json may hold keys/),
