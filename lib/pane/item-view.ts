@@ -1,5 +1,5 @@
 import type { Item } from '../protocol/messages.ts';
-import { count } from '../text/clip.ts';
+import { count, head } from '../text/clip.ts';
 import { stripControls } from '../text/controls.ts';
 import { cells, hang, type Row, restyle, shorten, spaces, widthOf } from './draw/cells.ts';
 import { diffSheet, hunksSheet } from './draw/diff.ts';
@@ -83,6 +83,10 @@ export class ItemView {
     return this.content;
   }
 
+  private get isShortError(): boolean {
+    return this.item.state === 'failed' && this.text.lines.length <= 2;
+  }
+
   private get changes(): Sheet {
     const files = this.item.diff ?? [];
     // The title names a single file already.
@@ -98,7 +102,14 @@ export class ItemView {
   }
 
   private heading(unfolded: boolean, selected: boolean): Sheet {
-    const { kind, title, summary, state } = this.item;
+    const { kind, title, state } = this.item;
+    // A short error shows in full right below.
+    const summary =
+      this.isShortError &&
+      this.unfolded !== false &&
+      this.item.body.startsWith(head(this.item.summary ?? '', 20))
+        ? ''
+        : this.item.summary;
     const isThought = kind === 'thinking';
     const mark = isThought ? cells(`${SYMBOL.bullet} `, STYLE.muted) : MARKS[state];
     const name = restyle(cells(stripControls(title), isThought ? STYLE.muted : STYLE.plain), {
@@ -125,7 +136,6 @@ export class ItemView {
     if (state === 'done') return diff ? preview(this.changes, PREVIEW.diff) : NOTHING;
     if (state !== 'running' && state !== 'failed') return NOTHING;
     const length = this.text.lines.length;
-    const isShortError = state === 'failed' && length <= 2;
-    return slice(this.plain(STYLE.muted, !isShortError), Math.max(0, length - PREVIEW.output));
+    return slice(this.plain(STYLE.muted, !this.isShortError), Math.max(0, length - PREVIEW.output));
   }
 }

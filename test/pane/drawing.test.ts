@@ -75,6 +75,17 @@ describe('a tool call', () => {
     expect(pane.screen()).toMatch(/^✓ make {2}exit 0 ▸\n\n/);
   });
 
+  it('says a short error once', () => {
+    const failed = item(1, {
+      kind: 'tool',
+      title: 'Read a',
+      state: 'failed',
+      summary: 'No file.',
+      body: 'No file.',
+    });
+    expect(fakePane([failed]).screen()).toMatch(/^✗ Read a ▸\n {2}╎ No file\.\n/);
+  });
+
   it('unfolds by key, alone or with all others, and by a click', () => {
     const pane = fakePane(
       ['one', 'two'].map((title, id) => item(id, { kind: 'tool', title, body: `of ${title}` })),

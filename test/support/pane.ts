@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { listConversations } from '../../lib/protocol/remote.ts';
 import { kiwi } from './kiwi.ts';
 import { type Script, startModel } from './model.ts';
 import { type NvimOptions, nvimBin, nvimInit } from './nvim.ts';
@@ -8,7 +9,7 @@ import { kiwiBin, type Scratch } from './scratch.ts';
 import { startTmux } from './tmux.ts';
 
 export const KIWI = [process.execPath, kiwiBin];
-export const SHELL = ['env', 'PS1=$ ', 'bash', '--norc', '--noprofile'];
+export const SHELL = ['env', 'PS1=$ ', 'HISTFILE=', 'bash', '--norc', '--noprofile'];
 /** The keys of an approval, which show once they work. */
 export const ASKING = 'y yes  n no';
 export const IDLE = 'Ask Kiwi';
@@ -33,6 +34,10 @@ export async function startDesk(box: Scratch, script: Script, { env = {}, width 
   writeFileSync(join(box.root, 'kiwi'), `#!/bin/sh\nexec '${KIWI.join("' '")}' "$@"\n`, { mode: 0o755 });
   const path = `${box.root}:${box.env.PATH}`;
   const server = startTmux(box, SHELL, { env: { ...model.env, PATH: path, ...env }, width, height });
+  // A Kiwi that is hung up on saves its work, and would do so into the folder that is being removed.
+  onTestFinished(async () => {
+    for (const { pid } of await listConversations()) process.kill(pid, 'SIGKILL');
+  });
   await server.first.waitFor('$');
   const show = (target: TmuxPane, format: string) =>
     server.tmux('display-message', '-p', '-t', target.id, format).trim();

@@ -95,5 +95,5 @@ export class Host implements Shared {
 }
 
 function topicOf(items: Item[]): string {
-  return oneLine(items.find((item) => item.kind === 'user' && !item.body.startsWith('/'))?.body ?? '', 50);
+  return oneLine(items.find((item) => item.kind === 'user')?.body ?? '', 50);
 }

@@ -28,6 +28,7 @@ export class Seat {
   private link: Link | undefined;
   private status: Status | undefined;
   private requestId: number | undefined;
+  /** A conversation without a prompt is not saved, so there is nothing to resume. */
   private hasHistory = false;
   private completing = '';
   private lastId = 0;
@@ -79,7 +80,10 @@ export class Seat {
   send(command: Command): void {
     this.queue = this.queue
       .then(() => (this.closed ? undefined : this.handle(command)))
-      .catch((error: unknown) => this.say('error', messageOf(error)));
+      .catch((error: unknown) => {
+        this.say('error', messageOf(error));
+        if (!this.link) this.offerResume();
+      });
   }
 
   say(kind: 'notice' | 'error', body: string): void {
@@ -114,7 +118,7 @@ export class Seat {
     if (event.type === 'snapshot') this.hasHistory = false;
     if (event.type === 'snapshot' || event.type === 'item') {
       const items = event.type === 'item' ? [event.item] : event.items;
-      this.hasHistory ||= items.some((item) => item.kind !== 'notice' && !item.body.startsWith('/'));
+      this.hasHistory ||= items.some((item) => item.kind === 'user');
     }
     if (event.type === 'snapshot' || event.type === 'status') this.status = event.status;
     if (event.type === 'snapshot' || event.type === 'request') this.requestId = event.request?.id;
