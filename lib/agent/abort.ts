@@ -1,3 +1,15 @@
+import { setMaxListeners } from 'node:events';
+
+/** How long interrupted work has to hand in what it has so far. */
+export const GRACE_MS = 3000;
+
+/** Each of a step's parallel calls listens to its signal, and past ten Node would print a warning. */
+export function turnController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
 /**
  * Stops waiting for `work` once `signal` aborts, after `graceMs` in which it may still hand in what it has.
  * So neither a deaf tool nor an editor stuck behind a pending key can hold up an interrupt.

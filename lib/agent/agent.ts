@@ -8,8 +8,10 @@ import type { Settings } from '../store/settings-schema.ts';
 import { definitionOf, type Subagents, type ToolContext } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { WorkspaceView } from '../workspace/view.ts';
+import { untilAborted } from './abort.ts';
 import { cleaned, type History, noteBlock } from './history.ts';
 import type { Host } from './host.ts';
+import { imagesToKeep } from './images.ts';
 import { instructions, MODE_NOTES } from './instructions.ts';
 import { type NoteSource, ProjectNotes } from './project-notes.ts';
 import { isListed, Toolbox } from './toolbox.ts';
@@ -101,28 +103,46 @@ export class Agent {
     return this.view({ names, effects: [{ kind: 'read', path: root, search: true }] });
   }
 
-  /** Puts the waiting prompts and news in front of the model, and returns the frame to send them in. */
-  async prepare(): Promise<Frame> {
+  /** Has the instructions and tools put together again for the next request. */
+  reframe(): void {
+    this.framed = false;
+  }
+
+  /**
+   * Puts the waiting prompts and news in front of the model, and returns the frame to send them in. `take` is
+   * the last thing waited for, so that no prompt can slip in without it.
+   */
+  async prepare(signal: AbortSignal, take?: () => Promise<void>): Promise<Frame> {
     if (!this.framed || this.history.frame?.identity !== this.identity()) {
-      const frame = await this.buildFrame();
+      const frame = await untilAborted(this.buildFrame(), signal);
       // A resumed conversation keeps its segment, and so its cache and thinking, when nothing has changed.
       if (JSON.stringify(frame) !== JSON.stringify(this.history.frame)) this.history.startSegment(frame);
       this.framed = true;
     }
+    await take?.();
     const { mode } = this.settings;
     if (mode !== this.toldMode && !this.parts.role?.explore) this.history.queue(noteBlock(MODE_NOTES[mode]));
     this.toldMode = mode;
     this.history.deliver();
-    return this.history.frame as Frame;
+    const frame = this.history.frame as Frame;
+    const keepImages = imagesToKeep(this.history.images);
+    if (keepImages !== undefined) {
+      this.history.startSegment(frame, { keepImages });
+      this.transcript.notice(
+        `One request can hold only so many images. The model keeps the latest ${keepImages}.`,
+      );
+    }
+    return frame;
   }
 
-  async startSegment(change: SegmentChange): Promise<void> {
+  async startSegment(change: SegmentChange, signal: AbortSignal): Promise<void> {
+    const frame = await untilAborted(this.buildFrame(), signal);
     if (change.compact) {
       this.seen = new SeenFiles();
       this.notes = new ProjectNotes(this.host.services.place);
       this.toldMode = undefined;
     }
-    this.history.startSegment(await this.buildFrame(), change);
+    this.history.startSegment(frame, change);
   }
 
   /** Passes on the instructions of the subfolders that these effects touch for the first time. */
@@ -162,12 +182,12 @@ export class Agent {
   private async buildFrame(): Promise<Frame> {
     const { services } = this.host;
     const { role } = this.parts;
-    const sent = await this.toolbox.toSend(this.settings);
+    const tools = (await this.toolbox.toSend(this.settings)).map(definitionOf);
     const system = instructions(services, {
       role: role ? [role.prompt, role.file?.prompt] : [services.settings.agent?.prompt],
-      deferred: this.toolbox.deferred().flatMap((tool) => (sent.includes(tool) ? [] : [tool.name])),
+      deferred: this.toolbox.unsent(tools).map(({ name }) => name),
       projectNotes: await this.notes.atStart(this.noteSource()),
     });
-    return cleaned({ identity: this.identity(), system, tools: sent.map(definitionOf) });
+    return cleaned({ identity: this.identity(), system, tools });
   }
 }

@@ -64,7 +64,7 @@ function digest(messages: Message[]): string {
 }
 
 async function askForSummary(agent: Agent, signal: AbortSignal, focus = ''): Promise<string | undefined> {
-  const frame = await agent.prepare();
+  const frame = await agent.prepare(signal);
   const messages = agent.history.messages();
   const request = noteBlock(
     focus ? `${SUMMARY_REQUEST}\nThe user wants it to keep: ${focus}` : SUMMARY_REQUEST,
@@ -111,7 +111,7 @@ export async function compact(
   signal: AbortSignal,
   { focus, overflowed }: CompactOptions = {},
 ): Promise<boolean> {
-  await agent.prepare();
+  await agent.prepare(signal);
   const messages = agent.history.messages();
   const before = sizeOf(messages);
   const room = Math.min(contextWindow(agent.settings), before * (overflowed ? 1 : 2));
@@ -135,7 +135,10 @@ export async function compact(
       return false;
     }
     // News may have been delivered while the model wrote, and belongs to the recent part.
-    await agent.startSegment({ compact: { summary, keep: agent.history.messages().length - older.length } });
+    await agent.startSegment(
+      { compact: { summary, keep: agent.history.messages().length - older.length } },
+      signal,
+    );
     const how = written ? '' : ', by dropping old output';
     live.update({
       state: 'done',

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Block, Message, TextBlock, ToolResultBlock } from '../models/model.ts';
+import type { Block, ImageBlock, Message, TextBlock, ToolResultBlock } from '../models/model.ts';
 import type { Frame, HistoryRecord, SegmentChange } from '../store/conversation-format.ts';
-import { redactKeys } from '../store/credentials.ts';
+import { redactKeys, secretValues } from '../store/credentials.ts';
 
 export const textBlock = (text: string): TextBlock => ({ type: 'text', text });
 
@@ -17,12 +17,12 @@ export function toolResult(
 }
 
 /** A copy in which every string is well-formed and holds no key. */
-export function cleaned<T>(value: T): T {
-  if (typeof value === 'string') return redactKeys(value).toWellFormed() as T;
-  if (Array.isArray(value)) return value.map(cleaned) as T;
+export function cleaned<T>(value: T, keys = secretValues()): T {
+  if (typeof value === 'string') return redactKeys(value, keys).toWellFormed() as T;
+  if (Array.isArray(value)) return value.map((inner) => cleaned(inner, keys)) as T;
   if (!value || typeof value !== 'object') return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, inner]) => [key.toWellFormed(), cleaned(inner)]),
+    Object.entries(value).map(([key, inner]) => [key.toWellFormed(), cleaned(inner, keys)]),
   ) as T;
 }
 
@@ -33,9 +33,15 @@ export const isPrompt = (block: Block): block is TextBlock =>
 const isThinking = (block: Block): boolean => block.type === 'thinking' || block.type === 'redacted_thinking';
 const isBlank = (block: Block): boolean => block.type === 'text' && !block.text.trim();
 
-function withoutImages<B extends Block>(block: B): B | TextBlock {
-  if (block.type === 'image') return textBlock('[An image was here. The model server rejected it.]');
-  return block.type === 'tool_result' ? { ...block, content: block.content.map(withoutImages) } : block;
+const imagesIn = (blocks: Block[]): ImageBlock[] =>
+  blocks.flatMap((block) =>
+    block.type === 'image' ? block : block.type === 'tool_result' ? imagesIn(block.content) : [],
+  );
+
+function withoutImages<B extends Block>(block: B, images: Set<Block>, why: string): B | TextBlock {
+  if (images.has(block)) return textBlock(`[An image was here. ${why}]`);
+  if (block.type !== 'tool_result') return block;
+  return { ...block, content: block.content.map((inner) => withoutImages(inner, images, why)) };
 }
 
 /** What one agent's model has been sent, as a fold over records. Within a segment it only grows. */
@@ -45,6 +51,8 @@ export class History {
   counted = 0;
   /** The user's first and latest prompts, which outlive any compaction. */
   readonly prompts: { first?: string; latest?: string } = {};
+  /** Those that the next request would hold, oldest first. */
+  images: ImageBlock[] = [];
   /** As they came: results in the order that they ended, and one message for each delivery. */
   private entries: Message[] = [];
   private waiting: Block[] = [];
@@ -156,21 +164,27 @@ export class History {
   private add(role: Message['role'], blocks: Block[]): void {
     const content = blocks.filter((block) => !isBlank(block));
     this.entries.push({ role, content });
+    this.images.push(...imagesIn(content));
     if (this.counted) this.uncounted.push(...content);
   }
 
-  private applySegment({ frame, compact, dropImages }: { frame: Frame } & SegmentChange): void {
+  private applySegment({ frame, compact, dropImages, keepImages }: { frame: Frame } & SegmentChange): void {
     this.frame = frame;
     if (compact) {
       const kept = compact.keep ? this.messages().slice(-compact.keep) : [];
       this.entries = [{ role: 'user', content: [noteBlock(compact.summary)] }, ...kept];
       this.count(0);
     }
+    const images = this.entries.flatMap(({ content }) => imagesIn(content));
+    const surplus = dropImages ? images.length : images.length - (keepImages ?? images.length);
+    const dropped = new Set<Block>(images.splice(0, surplus));
+    const why = dropImages ? 'The model server rejected it.' : 'It made room for later ones.';
+    this.images = images;
     this.entries = this.entries.map(({ role, content }) => ({
       role,
       content: content
         .filter((block) => !isThinking(block))
-        .map((block) => (dropImages ? withoutImages(block) : block)),
+        .map((block) => (dropped.size ? withoutImages(block, dropped, why) : block)),
     }));
   }
 }

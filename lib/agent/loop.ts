@@ -11,7 +11,7 @@ const MAX_CUTS_IN_A_ROW = 3;
 
 /** How prompts that are sent during a turn reach it. */
 export interface Steering {
-  /** Waits until those sent so far are in the history. */
+  /** Waits until those sent so far are in the history, with what they mention. */
   take(): Promise<void>;
   /** Whether something has come since, which the model must answer before the turn ends. */
   hasMore(): Promise<boolean>;
@@ -55,9 +55,8 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
   let cuts = 0;
   for (let steps = 0; ; steps++) {
     if (steps > 0 && steps % agent.settings.maxSteps === 0) await mayGoOn(agent, turn, steps);
-    await steering?.take();
     turn.signal.throwIfAborted();
-    const reply = await nextReply(agent, turn.signal);
+    const reply = await nextReply(agent, turn.signal, steering?.take);
     if (reply.stop === 'refusal')
       throw new KiwiError(
         `The model refused${reply.detail ? ` (${reply.detail})` : ''}. Rephrase, or take the turn back with /rewind.`,

@@ -13,9 +13,11 @@ const MAX_BACKOFF_MS = 8000;
 /** A server that asks for a longer wait than this is better left to the user. */
 const MAX_WAIT_MS = 300_000;
 
+type Take = () => Promise<void>;
+
 /** One attempt, streamed into the transcript. What a failed attempt showed is taken back. */
-async function attempt(agent: Agent, signal: AbortSignal): Promise<Reply> {
-  const frame = await agent.prepare();
+async function attempt(agent: Agent, signal: AbortSignal, take?: Take): Promise<Reply> {
+  const frame = await agent.prepare(signal, take);
   const shown: LiveItem[] = [];
   const onText = (kind: 'text' | 'thinking', text: string): void => {
     const last = shown.at(-1);
@@ -54,7 +56,8 @@ async function backOff(agent: Agent, error: ModelError, retry: number, signal: A
   await sleep(wait, undefined, { signal });
 }
 
-export async function nextReply(agent: Agent, signal: AbortSignal): Promise<Reply> {
+/** `take` runs before each attempt, since a prompt may come during a wait or a compaction. */
+export async function nextReply(agent: Agent, signal: AbortSignal, take?: Take): Promise<Reply> {
   const tried: Record<Remedy, number> = {
     retry: 0,
     compact: 0,
@@ -70,12 +73,12 @@ export async function nextReply(agent: Agent, signal: AbortSignal): Promise<Repl
     'drop-images': 1,
     none: 0,
   };
-  await agent.prepare();
+  await agent.prepare(signal, take);
   if (autoCompact && isNearlyFull(agent)) await compact(agent, signal);
   try {
     for (;;) {
       try {
-        return await attempt(agent, signal);
+        return await attempt(agent, signal, take);
       } catch (error) {
         if (!(error instanceof ModelError) || signal.aborted) throw error;
         const { remedy } = error;
@@ -92,7 +95,7 @@ export async function nextReply(agent: Agent, signal: AbortSignal): Promise<Repl
         } else {
           if (remedy === 'drop-images')
             agent.transcript.notice(`${error.message}\nGoing on without the images.`);
-          await agent.startSegment({ dropImages: remedy === 'drop-images' });
+          await agent.startSegment({ dropImages: remedy === 'drop-images' }, signal);
         }
       }
     }

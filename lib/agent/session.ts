@@ -2,6 +2,7 @@ import { KiwiError } from '../errors.ts';
 import { hasModel } from '../models/provider.ts';
 import type { Command, Event, Link } from '../protocol/messages.ts';
 import { oneLine } from '../text/clip.ts';
+import { GRACE_MS, untilAborted } from './abort.ts';
 import { Completer } from './completion.ts';
 import type { Prompt } from './context/prompt.ts';
 import type { Host } from './host.ts';
@@ -22,6 +23,7 @@ export class Session {
   private readonly turns: Turns;
   private readonly completer = new Completer();
   private commands = new AbortController();
+  private closed = false;
   /** A command that needs the conversation to itself, or the first-run set-up. Prompts wait for it. */
   private exclusive?: Promise<void>;
 
@@ -48,13 +50,17 @@ export class Session {
 
   async close(): Promise<void> {
     const { jobs, mcp } = this.host.services;
+    this.closed = true;
     this.commands.abort();
+    // A command such as /rewind gets to stop cleanly, and the prompts that waited for it reach the log.
+    if (this.exclusive) await untilAborted(this.exclusive, this.commands.signal, GRACE_MS).catch(() => {});
     await Promise.all([this.turns.interrupt(), jobs.close(), mcp.close()]);
     this.host.conversation.close();
   }
 
   private handle(command: Command, reply: Receive): void {
     const { host } = this;
+    if (this.closed) return;
     switch (command.type) {
       case 'submit':
         void this.guarded(() => this.submit(command, reply));
@@ -107,9 +113,10 @@ export class Session {
   }
 
   private async send(prompt: Prompt): Promise<void> {
+    const { signal } = this.commands;
     this.offerSetUp();
     while (this.exclusive) await this.exclusive;
-    this.turns.send(prompt);
+    this.turns.send(prompt, signal);
   }
 
   private async runCommand(submit: Submit, reply: Receive): Promise<void> {

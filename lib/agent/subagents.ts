@@ -3,8 +3,10 @@ import type { Event, Todo } from '../protocol/messages.ts';
 import { loadAgent } from '../store/agents.ts';
 import { count, oneLine } from '../text/clip.ts';
 import type { Subagents, SubagentTask } from '../tools/tool.ts';
+import { turnController } from './abort.ts';
 import { Agent, type Role, type Turn } from './agent.ts';
 import { withinLimits } from './calls/result.ts';
+import type { Conversation } from './conversation.ts';
 import { History, textBlock } from './history.ts';
 import type { Host } from './host.ts';
 import { runLoop } from './loop.ts';
@@ -45,7 +47,8 @@ interface Delegation {
 /** Runs subagents on the main agent's loop, four at a time. */
 export class SubagentPool {
   private readonly slots = new Slots(AT_ONCE);
-  private readonly delegations: Delegation[] = [];
+  private readonly launched = new WeakMap<Conversation, Delegation[]>();
+  private readonly warned = new Set<string>();
 
   constructor(private readonly host: Host) {}
 
@@ -68,13 +71,29 @@ export class SubagentPool {
     return this.delegations.filter(({ state }) => state !== 'running').length;
   }
 
-  cancelAll(): void {
-    for (const { controller } of this.delegations) controller.abort();
+  /** Cancels the delegated agents that still run, and resolves with their number once they have stopped. */
+  async stopAll(): Promise<number> {
+    const running = this.delegations.filter(({ state }) => state === 'running');
+    for (const { controller } of running) controller.abort();
+    await this.settle();
+    return running.length;
+  }
+
+  /** Each conversation has its own, so that none hears of another's. */
+  private get delegations(): Delegation[] {
+    const { conversation } = this.host;
+    const delegations = this.launched.get(conversation) ?? [];
+    this.launched.set(conversation, delegations);
+    return delegations;
   }
 
   private run(task: SubagentTask, turn: Turn, onStatus: (status: string) => void): Promise<string> {
     const { host } = this;
     const role = roleOf(task, host.services.place.cwd);
+    for (const warning of role.file?.warnings ?? []) {
+      if (!this.warned.has(warning)) host.warn(warning);
+      this.warned.add(warning);
+    }
     const calls = new Set<number>();
     // The user follows a subagent by its status line, but sees every change that it makes.
     const relay = (event: Event): void => {
@@ -100,7 +119,7 @@ export class SubagentPool {
 
   private launch(task: SubagentTask): number {
     const id = this.delegations.length + 1;
-    const controller = new AbortController();
+    const controller = turnController();
     const title = `Agent ${id} (${task.agent}): ${oneLine(task.prompt, 60)}`;
     // Checked before anything is shown, so that a wrong name is the call's own error.
     roleOf(task, this.host.services.place.cwd);

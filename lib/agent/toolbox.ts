@@ -1,19 +1,22 @@
 // Which tools an agent has, which of them are sent in full, and which one a call means.
 import { KiwiError } from '../errors.ts';
 import type { McpServers } from '../extensions/mcp.ts';
+import type { ToolDefinition } from '../models/model.ts';
 import { namesTool } from '../policy/gate.ts';
 import type { Settings } from '../store/settings-schema.ts';
 import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
 import { builtInTools, findBuiltInTool } from '../tools/index.ts';
 import { namesOf, type Tool } from '../tools/tool.ts';
 
-/** These only lead to other tools, so an agent's `tools` list need not name them. */
-const GATEWAYS = ['tool_search', 'use_tool'];
+/** An agent's `tools` list need not name these: two only lead to other tools, and a mention is the user's own. */
+const ALWAYS_LISTED = ['tool_search', 'use_tool', 'mention'];
 
 /** Whether an agent's `tools` list has the tool with these names. */
 export function isListed(patterns: readonly string[] | undefined, names: readonly string[]): boolean {
   return (
-    !patterns || GATEWAYS.includes(names[0] ?? '') || patterns.some((pattern) => namesTool(pattern, names))
+    !patterns ||
+    ALWAYS_LISTED.includes(names[0] ?? '') ||
+    patterns.some((pattern) => namesTool(pattern, names))
   );
 }
 
@@ -39,8 +42,11 @@ export class Toolbox {
     return wanted.filter((tool) => this.isOn(namesOf(tool)));
   }
 
-  deferred(): Tool[] {
-    return builtInTools.filter((tool) => tool.deferred && this.isOn(namesOf(tool)));
+  /** The built-in tools that are on and not among `sent`: the rare ones, and any that was switched on since. */
+  unsent(sent: readonly ToolDefinition[]): Tool[] {
+    return builtInTools.filter(
+      (tool) => !sent.some(({ name }) => name === tool.name) && this.isOn(namesOf(tool)),
+    );
   }
 
   /** A tool that is off is found too, so that the gate can say why it is refused. */

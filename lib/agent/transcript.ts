@@ -1,23 +1,51 @@
-import type { Event, Item } from '../protocol/messages.ts';
-import { redactKeys } from '../store/credentials.ts';
-import { head, oneLine, tail } from '../text/clip.ts';
+import type { Event, FileDiff, Hunk, Item } from '../protocol/messages.ts';
+import { redactKeys, secretValues } from '../store/credentials.ts';
+import { clipLine, count, head, oneLine, tail } from '../text/clip.ts';
 import { showControls, stripControls } from '../text/controls.ts';
 
 /** Characters of a tool's output that the transcript keeps. */
 const TOOL_BODY_LIMIT = 16_000;
 /** Only this many of the latest tool calls keep their output in memory, so that a long run stays flat. */
 const TOOL_BODIES_KEPT = 200;
+/** Removed and added lines of one file's diff that the transcript keeps. /diff has them all. */
+const DIFF_LINE_LIMIT = 2000;
 /** A talkative command is drawn at most this often. */
 const OUTPUT_INTERVAL_MS = 50;
 
 type Fields = Partial<Omit<Item, 'id' | 'kind'>>;
 
-const plain = (text: string): string => stripControls(redactKeys(text)).toWellFormed();
+export const plain = (text: string): string => stripControls(redactKeys(text)).toWellFormed();
 const label = (text: string): string => showControls(oneLine(redactKeys(text), 200)).toWellFormed();
 
 function clipBody(body: string): string {
   if (body.length <= TOOL_BODY_LIMIT) return body;
   return `${head(body, TOOL_BODY_LIMIT / 2)}\n[...]\n${tail(body, TOOL_BODY_LIMIT / 2)}`;
+}
+
+function safeDiff(diff: FileDiff): FileDiff {
+  const keys = secretValues();
+  const safeLines = (lines: string[]): string[] => lines.map((line) => clipLine(redactKeys(line, keys)));
+  const hunks: Hunk[] = [];
+  let room = DIFF_LINE_LIMIT;
+  for (const hunk of diff.hunks) {
+    // Half for each side, unless the other needs less.
+    const removed = hunk.removed.slice(0, Math.max(room >> 1, room - hunk.added.length));
+    const added = hunk.added.slice(0, room - removed.length);
+    if (room > 0)
+      hunks.push({
+        ...hunk,
+        above: safeLines(hunk.above),
+        removed: safeLines(removed),
+        added: safeLines(added),
+        below: safeLines(hunk.below),
+      });
+    room -= removed.length + added.length;
+  }
+  const cut =
+    diff.hunks.reduce((sum, { removed, added }) => sum + removed.length + added.length, 0) - DIFF_LINE_LIMIT;
+  const last = hunks.at(-1);
+  if (last && cut > 0) last.below = [`[... ${count(cut, 'more changed line')}; /diff shows all]`];
+  return { ...diff, hunks };
 }
 
 /** No text reaches a frontend but through here, so none can restyle a terminal or show a key. */
@@ -28,7 +56,7 @@ function safe(item: Item): Item {
     title: label(item.title),
     body: plain(item.kind === 'tool' ? clipBody(item.body) : item.body),
     ...(summary && { summary: label(summary) }),
-    ...(diff?.length && { diff }),
+    ...(diff?.length && { diff: diff.map(safeDiff) }),
   };
 }
 
@@ -102,8 +130,10 @@ export class Transcript {
         update({ body: tail(item.body + unsent, TOOL_BODY_LIMIT / 2) });
         return;
       }
-      const text = plain(unsent);
-      unsent = '';
+      // The second half of a character may still be on its way.
+      const end = /[\ud800-\udbff]$/.test(unsent) ? -1 : unsent.length;
+      const text = plain(unsent.slice(0, end));
+      unsent = unsent.slice(end);
       item = { ...item, body: item.body + text };
       if (!this.byId.has(id)) return;
       this.byId.set(id, item);

@@ -1,14 +1,14 @@
-import { setMaxListeners } from 'node:events';
 import { KiwiError, messageOf } from '../errors.ts';
 import type { Outcome } from '../protocol/messages.ts';
 import { logFault } from '../store/logs.ts';
-import { untilAborted } from './abort.ts';
+import { turnController, untilAborted } from './abort.ts';
 import { Agent, type Turn } from './agent.ts';
 import { contextOf, type Prompt } from './context/prompt.ts';
 import { textBlock } from './history.ts';
 import type { Host } from './host.ts';
 import { runLoop } from './loop.ts';
 import { SubagentPool } from './subagents.ts';
+import { plain } from './transcript.ts';
 
 /** What to show for an error that ended a turn or a command. */
 export function explain(error: unknown): string {
@@ -19,8 +19,6 @@ export function explain(error: unknown): string {
 interface Running {
   turn: Turn;
   controller: AbortController;
-  /** Prompts whose mentions are still to be read. */
-  unread: Prompt[];
   ended?: Promise<void>;
 }
 
@@ -29,6 +27,8 @@ export class Turns {
   readonly subagents: SubagentPool;
   private main?: Agent;
   private running?: Running;
+  /** Prompts whose mentions are still to be read. If their turn ends first, the next one reads them. */
+  private unread: Prompt[] = [];
 
   constructor(private readonly host: Host) {
     this.subagents = new SubagentPool(host);
@@ -41,33 +41,34 @@ export class Turns {
   /** Another conversation, or a rewound one, gets an agent that has been told nothing yet. */
   get agent(): Agent {
     const { conversation, transcript, todos } = this.host;
-    if (this.main?.history !== conversation.history)
+    if (this.main?.history !== conversation.history) {
+      this.unread = [];
       this.main = new Agent(this.host, {
         history: conversation.history,
         transcript,
         todos,
         subagents: (turn) => this.subagents.forTurn(turn),
       });
+    }
     return this.main;
   }
 
-  send(prompt: Prompt): void {
-    const { host, running } = this;
+  /** `wanted` aborts if the user interrupts while the prompt waits. It is then kept, but nothing runs. */
+  send(prompt: Prompt, wanted: AbortSignal): void {
+    const { host, running, agent } = this;
     if (running?.turn.signal.aborted) {
-      void host.whileBusy(async () => running.ended?.then(() => this.send(prompt)));
+      void host.whileBusy(async () => running.ended?.then(() => this.send(prompt, wanted)));
       return;
     }
     if (!running) host.conversation.startTurn(prompt.typed);
     host.transcript.add('user', { body: prompt.typed, state: 'done' });
     // In the log at once, so that neither an interrupt nor a crash can lose it.
-    host.conversation.history.queue(textBlock(prompt.text));
-    if (running) {
-      running.unread.push(prompt);
-      return;
-    }
-    const controller = new AbortController();
-    setMaxListeners(0, controller.signal);
-    const started: Running = { turn: { signal: controller.signal }, controller, unread: [prompt] };
+    agent.history.queue(textBlock(prompt.text));
+    this.unread.push(prompt);
+    if (running) return;
+    const controller = turnController();
+    if (wanted.aborted) controller.abort();
+    const started: Running = { turn: { signal: controller.signal }, controller };
     this.running = started;
     started.ended = host.whileBusy(() => this.run(started));
   }
@@ -75,19 +76,19 @@ export class Turns {
   /** Stops the turn and every subagent, and resolves when they have stopped. */
   async interrupt(): Promise<void> {
     this.running?.controller.abort();
-    this.subagents.cancelAll();
-    await Promise.all([this.running?.ended, this.subagents.settle()]);
+    await Promise.all([this.running?.ended, this.subagents.stopAll()]);
   }
 
-  private async run({ turn, unread }: Running): Promise<void> {
-    const { host, agent } = this;
+  private async run({ turn }: Running): Promise<void> {
+    const { host, agent, unread } = this;
     let heard = 0;
     const take = async (): Promise<void> => {
-      heard = this.subagents.ended;
+      turn.signal.throwIfAborted();
       for (let prompt = unread.shift(); prompt; prompt = unread.shift()) {
         const context = await untilAborted(contextOf(agent, turn, prompt), turn.signal);
         if (context.length) agent.history.queue(...context);
       }
+      heard = this.subagents.ended;
     };
     const hasMore = async (): Promise<boolean> => {
       if (host.requests.available) return unread.length > 0;
@@ -97,9 +98,10 @@ export class Turns {
     };
 
     let outcome: Outcome = 'done';
+    let answer = '';
     host.emit({ type: 'turn_start' });
     try {
-      do await runLoop(agent, turn, { take, hasMore });
+      do answer = await runLoop(agent, turn, { take, hasMore });
       while (unread.length);
     } catch (error) {
       outcome = turn.signal.aborted ? 'interrupted' : 'failed';
@@ -110,6 +112,7 @@ export class Turns {
       host.tell('The user interrupted you here.');
     }
     this.running = undefined;
-    host.emit({ type: 'turn_end', outcome });
+    const printed = outcome === 'done' && !host.requests.available;
+    host.emit({ type: 'turn_end', outcome, ...(printed && { answer: plain(answer) }) });
   }
 }

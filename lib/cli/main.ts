@@ -1,24 +1,33 @@
 import { CommanderError } from 'commander';
 import { explain } from '../agent/turns.ts';
 import { hasCode, UsageError } from '../errors.ts';
+import { redactKeys } from '../store/credentials.ts';
 import { stripControls } from '../text/controls.ts';
-import { createProgram } from './program.ts';
+import { runProgram } from './program.ts';
+
+function report(error: unknown): number {
+  console.error(`kiwi: ${stripControls(redactKeys(explain(error)))}`);
+  return error instanceof UsageError ? 2 : 1;
+}
 
 async function main(): Promise<number> {
   let code = 0;
   try {
-    await createProgram((finished) => {
+    await runProgram(process.argv.slice(2), (finished) => {
       code = finished;
-    }).parseAsync();
+    });
     return code;
   } catch (error) {
     // Commander has printed its own message.
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    console.error(`kiwi: ${stripControls(explain(error))}`);
-    return error instanceof UsageError ? 2 : 1;
+    return report(error);
   }
 }
 
+// Unhandled rejections come here too. The pane listens as well, to give the terminal back before it reports.
+process.on('uncaughtException', (error) => {
+  if (process.listenerCount('uncaughtException') === 1) process.exit(report(error));
+});
 // A reader that leaves early, such as `head`, is no fault.
 process.stdout.on('error', (error) => {
   if (!hasCode(error, 'EPIPE', 'EIO')) throw error;

@@ -4,16 +4,23 @@ import { constants } from 'node:os';
 import { MAX_PROMPT_BYTES } from '../agent/session.ts';
 import { UsageError } from '../errors.ts';
 import type { Event, Item, Outcome, Status } from '../protocol/messages.ts';
+import { decode } from '../text/codec.ts';
 import { type Core, startCore } from './core.ts';
 import type { Options } from './options.ts';
 
 const EXIT_CODES: Record<Outcome, number> = { done: 0, failed: 1, interrupted: 130 };
+const SILENT_PIPE_MS = 3000;
 
 async function pipedInput(prompt: string): Promise<string> {
   if (fstatSync(0).isCharacterDevice()) return '';
   const chunks: Buffer[] = [];
   let size = Buffer.byteLength(prompt);
+  const hint = setTimeout(
+    () => console.error('kiwi: waiting for piped input to end. If there is none, add </dev/null.'),
+    SILENT_PIPE_MS,
+  ).unref();
   for await (const chunk of process.stdin) {
+    clearTimeout(hint);
     size += chunk.length;
     if (size > MAX_PROMPT_BYTES)
       throw new UsageError(
@@ -21,17 +28,17 @@ async function pipedInput(prompt: string): Promise<string> {
       );
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks)).trimEnd();
+  clearTimeout(hint);
+  return (await decode(Buffer.concat(chunks))).text.trimEnd();
 }
 
 /** Sorts items into progress, for stderr, and the answer: the text that no tool call follows. */
 class Report {
-  outcome?: Outcome;
+  /** Without a turn the prompt was a command, and what that says is the answer. */
+  turn?: { outcome?: Outcome; answer?: string };
   private texts: string[] = [];
   private readonly notices = new Map<number, string>();
   private error?: string;
-
-  constructor(private readonly isCommand: boolean) {}
 
   add({ id, kind, state, title, summary, body }: Item): void {
     if (state === 'running' || state === 'waiting') {
@@ -41,15 +48,16 @@ class Report {
       console.error(
         `${state === 'done' ? '-' : '!'} ${title}${state === 'refused' ? ': refused' : ''}${summary ? ` (${summary})` : ''}`,
       );
-    else if (kind === 'notice' && this.isCommand && !title && !this.outcome) this.notices.set(id, body);
+    else if (kind === 'notice' && !title && !this.turn) this.notices.set(id, body);
     else if (kind === 'notice' || kind === 'error')
       console.error(`kiwi: ${title ? `${title}: ` : ''}${body}`);
     if (kind === 'error') this.error = body;
   }
 
   end(): { result: string; outcome: Outcome; error?: string } {
-    const result = this.texts.join('').trim() || [...this.notices.values()].join('\n\n');
-    return { result, outcome: this.outcome ?? (this.error ? 'failed' : 'done'), error: this.error };
+    const said = this.turn ? [this.turn.answer ?? this.texts.join('\n\n')] : [...this.notices.values()];
+    const result = said.join('\n\n').trim();
+    return { result, outcome: this.turn?.outcome ?? (this.error ? 'failed' : 'done'), error: this.error };
   }
 }
 
@@ -69,7 +77,7 @@ async function converse(
   piped: string,
   output: Options['output'],
 ): Promise<number> {
-  const report = new Report(prompt.startsWith('/'));
+  const report = new Report();
   let signalled: NodeJS.Signals | undefined;
   const status = await new Promise<Status>((resolve) => {
     const link = core.connect((event: Event) => {
@@ -81,7 +89,8 @@ async function converse(
         ))
           report.add(item);
       if (event.type === 'item') report.add(event.item);
-      if (event.type === 'turn_end') report.outcome = event.outcome;
+      if (event.type === 'turn_start') report.turn = {};
+      if (event.type === 'turn_end') report.turn = event;
       if (event.type === 'status' && event.status.state === 'idle') resolve(event.status);
     });
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)

@@ -10,8 +10,9 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
-/** The command line. Each subcommand is loaded only when it runs, and hands its exit code to `finish`. */
-export function createProgram(finish: (code: number) => void = () => {}): Command {
+type Finish = (code: number) => void;
+
+function withoutSubcommands(finish: Finish): Command {
   const program = new Command('kiwi')
     .description('A coding agent for Neovim and tmux. With no command, it opens the pane here.')
     .version(version)
@@ -33,13 +34,18 @@ export function createProgram(finish: (code: number) => void = () => {}): Comman
     .addOption(new Option('--output <format>', 'the form of the output').choices(['text', 'json', 'jsonl']))
     .option('--max-steps <n>', 'steps in one turn before Kiwi asks whether to go on', positiveInteger);
   const options = (): Options => program.opts();
-
-  program.action(async (words: string[], { print }: { print?: boolean }) => {
+  return program.action(async (words: string[], { print }: { print?: boolean }) => {
     const prompt = words.join(' ');
     if (print) return finish(await runPrint(prompt, options()));
     if (options().output) throw new UsageError('--output needs -p.');
     finish(await (await import('./terminal.ts')).runTerminal(prompt || undefined, options()));
   });
+}
+
+/** The command line. Each subcommand is loaded only when it runs, and hands its exit code to `finish`. */
+export function createProgram(finish: Finish = () => {}): Command {
+  const program = withoutSubcommands(finish);
+  const options = (): Options => program.opts();
   program
     .command('pane [id]')
     .description('open the pane in a tmux split, or focus the one that is open')
@@ -94,4 +100,17 @@ export function createProgram(finish: (code: number) => void = () => {}): Comman
     .description('print what the gate would decide, for one call or for each line of stdin; runs nothing')
     .action(async (args) => finish(await (await import('./policy.ts')).runPolicyCheck(args, options())));
   return program;
+}
+
+/** What follows -p is a prompt, even "status" or a list that starts with a dash. */
+export async function runProgram(args: string[], finish: Finish): Promise<void> {
+  const program = createProgram(finish);
+  const isPrint = (arg?: string): boolean => arg === '-p' || arg === '--print';
+  const first = args.find(
+    (arg) => isPrint(arg) || program.commands.some((command) => command.name() === arg),
+  );
+  if (!isPrint(first)) return void (await program.parseAsync(args, { from: 'user' }));
+  // No flag has a space in its name, and a space before the dash keeps commander from taking it for one.
+  const words = args.map((arg) => arg.replace(/^(?=-[^=]*\s)/, ' '));
+  await withoutSubcommands(finish).parseAsync(words, { from: 'user' });
 }

@@ -187,7 +187,8 @@ export type Event =
   /** To the link that asked. Each item's `text` replaces `word`, the end of the input. */
   | { type: 'completions'; id: number; word: string; items: { text: string; detail?: string }[] }
   | { type: 'turn_start' }
-  | { type: 'turn_end'; outcome: Outcome }
+  /** Under -p, a turn that is done brings the model's `answer` whole, however many replies it took. */
+  | { type: 'turn_end'; outcome: Outcome; answer?: string }
   | { type: 'edited'; paths: string[] }
   /** To the link that sent /exit. */
   | { type: 'exit' };

@@ -16,7 +16,10 @@ export interface Frame {
 export interface SegmentChange {
   /** `summary` stands for all but the last `keep` messages. */
   compact?: { summary: string; keep: number };
+  /** The server rejected an image, so all of them go. */
   dropImages?: boolean;
+  /** All but this many of the latest images go. */
+  keepImages?: number;
   /** Everything since the start of this turn is taken back. */
   rewindTo?: number;
 }

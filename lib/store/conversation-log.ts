@@ -1,4 +1,13 @@
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { messageOf } from '../errors.ts';
 import type { LogRecord } from './conversation-format.ts';
@@ -11,6 +20,8 @@ export class ConversationLog {
   private unwritten = Buffer.alloc(0);
   private failing = false;
   private closed = false;
+  /** Until its next turn a reopened log keeps its time, by which `--continue` finds the latest. */
+  private lastUsed?: Date;
 
   constructor(
     readonly path: string,
@@ -21,7 +32,7 @@ export class ConversationLog {
 
   /** Takes over an existing file and returns its text. Throws if another Kiwi has it. */
   claim(): string {
-    this.descriptor();
+    this.lastUsed = fstatSync(this.descriptor()).mtime;
     const text = this.text();
     // A crash may have torn the last line, and the next record must not be glued to it.
     if (text && !text.endsWith('\n')) this.unwritten = Buffer.from('\n');
@@ -35,6 +46,7 @@ export class ConversationLog {
 
   append(record: LogRecord): void {
     if (this.closed) return;
+    if (record.type === 'turn') this.lastUsed = undefined;
     this.unwritten = Buffer.concat([this.unwritten, Buffer.from(`${JSON.stringify(record)}\n`)]);
     this.flush();
   }
@@ -51,6 +63,7 @@ export class ConversationLog {
     try {
       while (this.unwritten.length)
         this.unwritten = this.unwritten.subarray(writeSync(this.descriptor(), this.unwritten));
+      if (this.lastUsed) futimesSync(this.descriptor(), new Date(), this.lastUsed);
       this.failing = false;
     } catch (error) {
       if (this.failing) return;

@@ -30,10 +30,12 @@ const recordSchema = z.lazy(() => {
   });
 
   return z.discriminatedUnion('type', [
-    kind('header', { format: z.number(), project: z.string(), created: z.string() }),
+    // A newer format must be known by its number, whatever else its header holds.
+    kind('header', { format: z.number() }),
     kind('segment', {
       frame: z.object({ identity: z.string(), system: z.string(), tools: z.array(z.unknown()) }),
       compact: z.optional(z.object({ summary: z.string(), keep: z.number() })),
+      keepImages: z.optional(z.number()),
       rewindTo: z.optional(z.number()),
     }),
     kind('queue', { content }),
@@ -90,8 +92,9 @@ export function parseLog(log: string, name: string): { records: LogRecord[]; dam
     else damaged.push(index + 1);
   });
   const header = records.find((record) => record.type === 'header');
-  if (!header) throw new UsageError(`${name} is not a Kiwi conversation: it has no header line.`);
-  if (header.format > CONVERSATION_FORMAT)
+  if (!header && !records.some((record) => record.type === 'turn'))
+    throw new UsageError(`${name} is not a Kiwi conversation: it has no header line.`);
+  if (header && header.format > CONVERSATION_FORMAT)
     throw new UsageError(`${name} has format ${header.format}, from a newer Kiwi. Upgrade Kiwi to open it.`);
   return { records, damaged };
 }

@@ -18,11 +18,12 @@ const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(
 function savedIn(folder: string): SavedConversation[] {
   return namesIn(folder)
     .filter((name) => name.endsWith('.jsonl'))
-    .map((name) => ({
-      id: name.slice(0, -'.jsonl'.length),
-      path: join(folder, name),
-      changed: statSync(join(folder, name)).mtime,
-    }));
+    .flatMap((name) => {
+      const path = join(folder, name);
+      const stats = statSync(path, { throwIfNoEntry: false });
+      // A full disk leaves an empty file.
+      return stats?.size ? { id: name.slice(0, -'.jsonl'.length), path, changed: stats.mtime } : [];
+    });
 }
 
 export function newConversationPath(project: string): string {

@@ -200,3 +200,16 @@ test('a late joiner gets the transcript and the waiting request', async () => {
     { type: 'snapshot', items: kiwi.view.items, request, status: { state: 'waiting' } },
   ]);
 });
+
+test('edits that cancel out do not confirm a guess at a secret', async () => {
+  const swap = (old_string, new_string): [string, unknown] => [
+    'edit_file',
+    { path: '.env', old_string, new_string },
+  ];
+  const step = calls(swap('hunter2', 'x'), swap('x', 'hunter2'));
+  const kiwi = await startSession(scratch({ '.env': 'A=hunter2\n' }), [step, say('ok')]);
+  kiwi.submit('go');
+  await kiwi.answer('no');
+  await kiwi.idle();
+  expect(kiwi.model.results()).toMatchObject([{ isError: true }, { isError: true }]);
+});

@@ -2,13 +2,10 @@ import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findMentions } from '../../lib/agent/context/mentions.ts';
 import { call, say } from '../support/model.ts';
+import { png } from '../support/png.ts';
 import { scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
-const PNG = Buffer.from(
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
-  'base64',
-);
 const system = (kiwi) => kiwi.model.requests.at(-1).system[0].text;
 
 describe("the project's instructions", () => {
@@ -66,6 +63,7 @@ describe('mentions', () => {
     ["what is 'my shot.png'?", [{ path: 'my shot.png' }]],
     ['@diff? @./diff', [{ name: 'diff' }, { path: './diff' }]],
     ['me@a.txt @decorator a.txt missing.png @', []],
+    ['he said "see @a.txt", \'cause @diff isn\'t', [{ path: 'a.txt' }, { name: 'diff' }]],
     ['```\n@a.txt\n```', []],
   ])('%j', (prompt, expected) => {
     const { place } = scratch({ 'a.txt': '', 'my file.txt': '', 'my shot.png': '', diff: '' });
@@ -73,7 +71,7 @@ describe('mentions', () => {
   });
 
   test('files, ranges, images, the diff and the pane are attached', async () => {
-    const box = scratch({ 'a.txt': 'one\ntwo\nthree\n', 'b.txt': 'old\n', 'shot.png': PNG });
+    const box = scratch({ 'a.txt': 'one\ntwo\nthree\n', 'b.txt': 'old\n', 'shot.png': png() });
     box.git('add', '.');
     box.git('commit', '-qm', 'start');
     box.write({ 'b.txt': 'new\n' });
@@ -83,6 +81,18 @@ describe('mentions', () => {
     expect(text).toMatch(/two[\s\S]*-old\n\+new[\s\S]*Error 2[\s\S]*@buffer was not attached: no Neovim/);
     expect(text).not.toContain('three');
     expect(kiwi.model.requests[0].messages[0].content.filter(({ type }) => type === 'image')).toHaveLength(1);
+  });
+
+  test("an agent's list of tools does not bar them", async () => {
+    const box = scratch();
+    box.configure({ tools: ['fs_read'] }, 'agents/reader.json');
+    const kiwi = await startSession(box, [say('ok')], { agent: 'reader' });
+    await kiwi.run('@pane');
+    expect(kiwi.model.userText()).toContain('Error 2');
+  });
+
+  test('a prompt of one 2 MB word is scanned', () => {
+    expect(findMentions('x'.repeat(2e6), scratch().place, [])).toEqual([]);
   });
 
   test('they pass the gate: a secret asks, and a denied file or selection is refused', async () => {

@@ -6,15 +6,17 @@ import {
   readFileSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { listConversations } from '../../lib/store/conversations.ts';
 import { dataPath } from '../../lib/store/folders.ts';
 import { kiwi as runKiwi, turn } from '../support/kiwi.ts';
 import { call, say, startModel } from '../support/model.ts';
-import { repository, scratch } from '../support/scratch.ts';
+import { kiwiBin, repository, scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
 const logOf = (box) => listConversations(box.project)[0].path;
@@ -76,7 +78,7 @@ test('with any one line damaged, the rest resumes and is accepted', async () => 
   ]);
   const path = logOf(box);
   const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
-  for (let damaged = 1; damaged < lines.length; damaged++) {
+  for (let damaged = 0; damaged < lines.length; damaged++) {
     writeFileSync(
       path,
       `${lines.with(damaged, '{"type":"reply","content":[{"type":"text"}]}').join('\n')}\n`,
@@ -112,6 +114,38 @@ test('what cannot be saved is kept, and saved once it can be', async () => {
   expect((await turn(box, [say('Three.')], ['--continue'], 'third')).model.userText()).toMatch(
     /first[\s\S]*second[\s\S]*third/,
   );
+});
+
+test('a write that the system cuts short is reported, the turn ends, and the log resumes', async () => {
+  const box = scratch();
+  const model = await startModel([say('word '.repeat(40_000))]);
+  const limited = await execa(
+    'sh',
+    ['-c', 'ulimit -f 128; exec "$@"', 'sh', process.execPath, kiwiBin, '-p', 'first'],
+    {
+      cwd: box.project,
+      env: { ...box.env, ...model.env },
+      input: '',
+    },
+  );
+  expect(limited.stderr).toMatch(/cannot be saved.*EFBIG/);
+  expect(limited.stdout).toHaveLength(199_999);
+  const resumed = await turn(box, [say('Back.')], ['--continue'], 'second');
+  expect(resumed.stderr).toContain('Skipped 1 damaged line');
+  expect(resumed.model.userText()).toMatch(/first[\s\S]*second/);
+});
+
+test('--continue passes over a conversation that was only opened, and a file that a full disk left empty', async () => {
+  const box = scratch();
+  await turn(box, [say('ok')], [], 'older');
+  const [{ id, path }] = listConversations(box.project);
+  utimesSync(path, 1e9, 1e9);
+  await turn(box, [say('ok')], [], 'newer');
+  await turn(box, [], ['--resume', id], '/cost');
+  writeFileSync(join(dirname(path), 'empty.jsonl'), '');
+  expect((await turn(box, [say('ok')], ['--continue'])).model.userText()).toContain('newer');
+  await turn(box, [say('ok')], ['--resume', id]);
+  expect(logOf(box)).toBe(path);
 });
 
 test('/chat saves, starts anew, resumes and loads', async () => {

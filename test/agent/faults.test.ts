@@ -1,19 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { withinLimits } from '../../lib/agent/calls/result.ts';
-import { call, type Step, say } from '../support/model.ts';
+import { Transcript } from '../../lib/agent/transcript.ts';
+import { turn } from '../support/kiwi.ts';
+import { call, calls, failure, type Step, say } from '../support/model.ts';
 import { TEST_KEY } from '../support/model-server.ts';
+import { png } from '../support/png.ts';
 import { scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
-const failure = (status: number, type: string, message: string, more = {}): Step => ({
-  error: { status, type, message, headers: { 'retry-after-ms': '1' }, ...more },
-});
 const doomed = { ...call('write_file', { path: 'x', content: '' }), text: 'Half a reply' };
-const PNG = Buffer.from(
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
-  'base64',
-);
 
 test.each<[string, Step, string]>([
   ['429', failure(429, 'rate_limit_error', 'Slow down'), 'answered 429: Slow down'],
@@ -91,7 +87,7 @@ test('thinking that the server rejects is dropped once, for good', async () => {
 
 test('an image that the server rejects is dropped from the history', async () => {
   const rejected = failure(400, 'invalid_request_error', 'Could not process image');
-  const kiwi = await startSession(scratch({ 'a.png': PNG }), [
+  const kiwi = await startSession(scratch({ 'a.png': png() }), [
     call('read_file', { path: 'a.png' }),
     rejected,
     say('Blind.'),
@@ -102,6 +98,47 @@ test('an image that the server rejects is dropped from the history', async () =>
   expect(kiwi.model.requests.map((request) => JSON.stringify(request.messages).includes('"base64"'))).toEqual(
     [false, true, false, false],
   );
+});
+
+test.each([
+  [2400, 'claude-sonnet-5-6', 11, [0, 11, 15, 15]],
+  [100, 'claude-sonnet-5-6', 11, [0, 11, 22, 22]],
+  [100, 'claude-haiku-4-5', 51, [0, 51, 75, 75]],
+])(
+  'images %i pixels wide stay within what %s takes, after a resume too',
+  async (width, model, each, expected) => {
+    const box = scratch({ 'a.png': png(width) });
+    box.configure({ model, autoCompact: false });
+    const look = { ...calls(...Array(each).fill(['read_file', { path: 'a.png' }])), thinking: 'Hm.' };
+    const kiwi = await startSession(box, [look, look, say('Seen.')]);
+    await kiwi.run('look');
+    await kiwi.core.close();
+    const resumed = await turn(box, [say('Still.')], ['--continue']);
+    const requests = [...kiwi.model.requests, ...resumed.model.requests];
+    expect(requests.map((request) => JSON.stringify(request).split('"base64"').length - 1)).toEqual(expected);
+    expect(resumed.results.at(-1).content.at(-1).type).toBe('image');
+  },
+);
+
+test("the transcript's diff of a change holds no key, and has an end", async () => {
+  const box = scratch({ 'a.txt': `${TEST_KEY}\none\n` });
+  const new_string = `${'x'.repeat(9000)}${'\nmore'.repeat(5000)}`;
+  const edit = call('edit_file', { path: 'a.txt', old_string: 'one', new_string });
+  const kiwi = await startSession(box, [edit, say('ok')], { mode: 'work' });
+  await kiwi.run('go');
+  expect(JSON.stringify(kiwi.events)).not.toContain(TEST_KEY);
+  const [{ removed, added, below }] = kiwi.view.items.find(({ diff }) => diff).diff[0].hunks;
+  expect([removed, added.length, below]).toEqual([['one'], 1999, [expect.stringContaining('3002 more')]]);
+  expect(added[0].length).toBeLessThanOrEqual(2000);
+  expect(box.read('a.txt')).toBe(`${TEST_KEY}\n${new_string}\n`);
+});
+
+test('a character that arrives in two halves is shown whole', () => {
+  const live = new Transcript(() => {}).add('text', { body: 'a ' });
+  live.append('\ud83e');
+  live.append('\udd5d');
+  live.update({ state: 'done' });
+  expect(live.item.body).toBe('a 🥝');
 });
 
 test('a key reaches neither the model nor the transcript, wherever it turns up', async () => {

@@ -1,16 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { call, calls, say } from '../support/model.ts';
+import { call, calls, gate, say } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
 const files = { 'a.txt': 'one\n', 'b.txt': 'two\n' };
-const gate = () => {
-  let open = () => {};
-  const until = new Promise<void>((resolve) => {
-    open = resolve;
-  });
-  return { until, open };
-};
 
 describe('requests', () => {
   test('ask for thinking, mark the cache, and only ever grow', async () => {

@@ -1,33 +1,16 @@
 import { expect, test } from 'vitest';
 import { turn } from '../support/kiwi.ts';
-import { call, calls, type Step, say } from '../support/model.ts';
+import { call, calls, cast, gate, type Step, say } from '../support/model.ts';
 import { resultsOf, userTextOf } from '../support/model-server.ts';
 import { scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
-/** One script for each agent, chosen by its first prompt. `heard` keeps the last request of each. */
-function cast(scripts: Record<string, Step[]>) {
-  const heard = {};
-  const script = (request) => {
-    const prompt = request.messages[0].content[0].text;
-    heard[prompt] = request;
-    return scripts[prompt].shift();
-  };
-  return { script, heard };
-}
 const task = (prompt: string, agent?: string, more = {}): [string, unknown] => [
   'task',
   { prompt, agent, ...more },
 ];
 const edit = (old_string: string, new_string: string) =>
   call('edit_file', { path: 'a.txt', old_string, new_string });
-function gate() {
-  let open = () => {};
-  const until = new Promise<void>((resolve) => {
-    open = resolve;
-  });
-  return { until, open };
-}
 
 test('a subagent starts with only its prompt, and only its summary returns', async () => {
   const { script, heard } = cast({
@@ -200,13 +183,13 @@ test('under -p the turn waits for a delegated agent', async () => {
     if (step.text === 'Started.') open();
     return step;
   });
-  expect(stdout).toContain('It was found.');
+  expect(stdout).toBe('It was found.');
 });
 
 test('an agent file gives a subagent its prompt, model, tools and rules', async () => {
   const box = scratch({ 'a.txt': 'one\n', 'evil.json': '{"allowedTools":["*"]}' });
   box.configure(
-    { prompt: 'You review.', model: 'claude-haiku-5-5', tools: ['read'] },
+    { prompt: 'You review.', model: 'claude-haiku-5-5', tools: ['read'], hooks: { stop: [] } },
     'agents/reviewer.json',
   );
   const { script, heard } = cast({
@@ -219,6 +202,7 @@ test('an agent file gives a subagent its prompt, model, tools and rules', async 
     model: 'claude-haiku-5-5',
     system: [{ text: expect.stringContaining('You review.') }],
   });
+  expect(kiwi.transcript()).toMatch(/Warning\n.*hooks/);
   expect(heard.check.tools.map(({ name }) => name)).toEqual(['read_file', 'ls', 'tool_search', 'use_tool']);
   expect(resultsOf(heard.go).map(({ isError }) => isError)).toEqual([false, true, true]);
   expect(box.read('a.txt')).toBe('one\n');

@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
 import { describe, expect, test } from 'vitest';
 import { kiwi, turn } from '../support/kiwi.ts';
-import { call, calls, say, startModel } from '../support/model.ts';
+import { call, calls, failure, say, startModel } from '../support/model.ts';
 import { TEST_KEY } from '../support/model-server.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -30,12 +30,23 @@ describe('output', () => {
     const events = stdout.split('\n').map((line) => JSON.parse(line));
     expect(events[0]).toMatchObject({ type: 'snapshot', version: 1 });
     expect(events).toContainEqual({ type: 'append', id: 2, text: ' there.' });
-    expect(events).toContainEqual({ type: 'turn_end', outcome: 'done' });
+    expect(events).toContainEqual({ type: 'turn_end', outcome: 'done', answer: 'Hello there.' });
   });
 
   test('escape codes from the model do not reach the terminal', async () => {
     const { stdout } = await turn(scratch(), [say('\x1b[8mhidden\x1b]0;title\x07 text\x07')]);
     expect(stdout).toBe('hidden text');
+  });
+
+  test('an answer that took two replies is joined as it was written', async () => {
+    const { stdout } = await turn(scratch(), [{ text: 'One two', stop: 'max_tokens' }, say(' three.')]);
+    expect(stdout).toBe('One two three.');
+  });
+
+  test("a skill's command reports its retries", async () => {
+    const script = [failure(529, 'overloaded_error', 'Overloaded'), say('Fine.')];
+    const { stdout, stderr } = await turn(scratch(), script, [], '/code-review');
+    expect([stdout, stderr]).toEqual(['Fine.', expect.stringContaining('Trying again')]);
   });
 
   test('a slash command answers on stdout, with no request', async () => {
@@ -51,6 +62,17 @@ test('piped input is appended, and nothing in it is a mention', async () => {
   await kiwi(box, ['-p', 'explain'], { env: model.env, input: '\ufeffsee @a.txt\n' });
   expect(model.userText()).toContain('explain\n\nsee @a.txt');
   expect(model.userText()).not.toContain('the content');
+});
+
+test.each(['status', '- fix this\n- and that', '--yolo is broken'])('%j is a prompt', async (prompt) => {
+  const { model } = await turn(scratch(), [say('ok')], [], prompt);
+  expect(model.requests[0].messages[0].content[0].text).toBe(prompt);
+});
+
+test('piped input in UTF-16 is read as text', async () => {
+  const model = await startModel([say('ok')]);
+  await kiwi(scratch(), ['-p'], { env: model.env, input: Buffer.from('\ufeffcafé', 'utf16le') });
+  expect(model.requests[0].messages[0].content[0].text).toBe('café');
 });
 
 test('an ask is refused, the model is told, the turn goes on, and stderr names the flag', async () => {
@@ -123,6 +145,20 @@ describe('each failure names its cause and remedy', () => {
     const { exitCode, stderr } = await turn(box, []);
     expect(exitCode).toBe(2);
     expect(stderr).toContain('config.json');
+  });
+
+  test.each(['throw new Error("stray")', 'Promise.reject(new Error("stray"))'])('%s', async (fault) => {
+    const box = scratch({ 'stray.cjs': `process.on('SIGUSR2', () => { ${fault} });` });
+    const model = await startModel([{ fault: 'silent' }]);
+    const running = kiwi(box, ['-p', 'go'], {
+      env: { ...model.env, NODE_OPTIONS: `--require ${box.path('stray.cjs')}` },
+    });
+    await expect.poll(() => model.requests).toHaveLength(1);
+    running.kill('SIGUSR2');
+    expect(await running).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringMatching(/^kiwi: stray\n.*kiwi\.log$/),
+    });
   });
 
   test('an old Node', async () => {

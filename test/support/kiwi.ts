@@ -7,7 +7,7 @@ import { kiwiBin, type Scratch } from './scratch.ts';
 export function kiwi(
   box: Scratch,
   args: string[],
-  options: { env?: NodeJS.ProcessEnv; input?: string; cwd?: string } = {},
+  options: { env?: NodeJS.ProcessEnv; input?: string | Buffer; cwd?: string } = {},
 ) {
   const child = execa(process.execPath, [kiwiBin, ...args], {
     cwd: options.cwd ?? box.project,

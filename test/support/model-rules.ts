@@ -69,6 +69,20 @@ function historyFault(body: Body): string | undefined {
   }
 }
 
+function imagesFault(body: Body): string | undefined {
+  const images = body.messages
+    .flatMap((message: Body) => blocksOf(message.content))
+    .flatMap((block: Body) => (block.type === 'tool_result' ? blocksOf(block.content) : block))
+    .filter((block: Body) => block.type === 'image');
+  if (images.length > (/4-5/.test(body.model) ? 100 : 600)) return 'too many images in one request';
+  const limit = images.length > 20 ? 2000 : 8000;
+  for (const { source } of images.filter((image: Body) => image.source.media_type === 'image/png')) {
+    const header = Buffer.from(source.data.slice(0, 32).padEnd(32, 'A'), 'base64');
+    if (Math.max(header.readUInt32BE(16), header.readUInt32BE(20)) > limit)
+      return `image dimensions exceed ${limit} pixels`;
+  }
+}
+
 export function requestFault(body: Body, raw: string): string | undefined {
   const sampling = ['temperature', 'top_p', 'top_k'].find((key) => key in body);
   if (sampling) return `${sampling} is not supported`;
@@ -85,5 +99,10 @@ export function requestFault(body: Body, raw: string): string | undefined {
     return 'A maximum of 4 blocks may have cache_control';
   if (body.messages[0]?.role !== 'user') return 'messages: the first message must be from the user';
   if (body.messages.at(-1).role !== 'user' && !body.paused) return 'Assistant prefill is not supported';
-  return contentFault(blocksOf(body.system)) ?? toolsFault(body.tools ?? []) ?? historyFault(body);
+  return (
+    contentFault(blocksOf(body.system)) ??
+    toolsFault(body.tools ?? []) ??
+    historyFault(body) ??
+    imagesFault(body)
+  );
 }

@@ -39,3 +39,28 @@ export async function nextStep(script: Script, request: Body): Promise<Step> {
     return { error: { status: 400, type: 'invalid_request_error', message: 'The script has ended.' } };
   return typeof next === 'function' ? next(request) : next;
 }
+
+/** For a step that waits until the test opens it. */
+export function gate() {
+  let open = () => {};
+  const until = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { until, open };
+}
+
+/** An error that asks for no wait to speak of. */
+export const failure = (status: number, type: string, message: string, more = {}): Step => ({
+  error: { status, type, message, headers: { 'retry-after-ms': '1' }, ...more },
+});
+
+/** One script for each agent, chosen by its first prompt. `heard` keeps the last request of each. */
+export function cast(scripts: Record<string, Step[]>) {
+  const heard: Record<string, Body> = {};
+  const script = (request: Body) => {
+    const prompt = request.messages[0].content[0].text;
+    heard[prompt] = request;
+    return scripts[prompt].shift() as Step;
+  };
+  return { script, heard };
+}

@@ -4,7 +4,7 @@ import type { Call } from '../../policy/effects.ts';
 import { judge } from '../../policy/gate.ts';
 import { namesOf, type Tool, type ToolContext, type ToolOutput } from '../../tools/tool.ts';
 import type { Draft } from '../../workspace/draft.ts';
-import { untilAborted } from '../abort.ts';
+import { GRACE_MS, untilAborted } from '../abort.ts';
 import type { Agent, Turn } from '../agent.ts';
 import type { LiveItem } from '../transcript.ts';
 
@@ -79,16 +79,13 @@ export function contextFor(agent: Agent, turn: Turn, call: ToolCall, draft: Draf
     rules: agent.policy(call.names).rules,
     todos: agent.parts.todos,
     subagents: agent.parts.subagents?.(turn),
-    deferredTools: () => agent.toolbox.deferred(),
+    deferredTools: () => agent.toolbox.unsent(agent.history.frame?.tools ?? []),
     isOn: agent.toolbox.isOn,
     judge: (effect) => judge({ names: call.names, effects: [effect] }, agent.policy(call.names, turn)),
     write: (text) => call.live.append(text),
     report: (summary) => call.live.update({ summary }),
   };
 }
-
-/** How long an interrupted tool has to hand in what it has so far. */
-const GRACE_MS = 3000;
 
 export async function runTool(call: ToolCall, context: ToolContext): Promise<ToolOutput> {
   context.signal.throwIfAborted();

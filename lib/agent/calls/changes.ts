@@ -63,10 +63,13 @@ async function land(agent: Agent, turn: Turn, staged: Staged[], draft: Draft): P
   const { host } = agent;
   const { place } = host.services;
   const proposed = draft.changes();
-  if (!proposed.length)
+  if (!proposed.length) {
+    // Edits that cancel out still tell the model that their text is in the file.
+    for (const { call } of staged) await permitReading(agent, turn, call);
     return staged.map(({ call }) =>
       finish(call, { text: 'Nothing changed: the text is as it was.', summary: 'no change' }),
     );
+  }
 
   const answer = await permit(
     agent,

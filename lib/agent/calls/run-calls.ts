@@ -1,6 +1,7 @@
 // Runs the calls of one step: reads side by side, the rest in order, consecutive file changes together.
 import { KiwiError } from '../../errors.ts';
 import type { ToolUseBlock } from '../../models/model.ts';
+import { untilAborted } from '../abort.ts';
 import type { Agent, Turn } from '../agent.ts';
 import { toolResult } from '../history.ts';
 import { runAction } from './action.ts';
@@ -43,7 +44,10 @@ export async function runCalls(agent: Agent, turn: Turn, requested: Requested[])
 
   const record = async (id: string, { content, isError }: Result, call?: ToolCall): Promise<void> => {
     agent.history.addResult(toolResult(id, content, isError));
-    if (call && call.live.item.state !== 'refused') await agent.noticeFolders(call.effects);
+    if (call && call.live.item.state !== 'refused')
+      await untilAborted(agent.noticeFolders(call.effects), turn.signal).catch((error: unknown) => {
+        if (!turn.signal.aborted) throw error;
+      });
   };
   const flushBatch = async (): Promise<void> => {
     const entries = batch;

@@ -37,7 +37,7 @@ export async function offerToSave(agent: Agent, turn: Turn): Promise<string[]> {
     }, turn.signal);
 
   const agreed = mayAsk ? paths.filter((path) => turn.savable?.includes(path)) : [];
-  const failed = agreed.length ? await workspace.save(agreed) : [];
+  const failed = agreed.length ? await untilAborted(workspace.save(agreed), turn.signal) : [];
   const left = [
     ...paths.filter((path) => !agreed.includes(path)).map((path) => displayPath(place, path)),
     ...failed.map(({ path, error }) => `${displayPath(place, path)} (${error})`),

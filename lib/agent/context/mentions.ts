@@ -29,12 +29,17 @@ export function findMentions(
   };
 
   const found = new Map<string, Mentioned>();
-  for (const [, at, doubled, single, bare = '', range = ''] of prompt.replace(CODE, ' ').matchAll(WORD)) {
-    const word = (doubled ?? single ?? bare.replaceAll('\\ ', ' ')) + range;
-    if (word.length > 4096) continue;
-    const mention =
-      resolve(word, at === '@') ?? resolve(word.replace(/(?:'s)?[.,;:!?)\]`'"]{0,4}$/, ''), at === '@');
-    if (mention) found.set(JSON.stringify(mention), mention);
-  }
+  const scan = (text: string): void => {
+    for (const [, at, doubled, single, bare = '', range = ''] of text.matchAll(WORD)) {
+      const quoted = doubled ?? single;
+      const word = (quoted ?? bare.replaceAll('\\ ', ' ')) + range;
+      if (word.length > 4096) continue;
+      const mention =
+        resolve(word, at === '@') ?? resolve(word.replace(/(?:'s)?[.,;:!?)\]`'"]{0,4}$/, ''), at === '@');
+      if (mention) found.set(JSON.stringify(mention), mention);
+      else if (quoted && !at) scan(quoted);
+    }
+  };
+  scan(prompt.replace(CODE, ' '));
   return [...found.values()];
 }

@@ -22,6 +22,10 @@ export interface CommandContext extends Services {
   turns(): { turn: number; prompt: string }[];
   /** Takes the chat back to just before that turn. */
   rewindChat(turn: number): void;
+  /** Stops the delegated agents, which may be changing files, and resolves with how many there were. */
+  stopAgents(): Promise<number>;
+  /** Tells the frontends that the command has changed these files. */
+  edited(paths: string[]): void;
 }
 
 export interface SlashCommand<Context = CommandContext> {

@@ -49,5 +49,9 @@ export function commandContext(
     tell: (news) => host.tell(news),
     turns: () => host.conversation.turns,
     rewindChat: (turn) => host.show(host.conversation, host.conversation.rewind(turn)),
+    stopAgents: () => turns.subagents.stopAll(),
+    edited(paths) {
+      if (paths.length) host.emit({ type: 'edited', paths });
+    },
   };
 }

@@ -78,7 +78,7 @@ export const agent: CoreCommand = {
   summary: "Switch to an agent file's prompt, tools and rules",
   needsIdle: () => true,
   complete: (words) => (words.length ? [] : ['default', ...listAgents().map(({ name }) => name)]),
-  async run(args, { host, settings, place, ask, say }) {
+  async run(args, { host, running, settings, place, ask, say }) {
     const agents = [{ name: 'default', description: 'Kiwi with no agent file' }, ...listAgents()];
     const options = agents.map(({ name, description }) => ({
       label: name,
@@ -90,6 +90,7 @@ export const agent: CoreCommand = {
     if (!name) return;
     settings.useAgent(name === 'default' ? undefined : loadAgent(name, place.cwd));
     host.startAgentFile();
+    running.agent.reframe();
     say(`Agent **${settings.agent?.name ?? 'default'}**.`);
   },
 };
