@@ -46,7 +46,11 @@ test('a renamed file keeps its buffer, cursor and undo history', async () => {
   await applied([{ kind: 'rename', path: before.path, to, before, after: before.text.replace('one', '1') }]);
   expect([existsSync(before.path), box.read(to)]).toEqual([false, '1\ntwo\nthree!\n']);
   expect(await buffers()).toEqual(['b %.lua']);
-  expect(await nvim.lua(`return { vim.fn.line('.'), vim.bo.filetype }`)).toEqual([3, 'lua']);
+  expect(await nvim.lua(`return { vim.fn.line('.'), vim.bo.filetype, vim.fn.bufname() }`)).toEqual([
+    3,
+    'lua',
+    'sub/b %.lua',
+  ]);
   await nvim.keys('uu:w<CR>');
   expect(box.read(to)).toBe(TEXT);
   await expectNoPrompt();

@@ -61,7 +61,11 @@ function M.follow(buf, to)
     end
   end
   buffer.despite_swap(function()
-    buffer.run(buf, "file " .. vim.fn.fnameescape(to))
+    -- Relative, as the user would have typed it. The status line shows the name as it is given.
+    local name = vim.api.nvim_buf_call(buf, function()
+      return vim.fn.fnamemodify(to, ":.")
+    end)
+    buffer.run(buf, "file " .. vim.fn.fnameescape((name:gsub("^~", "./~"))))
   end)
   -- `:file` leaves a buffer with the old name behind.
   for _, other in ipairs(vim.api.nvim_list_bufs()) do
