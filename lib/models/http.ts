@@ -40,7 +40,7 @@ export function proxyFor(url: URL): string {
 const dispatchers = new Map<string, Dispatcher>();
 
 async function sendByProxy(url: URL, proxy: string, { lookup, ...outgoing }: Outgoing): Promise<Incoming> {
-  const { EnvHttpProxyAgent, request } = await import('undici');
+  const { EnvHttpProxyAgent, request } = await import('./undici.ts');
   const dispatcher =
     (!lookup && dispatchers.get(proxy)) ||
     // Callers keep their own deadlines. Many proxies tunnel only to port 443, so plain HTTP is forwarded.

@@ -1,5 +1,6 @@
+import { createServer as createHttpServer, request } from 'node:http';
 import { createServer } from 'node:net';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { kiwi, turn } from '../support/kiwi.ts';
 import { call, calls, failure, say, startModel } from '../support/model.ts';
 import { TEST_KEY } from '../support/model-server.ts';
@@ -73,6 +74,27 @@ test('piped input in UTF-16 is read as text', async () => {
   const model = await startModel([say('ok')]);
   await kiwi(scratch(), ['-p'], { env: model.env, input: Buffer.from('\ufeffcafé', 'utf16le') });
   expect(model.requests[0].messages[0].content[0].text).toBe('café');
+});
+
+test('the model is reached through the proxy that the environment names', async () => {
+  const model = await startModel([say('Proxied.')]);
+  const proxy = createHttpServer((incoming, response) => {
+    const { method, headers, url } = incoming;
+    const onward = request(model.url + new URL(url).pathname, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
+    incoming.pipe(onward);
+  });
+  await new Promise<void>((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void proxy.close());
+  const box = scratch();
+  box.configure({ maxRetries: 0 });
+  const env = {
+    ...model.env,
+    ANTHROPIC_BASE_URL: 'http://model.invalid',
+    http_proxy: `127.0.0.1:${proxy.address().port}`,
+  };
+  expect(await kiwi(box, ['-p', 'go'], { env })).toMatchObject({ stdout: 'Proxied.', stderr: '' });
 });
 
 test('an ask is refused, the model is told, the turn goes on, and stderr names the flag', async () => {
