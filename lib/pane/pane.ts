@@ -24,6 +24,7 @@ export class Pane {
   private readonly prompt: Prompt;
   private readonly view: View;
   private frame: NodeJS.Timeout | undefined;
+  private echo: NodeJS.Immediate | undefined;
   private spinner: NodeJS.Timeout | undefined;
   private paintedAt = Number.NEGATIVE_INFINITY;
   private inTurn = false;
@@ -76,7 +77,9 @@ export class Pane {
       if (!this.paneKey(name, isTyping) && !(isTyping && this.prompt.key(key)) && name === 'escape')
         this.escape();
     }
-    this.redraw();
+    // Typing shows at once, in one frame for all the keys of a read. A wheel is too fast for that.
+    if (WHEEL[name]) this.redraw();
+    else this.echo ??= setImmediate(() => this.paint());
   }
 
   /** Asks for a frame. However often it is called, frames keep their distance. */
@@ -88,14 +91,20 @@ export class Pane {
   close(): void {
     this.prompt.clear();
     this.ask(undefined);
+    this.stopTimers();
+  }
+
+  private stopTimers(): void {
+    clearImmediate(this.echo);
     clearTimeout(this.frame);
     clearTimeout(this.spinner);
+    this.echo = undefined;
+    this.frame = undefined;
   }
 
   private paint(): void {
-    this.frame = undefined;
+    this.stopTimers();
     this.paintedAt = performance.now();
-    clearTimeout(this.spinner);
     const { size } = this.terminal;
     if (!size) return;
     this.terminal.paint(this.view.draw(size.width, size.height));

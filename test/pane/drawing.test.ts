@@ -231,6 +231,17 @@ describe('the cost of drawing', () => {
     expect(vi.getTimerCount()).toBe(0);
   });
 
+  it('is one frame for the keys of a read, with no wait for the next', () => {
+    const pane = fakePane();
+    const before = pane.seen.frames;
+    for (const keys of ['ab', 'cd']) {
+      pane.feed(keys);
+      pane.wait(0);
+    }
+    expect(textOf(pane.seen.rows)).toContain('❯ abcd');
+    expect(pane.seen.frames - before).toBe(2);
+  });
+
   it('is at most 40 frames for a second with 5,000 wheel events', () => {
     const pane = fakePane([item(1, { body: numbered(100) })]);
     const before = pane.seen.frames;
