@@ -186,3 +186,11 @@ test('a search asks nothing about denied and secret files, which drop out of it'
   expect(seen('.', { yolo: true })).toEqual(['src/a.ts', 'out/a', '../outside/a']);
   expect(seen('.env')).toEqual(['src/a.ts', '.env']);
 });
+
+test('a link to a secret drops out of a folder with many hits', () => {
+  const names = Array.from({ length: 9 }, (_, index) => `src/${index}.ts`);
+  const box = gate({ '.env': '', ...Object.fromEntries(names.map((name) => [name, ''])) });
+  box.link('src/last.ts', '../.env');
+  const visible = visibleTo(box.reading('.'), box.policy());
+  expect([...names, 'src/last.ts'].filter((name) => visible(box.path(name)))).toEqual(names);
+});

@@ -1,8 +1,10 @@
-import { lstatSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
+/** From this many paths in one folder, listing it is cheaper than asking about each. */
+const BUSY_VISITS = 4;
 
 function inspect(path: string, stat: typeof statSync): Stats | undefined {
   try {
@@ -45,15 +47,27 @@ export function realPath(path: string): string {
   return join(real, missing.join('/'));
 }
 
-/** `realPath` for many tidy paths in a row: each folder is resolved once. */
+/** The entries of a folder that are sure to be no links. */
+function plainEntries(folder: string): Set<string> {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return new Set(entries.filter((entry) => entry.isFile()).map(({ name }) => name));
+  } catch {
+    // Each path is then looked at by itself.
+    return new Set();
+  }
+}
+
+/** `realPath` for many tidy paths in a row: each folder is resolved once, and a busy one is listed once. */
 export function pathResolver(): (path: string) => string {
-  const folders = new Map<string, string>();
+  const folders = new Map<string, { real: string; visits: number; plain?: Set<string> }>();
   return (path) => {
-    if (isLink(path)) return realPath(path);
-    const folder = dirname(path);
-    const real = folders.get(folder) ?? realPath(folder);
-    folders.set(folder, real);
-    return real === folder ? path : join(real, basename(path));
+    const [folder, name] = [dirname(path), basename(path)];
+    const known = folders.get(folder) ?? { real: realPath(folder), visits: 0 };
+    folders.set(folder, known);
+    if (++known.visits === BUSY_VISITS) known.plain = plainEntries(folder);
+    if (!known.plain?.has(name) && isLink(path)) return realPath(path);
+    return known.real === folder ? path : join(known.real, name);
   };
 }
 
