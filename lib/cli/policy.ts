@@ -3,10 +3,12 @@ import * as z from 'zod/mini';
 import { parseInput } from '../agent/calls/call.ts';
 import { isListed } from '../agent/toolbox.ts';
 import { KiwiError, messageOf, UsageError } from '../errors.ts';
+import { BuiltInSkills } from '../extensions/skills/built-in.ts';
 import { Skills } from '../extensions/skills.ts';
 import { findPlace, type Place } from '../place.ts';
 import type { Call, Decision, Effect } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
+import { isRecord } from '../store/json-file.ts';
 import { oneLine } from '../text/clip.ts';
 import { stripControls } from '../text/controls.ts';
 import { useTool } from '../tools/extensions/use-tool.ts';
@@ -29,11 +31,20 @@ function mcpCall(name: string): Call | undefined {
   };
 }
 
-/** Text that permissions do not depend on, such as a file's content, may be left out. */
+const EDIT = { old_string: 'a', new_string: 'b' };
+/** Stands in for the fields that permissions do not depend on, so that they may be empty or left out. */
+const IMMATERIAL = {
+  ...EDIT,
+  ...Object.fromEntries(
+    'content message prompt query text thought title'.split(' ').map((name) => [name, 'a']),
+  ),
+  edits: [EDIT],
+  todos: [],
+  questions: [{ question: 'a' }],
+};
+
 function effectsOf(tool: Tool, input: unknown, place: Place): Effect[] {
-  const filler = { content: '', old_string: 'a', new_string: 'b', pattern: 'a', message: 'a', prompt: 'a' };
-  const filled =
-    input && typeof input === 'object' && !Array.isArray(input) ? { ...filler, ...input } : input;
+  const filled = isRecord(input) ? { pattern: 'a', ...input, ...IMMATERIAL } : input;
   return tool.effects(parseInput(tool, filled), place);
 }
 
@@ -49,11 +60,16 @@ function callOf(name: string, input: unknown, place: Place): Call {
   return call;
 }
 
+/** A check writes nothing. */
+class UncopiedSkills extends BuiltInSkills {
+  override sync(): void {}
+}
+
 function openCheck(options: Options): Check {
   const place = findPlace(process.cwd());
   const { settings, flags } = openSettings(options, place);
   for (const warning of settings.warnings) console.error(`kiwi: ${stripControls(warning)}`);
-  const skillFolders = new Skills(place).folders;
+  const skillFolders = new Skills(place, new UncopiedSkills()).folders;
   const rules = settings.current;
   return (tool, input) => {
     const call = callOf(tool, input, place);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { kiwi } from '../support/kiwi.ts';
 import { type Scratch, scratch } from '../support/scratch.ts';
@@ -13,7 +13,7 @@ async function decisions(box: Scratch, calls: [string, unknown?][], flags: strin
     .join(' ');
 }
 
-test('it prints one decision, and runs nothing', async () => {
+test('it prints one decision, and neither runs nor writes anything', async () => {
   const box = scratch();
   const args = ['policy', 'check', '--mode', 'work', 'execute_bash', '{"command":"touch made"}'];
   const { stdout, exitCode } = await kiwi(box, args);
@@ -23,6 +23,20 @@ test('it prints one decision, and runs nothing', async () => {
     class: 'writes',
   });
   expect([exitCode, existsSync(box.path('made'))]).toEqual([0, false]);
+  expect(readdirSync(box.home)).toEqual(['.gitconfig']);
+});
+
+test('fields that permissions do not depend on may be empty or missing', async () => {
+  const got = await decisions(scratch(), [
+    ['multi_edit', { path: 'a', edits: [] }],
+    ['edit_file', { path: 'a', old_string: '', new_string: '' }],
+    ['remember', { scope: 'user' }],
+    ['web_search'],
+    ['todo_write'],
+    ['ask_questions', { questions: [] }],
+    ['report'],
+  ]);
+  expect(got).toBe('ask ask ask ask allow allow allow');
 });
 
 test('it judges aliases, MCP tools and use_tool by the rules in config.json', async () => {

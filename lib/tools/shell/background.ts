@@ -6,8 +6,12 @@ import { defineTool, described, type ToolOutput } from '../tool.ts';
 import { commandLine } from './bash.ts';
 import { withNote } from './result.ts';
 
+const NOT_AN_ID = 'must be the number that bash_background gave';
 // Models send an id as a number or as its digits.
-const id = z.pipe(z.union([z.int(), z.string().check(z.regex(/^\d+$/))]), z.transform(Number));
+const id = z.pipe(
+  z.union([z.int(), z.string().check(z.regex(/^\d+$/, NOT_AN_ID))], NOT_AN_ID),
+  z.transform(Number),
+);
 
 function report(job: Job): ToolOutput {
   const output = job.command.output.take();
