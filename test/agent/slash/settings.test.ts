@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { credentialsPath, readKey } from '../../../lib/store/credentials.ts';
 import { readJsonFile } from '../../../lib/store/json-file.ts';
 import { configFile } from '../../../lib/store/settings.ts';
 import { describeSettings } from '../../../lib/store/settings-schema.ts';
+import { CHAT_KEY, startChatModel } from '../../support/chat-server.ts';
 import { say } from '../../support/model.ts';
 import { TEST_KEY } from '../../support/model-server.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -91,6 +92,22 @@ test('first run: another server, by protocol, key and a typed model', async () =
   await session.idle();
   expect(readJsonFile(configFile())).toEqual({ provider: 'openai', baseUrl: session.url, model: 'my-model' });
   expect(readKey('OPENAI_API_KEY')).toBe(TEST_KEY);
+});
+
+test('first run: OpenAI takes a key, lists its models with it, and answers the next prompt', async () => {
+  const session = await start({ firstRun: true });
+  const server = await startChatModel([say('hello')]);
+  vi.stubEnv('OPENAI_BASE_URL', server.env.OPENAI_BASE_URL);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  session.submit('/config');
+  await session.pick('OpenAI');
+  expect(await session.type(CHAT_KEY)).toMatchObject({ secret: true });
+  const { options } = await session.answer({ choice: 'yes', picked: [0] });
+  await session.idle();
+  expect(readJsonFile(configFile())).toEqual({ provider: 'openai', model: options[0].label });
+  await session.run('hi');
+  expect(session.transcript()).toContain('hello');
+  expect(session.holders(CHAT_KEY)).toEqual([credentialsPath()]);
 });
 
 test('first run: cancelling at the last question saves nothing', async () => {
