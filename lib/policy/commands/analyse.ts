@@ -1,8 +1,10 @@
 import { messageOf } from '../../errors.ts';
 import type { Place } from '../../place.ts';
+import { oneLine } from '../../text/clip.ts';
 import type { Analysis } from './analysis.ts';
 import { startingShell } from './shell.ts';
 import { Refusal } from './trace.ts';
+import { unsetVariables } from './unset.ts';
 import { parseScript, ScriptWalker } from './walker.ts';
 
 const MAX_BYTES = 100 * 1024;
@@ -15,7 +17,17 @@ export function analyse(line: string, place: Place): Analysis {
     return refused('the command line is longer than 100 KB; put long text in a file with write_file');
   }
   if (line.includes('\0')) return refused('the command line holds a NUL character, which no shell accepts');
-  const walker = new ScriptWalker(place.project);
+  const analysis = follow(line, place, []);
+  const unset = !analysis.blocked && /\b(rm|find|rsync)\b/.test(line) ? unsetVariables(line) : [];
+  // Only what is blocked comes from this second reading: nothing is allowed because a variable is empty.
+  const blocked = unset.length ? follow(line, place, unset).blocked : undefined;
+  if (!blocked) return analysis;
+  const names = oneLine(unset.map((name) => `$${name}`).join(', '));
+  return refused(`${blocked} (nothing sets ${names}: variables do not carry over between commands)`);
+}
+
+function follow(line: string, place: Place, unset: string[]): Analysis {
+  const walker = new ScriptWalker(place.project, unset);
   try {
     walker.node(parseScript(line), [startingShell(place.cwd)], {});
     return walker.trace.analysis;

@@ -23,9 +23,9 @@ export interface FileUse {
   text: string;
   /**
    * `named`: by a redirect or a read-only command. `listed`: only its name or size is shown. `fed`: xargs
-   * supplies it. `operand`: given to a command that is judged as one that writes anyway.
+   * supplies it. `found`: a listing of judged folders supplies it. `operand`: given to a command that is judged as one that writes anyway.
    */
-  how: 'named' | 'listed' | 'fed' | 'operand';
+  how: 'named' | 'listed' | 'fed' | 'found' | 'operand';
 }
 
 export interface Analysis {

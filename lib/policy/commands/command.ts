@@ -1,19 +1,19 @@
 import { basename } from 'node:path';
 import type { Command, CommandArgument } from 'unbash';
-import { findPlace } from '../../place.ts';
-import { realPath } from '../paths/resolve.ts';
 import type { Part } from './analysis.ts';
 import { BUILTINS } from './builtins.ts';
 import { followChanges } from './changes.ts';
-import { foundIn, parseAws, riskOf } from './dangers.ts';
+import { parseAws, riskOf } from './dangers.ts';
 import { followEvaluator, followShell, INTERPRETERS, interpreterRisk, SHELLS } from './interpreters.ts';
 import { exactRule, subcommandRule } from './offers.ts';
 import { leadOf, restOf } from './options.ts';
-import { parseFind } from './read-only/expressions.ts';
+import { outputOf } from './output.ts';
 import { parseGit } from './read-only/git.ts';
 import { followReader } from './read-only/index.ts';
 import { followRedirects, keepsOutput, mayFail } from './redirects.ts';
-import { type Arg, joined, pathOf, type Shell, type Stream } from './shell.ts';
+import { commandsRunBy } from './runners.ts';
+import { noteSavedNames, runsSavedDownload } from './saved.ts';
+import { type Arg, pathOf, type Shell, spell } from './shell.ts';
 import { block, type Scope } from './trace.ts';
 import { assign, assignedValue, isHarmlessExport, isPrivateVariable } from './variables.ts';
 import { expandWord } from './words.ts';
@@ -27,22 +27,6 @@ const COMMAND_COST = 10;
 interface Invocation {
   part: Part;
   exported: Map<string, Arg>;
-}
-
-const spell = (words: Arg[]): string => words.map(({ text }) => text).join(' ');
-
-/** What a command prints, for the few whose output often becomes a path or a script. */
-function outputOf(words: Arg[], { shell, stdin }: Scope): Stream {
-  const [program, ...args] = words;
-  const line = spell(words);
-  if (line === 'cat') return stdin;
-  if (line === 'pwd') return { text: shell.cwd };
-  if (line === 'git rev-parse --show-toplevel')
-    return { text: shell.cwd && findPlace(realPath(shell.cwd)).project };
-  if (program?.text !== 'echo' && program?.text !== 'printf') return {};
-  const output = joined(args.filter(({ text }, index) => index > 0 || !/^(-[neE]+|%s(\\n)?)$/.test(text)));
-  const exact = program.text === 'echo' && !args[0]?.text.startsWith('-') && !output.text?.includes('\\');
-  return { ...output, text: output.text?.replaceAll('\\n', '\n'), partial: output.partial || !exact };
 }
 
 function followWrapped(program: string, inner: Unwrapped, invocation: Invocation, scope: Scope): Shell[] {
@@ -61,20 +45,17 @@ function followWrapped(program: string, inner: Unwrapped, invocation: Invocation
   return program === 'command' || program === 'builtin' ? shells : [scope.shell];
 }
 
-function followFindCommands(args: Arg[], invocation: Invocation, scope: Scope): void {
-  const { roots, commands, selectsAll } = parseFind(args);
-  const found = roots.map((root) => foundIn(root, selectsAll));
-  for (const command of commands) {
-    const words = command.flatMap((word) => (word.text === '{}' ? found : word));
-    scope.trace.nested(() => followProgram(words, invocation, scope));
-  }
-}
-
 function followExternal(program: string, words: Arg[], invocation: Invocation, scope: Scope): void {
   const { part } = invocation;
   const args = words.slice(1);
   const rule = part.readOnly ? subcommandRule(program, words) : undefined;
-  if (DOWNLOADERS.test(program)) scope.trace.downloads++;
+  if (DOWNLOADERS.test(program)) {
+    scope.trace.downloads++;
+    noteSavedNames(
+      args.map(({ text }) => text).filter((text) => !/^-\w*$/.test(text)),
+      scope,
+    );
+  }
   if (program === 'aws') part.awsService = parseAws(args).service;
   if (program === 'git') {
     const git = parseGit(args, scope.shell.cwd);
@@ -83,9 +64,12 @@ function followExternal(program: string, words: Arg[], invocation: Invocation, s
   if (!followReader(program, args, scope)) {
     part.readOnly = false;
     const risk = INTERPRETERS.test(program) ? interpreterRisk(args, scope.stdin) : undefined;
-    const harm = riskOf(program, args, followChanges(program, args, scope), scope);
+    const written = followChanges(program, args, scope);
+    if (scope.stdin.download) noteSavedNames(written.map(leadOf), scope);
+    const harm = riskOf(program, args, written, scope);
     part.risk ??= risk ?? harm;
-    if (program === 'find') followFindCommands(args, invocation, scope);
+    for (const command of commandsRunBy(program, args))
+      scope.trace.nested(() => followProgram(command, invocation, scope));
   }
   part.rule = part.risk || program === 'find' ? undefined : rule;
 }
@@ -103,6 +87,8 @@ function followProgram(words: Arg[], invocation: Invocation, scope: Scope): Shel
   (part.readOnly ? part.allowedAs : part.deniedAs).push(spelling);
   part.deniedAs.push(spell([{ text: program }, ...args]));
   const genuine = !name.unknown && SYSTEM_PROGRAM.test(name.text) && name.text.endsWith(program);
+
+  if (runsSavedDownload(program, words, scope)) part.risk ??= 'it runs a download';
 
   const inner = unwrap(program, args, scope.stdin);
   if (inner) part.readOnly &&= genuine;
@@ -164,7 +150,13 @@ export function followCommand(command: Command, scope: Scope): Shell[] {
   if (stdin.download || words.some((word) => word.download || word.content?.download)) trace.downloads++;
 
   const [name, ...args] = words;
+  const { downloads } = trace;
   const shells = followProgram(words, { part, exported }, { ...scope, stdin });
+  if (trace.downloads > downloads)
+    noteSavedNames(
+      command.redirects.flatMap((each) => (each.type === 'Redirect' && each.target?.value) || []),
+      scope,
+    );
   if (name) shells.push(...trace.walker.call(name.text, args, scope.shell, stdin));
   // A name that an expansion supplies is never vouched for, even when its value is known.
   if (name && /[$`*?]/.test(command.name?.text ?? '')) part.readOnly = false;

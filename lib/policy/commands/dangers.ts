@@ -68,6 +68,16 @@ export function foundIn(root: Arg, selectsAll: boolean): Arg {
   return root.unknown || selectsAll ? root : { ...root, text: `${root.text}/{}`, pattern: undefined };
 }
 
+/** `rsync --delete` removes from its target what the source lacks. */
+function mirrorRisk(args: Arg[], scope: Scope): string | undefined {
+  const filters = '-f --exclude --include --filter --exclude-from --include-from --files-from';
+  const parsed = parseOptions(args, { valued: `-e --rsh ${filters}` });
+  const [target, source] = parsed.operands.toReversed();
+  const deletes = parsed.options.some(({ name }) => name.startsWith('--del')) && !has(parsed, '-n --dry-run');
+  if (!deletes || !target || !source) return undefined;
+  return treeRisk([foundIn(target, /(^\.|\/\.?)$/.test(source.text) && !has(parsed, filters))], scope);
+}
+
 const DISCARDS: Record<string, (parsed: Parsed, isFile: (arg: Arg) => boolean) => boolean> = {
   reset: (parsed) => has(parsed, '--hard --merge'),
   clean: (parsed) => !has(parsed, '-n --dry-run'),
@@ -120,9 +130,11 @@ export function riskOf(program: string, args: Arg[], written: Arg[], scope: Scop
   if (MAKES_FILE_SYSTEM.test(program) && namesDisk(args)) block(`${program} on a block device`);
   if (program === 'git') return gitRisk(args, scope);
   if (program === 'aws') return parseAws(args).changes ? 'it is not a read-only AWS call' : undefined;
+  if (program === 'rsync') return mirrorRisk(args, scope);
   if (program === 'find') {
-    const { roots, tests, selectsAll } = parseFind(args);
-    if (!tests.some(({ text }) => text === '-delete')) return undefined;
+    const { roots, tests, commands, selectsAll } = parseFind(args);
+    const removes = commands.some(([name]) => /^(g?rm|unlink|shred)$/.test(basename(name?.text ?? '')));
+    if (!removes && !tests.some(({ text }) => text === '-delete')) return undefined;
     return treeRisk(
       roots.map((root) => foundIn(root, selectsAll)),
       scope,

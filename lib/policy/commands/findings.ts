@@ -55,10 +55,12 @@ function unknownFileFindings({ access, text, how }: FileUse, policy: Policy): Fi
   const name = `${quote(text)} (a path known only when the command runs)`;
   if (access === 'write') return [{ action: `changing ${name}`, row: TABLE.writeElsewhere }];
   const mayBeDenied = policy.rules.toolsSettings.read.deniedPaths.length > 0;
+  // It then reads no more than `grep -r` would in the same folders.
+  if (how === 'found' && !mayBeDenied) return [];
   const harmless = how === 'listed' || (how === 'fed' && !mayBeDenied);
   return [
     {
-      action: `reading ${how === 'fed' ? 'the files that xargs is given' : name}`,
+      action: `reading ${how === 'fed' || how === 'found' ? 'the files that another command lists' : name}`,
       row: harmless ? TABLE.readUnnamed : TABLE.readElsewhere,
       flag: mayBeDenied ? undefined : '--allow-bash',
     },

@@ -7,6 +7,10 @@ export interface Stream {
   /** Pieces of the text are unknown, and stand in it as variables. */
   partial?: boolean;
   download?: boolean;
+  /** It holds only names of files, found in places that were judged. */
+  names?: boolean;
+  /** It names everything in these folders. */
+  trees?: Arg[];
 }
 
 /** One word after expansion. */
@@ -24,6 +28,8 @@ export interface Arg {
     numeric?: boolean;
     /** xargs supplies it. */
     fed?: boolean;
+    /** It comes from a stream of `names`. */
+    found?: boolean;
   };
   /** A glob that is not yet expanded, with quoted characters escaped. */
   pattern?: string;
@@ -50,6 +56,8 @@ export const unknownArg = (text: string, download?: boolean): Arg => ({
   unknown: { lead: '' },
   download,
 });
+
+export const spell = (words: Arg[]): string => words.map(({ text }) => text).join(' ');
 
 /** Words joined by spaces, as `echo` prints them and `eval` reads them. */
 export function joined(args: Arg[]): Stream {

@@ -49,6 +49,8 @@ export class Trace {
   private depth = 0;
   /** Rises whenever a command may print something downloaded. */
   downloads = 0;
+  /** Names that a download may have been saved under. */
+  readonly saved = new Set<string>();
   /** What the last simple command printed. */
   printed: Stream = {};
   /** States that left a loop or a function early. */
@@ -59,6 +61,8 @@ export class Trace {
   constructor(
     readonly walker: Walker,
     readonly project: string,
+    /** Variables to take as empty. */
+    readonly unset: ReadonlySet<string>,
   ) {}
 
   get analysis(): Analysis {

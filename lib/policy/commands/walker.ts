@@ -36,8 +36,8 @@ export class ScriptWalker implements Walker {
   /** The running functions that were called again, in order. */
   private readonly recursions: string[] = [];
 
-  constructor(project: string) {
-    this.trace = new Trace(this, project);
+  constructor(project: string, unset: string[]) {
+    this.trace = new Trace(this, project, new Set(unset));
   }
 
   source(text: string, shell: Shell, stdin: Stream): Shell[] {

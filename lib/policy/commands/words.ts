@@ -27,6 +27,8 @@ const sketch = (flat: string): string => plain(flat.replace(/\0[?!]/g, () => '$\
 interface Expansion extends Scope {
   download?: boolean;
   content?: Stream;
+  /** Whether the last substitution printed only names of files. */
+  names?: boolean;
 }
 
 /** Whether bash could evaluate this as arithmetic without running anything: `a[$(cmd)]` in a value would. */
@@ -74,13 +76,15 @@ function flattenValue(value: Arg | undefined, quoted: boolean, scope: Expansion)
 
 function flattenVariable(name: string, quoted: boolean, scope: Expansion): string {
   if (/^([?#$]|RANDOM)$/.test(name)) return NUMBER;
-  const value = lookUp(scope.shell, name);
+  const value = scope.trace.unset.has(name) ? { text: '' } : lookUp(scope.shell, name);
   return flattenValue(value, quoted && (name !== '@' || value !== undefined), scope);
 }
 
 function flattenParameter(part: ParameterExpansionPart, quoted: boolean, scope: Expansion): string {
   const { parameter, prefix, index, operation } = part;
   if (!prefix && !index && !operation) return flattenVariable(parameter, quoted, scope);
+  if (scope.trace.unset.has(parameter) && operation?.type === 'Default')
+    return flattenValue(expandValue(operation.operand, scope), quoted, scope);
   const downloads = scope.trace.downloads;
   scope.trace.nested(() => followInside(part, scope));
   const value = lookUp(scope.shell, parameter);
@@ -153,6 +157,7 @@ function flatten(part: WordPart, quoted: boolean, scope: Expansion): string {
         return '/dev/fd/63';
       }
       scope.download ||= output.download;
+      scope.names = output.names;
       const text = output.partial ? undefined : output.text;
       return flattenValue(
         text === undefined ? undefined : { text: text.replace(/(?<!\n)\n+$/, '') },
@@ -179,15 +184,17 @@ function expandTilde(flat: string, { shell }: Scope): string {
   });
 }
 
-function toArg(flat: string, typed: string, { download, content }: Expansion): Arg {
+function toArg(flat: string, typed: string, { download, content, names }: Expansion): Arg {
   const cut = flat.search(/\0[?!]|\0>\w/);
   const wild = /[*?]|\[./s.exec(flat.replace(/\0.|\\./gs, '__'));
   if (cut >= 0) {
     const lead = plain(flat.slice(0, Math.min(cut, wild?.index ?? cut)));
     const splits = Boolean(wild) || /\0!|\0>\w/.test(flat);
+    const bare = flat.replace(/\0["<>]/g, '');
+    const found = names && (bare === UNKNOWN || bare === UNKNOWN_WORDS) && /^"?(\$\(|`)/.test(typed);
     return {
       text: typed,
-      unknown: { lead, splits, sketch: sketch(flat), numeric: flat.replace(/\0["<>]/g, '') === NUMBER },
+      unknown: { lead, splits, sketch: sketch(flat), numeric: bare === NUMBER, found },
       download,
     };
   }

@@ -90,11 +90,13 @@ function shellFor(words: Arg[]): Arg[] {
 }
 
 /** The command with the words that xargs reads, which are known only when they come from `echo` or the like. */
-function withInput(command: Arg[], parsed: Parsed, { text, partial, download }: Stream): Arg[] {
-  const fed: Arg = { text: '...', unknown: { lead: '', splits: true, fed: true }, download };
+function withInput(command: Arg[], parsed: Parsed, stdin: Stream): Arg[] {
+  const { text, partial, download, trees = [] } = stdin;
+  const found = stdin.names && !has(parsed, '-a -d --arg-file --delimiter');
+  const fed: Arg = { text: '...', unknown: { lead: '', splits: true, fed: true, found }, download };
   const simple =
     text !== undefined && !partial && !/['"\\]/.test(text) && !has(parsed, '-0 -d -a --null --delimiter');
-  const words = simple ? (text.match(/\S+/g) ?? []).map((word) => ({ text: word })) : [fed];
+  const words = simple ? (text.match(/\S+/g) ?? []).map((word) => ({ text: word })) : [...trees, fed];
   const replaces = has(parsed, '-I -i -J --replace');
   // Words that are handed out a few at a time may land anywhere.
   if (!replaces)
@@ -107,7 +109,12 @@ function withInput(command: Arg[], parsed: Parsed, { text, partial, download }: 
     const lead = arg.text.slice(0, arg.text.indexOf(mark));
     return {
       text: arg.text,
-      unknown: { lead, sketch: arg.text.split(mark).join('$_'), fed: true },
+      unknown: {
+        lead,
+        sketch: arg.text.split(mark).join('$_'),
+        fed: true,
+        found: found && arg.text === mark,
+      },
       download,
     };
   });

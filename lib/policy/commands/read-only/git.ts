@@ -1,3 +1,6 @@
+import { dirname } from 'node:path';
+import { isInside } from '../../../place.ts';
+import { exists, realPath } from '../../paths/resolve.ts';
 import { byName, has, type Parsed, parseOptions, valuesOf } from '../options.ts';
 import { type Arg, pathOf } from '../shell.ts';
 import { atMost, type Form, type Reading, readingOf } from './form.ts';
@@ -88,6 +91,17 @@ export function parseGit(words: Arg[], cwd: string | undefined): GitCall {
   const [subcommand, ...args] = globals.operands;
   const folder = valuesOf(globals, '-C').reduce((from, arg) => pathOf(arg, from), cwd);
   return { globals, subcommand: subcommand?.text ?? 'version', args, cwd: folder };
+}
+
+/** A clone can carry a bare repository among its files, with a config that names programs for git to start. */
+export function isInBareRepository(cwd: string | undefined, project: string): boolean {
+  if (cwd === undefined) return false;
+  const root = realPath(project);
+  for (let folder = realPath(cwd); folder !== root && isInside(root, folder); folder = dirname(folder)) {
+    if (exists(`${folder}/.git`) || folder.endsWith('/.git')) return false;
+    if (exists(`${folder}/HEAD`) && (exists(`${folder}/refs`) || exists(`${folder}/commondir`))) return true;
+  }
+  return false;
 }
 
 /** `HEAD:file`, `:0:file`, `:(top)file` and `-L 1,5:file` name a file as well. An exclusion does not. */

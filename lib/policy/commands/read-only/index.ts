@@ -4,7 +4,7 @@ import { type Arg, pathOf } from '../shell.ts';
 import type { Scope } from '../trace.ts';
 import { findReading, printfReading, testReading } from './expressions.ts';
 import { type Reading, readingOf } from './form.ts';
-import { gitReading, parseGit } from './git.ts';
+import { gitReading, isInBareRepository, parseGit } from './git.ts';
 import { PROGRAMS } from './programs.ts';
 
 const BY_HAND = new Map([
@@ -17,8 +17,8 @@ const BY_HAND = new Map([
 function addReads({ readOnly, shows, files }: Reading, cwd: string | undefined, { trace }: Scope): void {
   for (const file of files.filter(({ unknown }) => !unknown?.numeric)) {
     if (!readOnly) trace.addFile('read', file, cwd, 'operand');
-    else if (file.unknown?.fed) {
-      if (!shows) trace.addFile('read', file, cwd, 'fed');
+    else if (file.unknown?.fed || file.unknown?.found) {
+      if (!shows) trace.addFile('read', file, cwd, file.unknown.found ? 'found' : 'fed');
     } else {
       const unnamed = pathOf(file, cwd) === undefined || (shows === 'names' && file.matched);
       trace.addFile('read', file, cwd, shows && shows !== 'text' && unnamed ? 'listed' : 'named');
@@ -37,6 +37,7 @@ export function followReader(program: string, typed: Arg[], scope: Scope): boole
   if (!reading) {
     const git = parseGit(args, cwd);
     reading = gitReading(git, findPlace(git.cwd ?? '/').project);
+    reading.readOnly &&= !isInBareRepository(git.cwd, scope.trace.project);
     if (git.cwd !== cwd && reading.readOnly) scope.trace.addFile('read', { text: '.' }, git.cwd, 'named');
     cwd = git.cwd;
   }

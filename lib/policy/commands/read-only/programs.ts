@@ -2,15 +2,21 @@ import { byName, leadOf } from '../options.ts';
 import { atMost, type Form } from './form.ts';
 import { awkOnlyPrints, sedOnlyPrints } from './scripts.ts';
 
+const version = (only: string): Form => ({
+  only,
+  when: (parsed) => parsed.options.length === 1 && atMost(0)(parsed),
+});
+
 /**
  * The programs that can be shown to only read, and when they do. A key names one or more programs. What is not
  * here, or in the rows for git, find and test, is not read-only.
  */
 const ROWS: Record<string, Form> = {
-  'echo true false : pwd seq sleep expr basename dirname tr yes factor': { shows: 'text' },
-  'whoami id groups uname arch nproc uptime tty locale getconf printenv free who lscpu sw_vers': {
-    shows: 'text',
-  },
+  'echo true false : pwd seq sleep expr basename dirname tr yes factor numfmt cal': { shows: 'text' },
+  'whoami id groups uname arch nproc uptime tty locale getconf printenv free who users logname lscpu sw_vers':
+    {
+      shows: 'text',
+    },
   'which whereis type pgrep pidof': { shows: 'text' },
   // `ps e` prints the environment of other processes, keys included.
   ps: {
@@ -28,12 +34,11 @@ const ROWS: Record<string, Form> = {
     only: '-u -R --utc --iso-8601 --rfc-3339 --rfc-email',
     when: ({ operands }) => operands.every((arg) => leadOf(arg).startsWith('+')),
   },
-  'node python python3 ruby perl gcc g++ cc clang make cmake nvim npm': {
-    only: '--version',
-    when: (parsed) => parsed.options.length === 1 && atMost(0)(parsed),
-  },
+  'gcc g++ cc clang cmake': version('--version'),
+  'node npm ruby perl make nvim': version('-v --version'),
+  'python python3': version('-V --version'),
 
-  ls: { shows: 'names', valued: '--ignore --hide --sort --format --time-style' },
+  'ls dir vdir': { shows: 'names', valued: '--ignore --hide --sort --format --time-style' },
   'realpath readlink df': { shows: 'names' },
   stat: { shows: 'names', valued: '-c --format --printf' },
   du: {
@@ -61,16 +66,17 @@ const ROWS: Record<string, Form> = {
     never: '-C -f -m -z -Z --compile --files-from --magic-file --uncompress',
   },
 
-  'cat tac rev nl fold fmt expand unexpand comm cmp strings od cksum sum zcat': {},
+  'cat tac rev nl fold fmt expand unexpand comm cmp strings od cksum sum zcat pr tsort': {},
   'head tail': { valued: '-n -c --lines --bytes' },
   cut: { valued: '-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter' },
   paste: { valued: '-d --delimiters' },
   join: { valued: '-t -e -o -j -1 -2 -a -v' },
   column: { valued: '-s -o -c -N --separator --output-separator' },
   hexdump: { valued: '-e -n -s', files: '-f' },
-  'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum': {},
-  'base64 base32': { valued: '-w --wrap', never: '-o --output' },
+  'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5': {},
+  'base64 base32 basenc': { valued: '-w --wrap', never: '-o --output' },
   xxd: { valued: '-c -g -l -s', only: '-a -b -e -i -p -u', when: atMost(1) },
+  shuf: { valued: '-n -i --head-count --input-range', files: '--random-source', never: '-o --output' },
   uniq: { valued: '-f -s -w --skip-fields --skip-chars --check-chars', when: atMost(1) },
   sort: {
     valued: '-k -t -S --key --field-separator --buffer-size --parallel --sort --batch-size',
