@@ -17,6 +17,8 @@ const SHORTEST_SECRET = 8;
 
 /** Every key that this run has come across, so that one stays hidden after it is replaced. */
 const secrets = new Set<string>();
+/** Whether they were looked up in this tick, in which a whole conversation may be redacted string by string. */
+let gathered = false;
 
 export const credentialsPath = (): string => configPath('credentials.json');
 
@@ -56,6 +58,15 @@ export function saveKey(name: KeyName, value: string | undefined): void {
 
 /** The values of all known keys, the longest first. */
 export function secretValues(): string[] {
+  if (!gathered) gatherSecrets();
+  return [...secrets].sort((a, b) => b.length - a.length);
+}
+
+function gatherSecrets(): void {
+  gathered = true;
+  queueMicrotask(() => {
+    gathered = false;
+  });
   for (const name of KEY_NAMES) remember(environmentKey(name));
   try {
     savedKeys();
@@ -63,7 +74,6 @@ export function secretValues(): string[] {
     // Whoever needs a key from the broken file reports it.
     if (!(error instanceof UsageError)) throw error;
   }
-  return [...secrets].sort((a, b) => b.length - a.length);
 }
 
 /** Replaces the value of every known key in `text`. Cheap enough for each tool result. */
