@@ -72,7 +72,17 @@ export class Jobs {
   }
 
   /** Runs a command in the foreground. A timeout or an interrupt ends it and all that it started. */
-  async run(launch: Launch, { timeoutSeconds, signal, write, staysInFront }: Foreground): Promise<Result> {
+  async run(launch: Launch, foreground: Foreground): Promise<Result> {
+    const result = await this.#runOnce(launch, foreground);
+    const neverBegan =
+      result.outcome === 'exited' && result.status === 1 && this.#sandbox.lostSocket(result.output);
+    return neverBegan ? this.run(launch, foreground) : result;
+  }
+
+  async #runOnce(
+    launch: Launch,
+    { timeoutSeconds, signal, write, staysInFront }: Foreground,
+  ): Promise<Result> {
     const command = await this.#start(launch, signal);
     const stream = pacedStream(write);
     command.onOutput = stream.add;

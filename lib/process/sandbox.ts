@@ -31,6 +31,7 @@ export class Sandbox {
   readonly #place: Place;
   #works = false;
   #tempFolder: string | undefined;
+  readonly #covered = new Set<string>();
 
   constructor(place: Place) {
     this.#place = place;
@@ -48,7 +49,14 @@ export class Sandbox {
     this.#works = true;
     const access = readOnly ? ['--unshare-net', '--setenv', 'TMPDIR', '/dev/shm'] : this.#writable();
     const unreachable = withoutSockets([this.#place.project, homedir(), tmpdir()].flatMap(resolved));
+    for (const word of unreachable) this.#covered.add(word);
     return ['bwrap', ...BASE, ...access, ...unreachable, '--chdir', this.#place.cwd, '--'];
+  }
+
+  /** Whether bubblewrap gave up before the command began, because a socket closed as it was about to be covered. */
+  lostSocket(output: string): boolean {
+    const path = /^bwrap: Can't [^/\n]*(\/.*): [^:\n]*\n$/.exec(output)?.[1];
+    return path !== undefined && !existsSync(path) && this.#covered.delete(path);
   }
 
   close(): void {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -65,6 +65,18 @@ test.each([READ_ONLY, WORKSPACE])('sockets are out of reach, wherever they are: 
   }
   const { status } = await confined.run(`${process.execPath} dial.cjs ${await listen(0, '127.0.0.1')}`);
   expect(status).toBe(confinement.readOnly ? 7 : 0);
+});
+
+test('a socket that closes while the sandbox starts does not fail the command', async () => {
+  const box = scratch();
+  const socket = await listen(join(box.root, 'brief.sock'));
+  box.write({
+    'bin/bwrap': `#!/bin/sh\ncase "$*" in *brief.sock*) rm "${socket}";; esac\nPATH=\${PATH#*:} exec bwrap "$@"`,
+  });
+  chmodSync(box.path('bin/bwrap'), 0o755);
+  vi.stubEnv('PATH', `${box.path('bin')}:${process.env.PATH}`);
+  expect(await startJobs(box, READ_ONLY).run('echo ran')).toMatchObject({ status: 0, output: 'ran\n' });
+  expect(existsSync(socket)).toBe(false);
 });
 
 test('a confined job is ended like any other', async () => {
