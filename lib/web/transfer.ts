@@ -12,6 +12,12 @@ const RETRY_WAITS_MS = [250, 500, 1000];
 const LONGEST_RETRY_WAIT_MS = 5000;
 const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
 const PASSING_CODES = ['ECONNRESET', 'EPIPE', 'ETIMEDOUT', 'EAI_AGAIN', 'UND_ERR_SOCKET'];
+const UNKNOWN_SIGNER_CODES = [
+  'DEPTH_ZERO_SELF_SIGNED_CERT',
+  'SELF_SIGNED_CERT_IN_CHAIN',
+  'UNABLE_TO_GET_ISSUER_CERT_LOCALLY',
+  'UNABLE_TO_VERIFY_LEAF_SIGNATURE',
+];
 
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ['gzip', createUnzip],
@@ -68,7 +74,10 @@ function connectionFailure(error: unknown, url: URL): KiwiError {
     return new KiwiError(`Could not look up ${url.hostname}. Check the name and the network.`);
   // Trying several addresses fails with an AggregateError, whose own message is empty.
   const cause = error instanceof AggregateError ? error.errors[0] : error;
-  return new KiwiError(`The request to ${url.host} failed: ${messageOf(cause)}.`);
+  const cure = hasCode(cause, ...UNKNOWN_SIGNER_CODES)
+    ? ' If its signer is to be trusted, the user can name that certificate in NODE_EXTRA_CA_CERTS.'
+    : '';
+  return new KiwiError(`The request to ${url.host} failed: ${messageOf(cause)}.${cure}`);
 }
 
 /** Tries again after a passing failure. The last answer is returned, whatever its status. */
