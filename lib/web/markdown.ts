@@ -1,9 +1,6 @@
 // HTML to Markdown that keeps code blocks, tables and links.
-import { setImmediate as nextTick } from 'node:timers/promises';
-import { runInNewContext } from 'node:vm';
 import { parseHTML } from 'linkedom';
 import TurndownService from 'turndown';
-import { KiwiError } from '../errors.ts';
 import { fenced } from '../text/markdown.ts';
 
 const UNSEEN = 'title, script, style, noscript, template, svg, iframe, select, .headerlink, .linenos';
@@ -11,10 +8,9 @@ const FURNITURE = `nav, footer, aside.sidebar, body > header, body > aside, dial
   [role=banner], [role=contentinfo], [role=search], #nav, #menu, #sidebar, #header, #footer, .navbar, .sidebar`;
 const CONTAINERS = /^(HTML|BODY|MAIN|ARTICLE|SECTION|DIV|CENTER|FORM|UL|DL)$/;
 const BLOCKS = /^(P|H[1-6]|PRE|TABLE|UL|OL|DL|BLOCKQUOTE|SECTION|ARTICLE|DIV|BR|LI|DT)$/;
-/** Turndown's time grows faster than its input, and nothing else runs meanwhile. */
+/** Turndown's time grows faster than its input. */
 const PIECE_LENGTH = 20_000;
 const PIECE_ROWS = 250;
-const STEP_LIMIT_MS = 10_000;
 
 // The lists of Turndown's own DOM cannot be spread.
 const rowsOf = (table: Element): Element[] =>
@@ -30,6 +26,9 @@ function codeBlock(pre: Element): string {
     .join(' ');
   const language = /\b(?:language|lang|highlight-source|highlight)-([\w+#]+)/.exec(classes)?.[1] ?? '';
   for (const lineBreak of Array.from(pre.querySelectorAll('br'))) lineBreak.replaceWith('\n');
+  // Some highlighters make each line a block, with no line break between them.
+  for (const line of Array.from(pre.querySelectorAll('div')).reverse())
+    if (!line.textContent.endsWith('\n') && !line.nextSibling?.nodeValue?.startsWith('\n')) line.after('\n');
   return `\n\n${fenced(pre.textContent.replace(/^\n|\n$/g, ''), language)}\n\n`;
 }
 
@@ -80,6 +79,9 @@ function converter(base: URL): TurndownService {
       filter: (node) => node.nodeName === 'TABLE' && isData(node),
       replacement: (_, node) => table(node, turndown),
     })
+    .addRule('struck', { filter: ['del', 's'], replacement: (content) => content && `~~${content}~~` })
+    .addRule('raised', { filter: 'sup', replacement: (content) => content && `^${content}` })
+    .addRule('block', { filter: ['summary', 'textarea'], replacement: (content) => `\n\n${content}\n\n` })
     .addRule('link', {
       filter: 'a',
       replacement(content, node) {
@@ -120,8 +122,8 @@ function* piecesOf(node: Element): Generator<string> {
 }
 
 function mainContent(body: Element): Element {
-  const marked = body.querySelector('main, [role=main]');
-  const main = marked?.textContent.trim() ? marked : body;
+  const [marked, ...others] = body.querySelectorAll('main:not([hidden]), [role=main]:not([hidden])');
+  const main = marked?.textContent.trim() && others.every((other) => marked.contains(other)) ? marked : body;
   // Some sites put such a class on what wraps the whole article.
   const half = main.textContent.length / 2;
   for (const node of main.querySelectorAll(FURNITURE))
@@ -129,39 +131,19 @@ function mainContent(body: Element): Element {
   return main;
 }
 
-function parsePage(html: string, whole: boolean): { title?: string; base: string; pieces: string[] } {
-  // The wrapper gives a fragment, or a page that leaves out <html> and <body>, one root.
-  const { document } = parseHTML(`<page-root>${html.replace(/<[!?](doctype|xml)[^>]*>/gi, '')}</page-root>`);
-  const root = document.documentElement;
-  const title = root.querySelector('title')?.textContent.trim();
-  const base = root.querySelector('base')?.getAttribute('href') ?? '';
-  for (const node of root.querySelectorAll(UNSEEN)) node.remove();
-  return { title, base, pieces: [...piecesOf(whole ? root : mainContent(root))] };
-}
-
-/** Some shapes of HTML take the parsers minutes or all their stack, and only `vm` can stop a running function. */
-function bounded<T>(url: URL, step: () => T): T {
-  try {
-    return runInNewContext('step()', { step }, { timeout: STEP_LIMIT_MS });
-  } catch (error) {
-    const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    if (!timedOut && !(error instanceof RangeError)) throw error;
-    throw new KiwiError(`${url.href} is too large or nested too deeply to read. Try reader: true.`);
-  }
+export interface Converted {
+  title?: string;
+  text: string;
 }
 
 /** `whole` keeps the menus, sidebars and footers. */
-export async function htmlToMarkdown(
-  html: string,
-  url: URL,
-  { whole, signal }: { whole: boolean; signal: AbortSignal },
-): Promise<{ title?: string; text: string }> {
-  const { title, base, pieces } = bounded(url, () => parsePage(html, whole));
-  const turndown = converter(URL.parse(base, url) ?? url);
-  const parts: string[] = [];
-  for (const piece of pieces) {
-    await nextTick(undefined, { signal });
-    parts.push(bounded(url, () => turndown.turndown(piece)));
-  }
+export function htmlToMarkdown(html: string, url: URL, { whole }: { whole: boolean }): Converted {
+  // The wrapper gives a fragment, or a page that leaves out <html> and <body>, one root.
+  const { document } = parseHTML(`<page-root>${html.replace(/<[!?](doctype|xml)[^>]*>/gi, '')}</page-root>`);
+  const root = document.documentElement;
+  const title = root.querySelector('title:not(svg *)')?.textContent.trim();
+  const turndown = converter(URL.parse(root.querySelector('base')?.getAttribute('href') ?? '', url) ?? url);
+  for (const node of root.querySelectorAll(UNSEEN)) node.remove();
+  const parts = [...piecesOf(whole ? root : mainContent(root))].map((piece) => turndown.turndown(piece));
   return { title, text: parts.filter(Boolean).join('\n\n') };
 }

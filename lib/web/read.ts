@@ -39,7 +39,7 @@ export async function readPage(
   page.text = page.text.replaceAll('\r\n', '\n');
   if (page.kind === 'html') {
     const { htmlToMarkdown } = await import('./markdown.ts');
-    Object.assign(page, await htmlToMarkdown(page.text, page.url, { whole: mode === 'full', signal }));
+    Object.assign(page, htmlToMarkdown(page.text, page.url, { whole: mode === 'full' }));
   }
   const { text, note } =
     mode === 'selective'

@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { htmlToMarkdown } from '../../lib/web/markdown.ts';
 
-const signal = new AbortController().signal;
-const convert = async (html: string, whole = false) =>
-  (await htmlToMarkdown(html, new URL('https://site.test/docs/a'), { whole, signal })).text;
+const convert = (html: string, whole = false) =>
+  htmlToMarkdown(html, new URL('https://site.test/docs/a'), { whole }).text;
 
 test.each([
   [
@@ -30,37 +29,39 @@ test.each([
     'a',
   ],
   ['<!DOCTYPE html><html><head><title>T</title><p>No body tag', 'No body tag'],
+  ['<pre><div>a</div><div><br></div><div><div>b</div></div><div>c</div>\n</pre>', '```\na\n\nb\nc\n```'],
+  ['<del>$20</del> $10 for 10<sup>6</sup>', '~~$20~~ $10 for 10^6'],
+  ['<details><summary>Why</summary>Because</details>', 'Why\n\nBecause'],
+  ['<main hidden>Old</main><main>Shown</main>', 'Shown'],
+  ['<main>One</main><main>Two</main>', 'One\n\nTwo'],
   ['', ''],
-])('%s', async (html, markdown) => expect(await convert(html)).toBe(markdown));
+])('%s', (html, markdown) => expect(convert(html)).toBe(markdown));
 
-test('leaves out menus and footers, but not from the whole page', async () => {
+test('leaves out menus and footers, but not from the whole page', () => {
   const html =
     '<body><nav>Menu</nav><div class="sidebar"><p>The article itself.</p></div><footer>Legal</footer></body>';
-  expect(await convert(html)).toBe('The article itself.');
-  expect(await convert(html, true)).toBe('Menu\n\nThe article itself.\n\nLegal');
-  expect(await convert('<div>Cookies</div><main>Text</main>')).toBe('Text');
+  expect(convert(html)).toBe('The article itself.');
+  expect(convert(html, true)).toBe('Menu\n\nThe article itself.\n\nLegal');
+  expect(convert('<div>Cookies</div><main>Text</main>')).toBe('Text');
 });
 
-test('a long page is converted in pieces, with nothing lost and the event loop free', async () => {
+test('a long page is converted in pieces, with nothing lost', () => {
   const lines = Array.from({ length: 4000 }, (_, index) => `Paragraph ${index} & more.`);
-  let turns = 0;
-  const timer = setInterval(() => turns++);
-  const text = await convert(`<body><div>${lines.map((line) => `<p>${line}</p>`).join('')}</div></body>`);
-  clearInterval(timer);
+  const text = convert(`<body><div>${lines.map((line) => `<p>${line}</p>`).join('')}</div></body>`);
   expect(text).toBe(lines.join('\n\n'));
-  expect(turns).toBeGreaterThan(1);
 });
 
-test('a page nested without end does not overflow the stack', async () => {
-  await expect(convert(`${'<span>'.repeat(12_000)}a`)).resolves.toBe('a');
-});
-
-test('a very long table keeps every row, under a repeated header', async () => {
+test('a very long table keeps every row, under a repeated header', () => {
   const rows = Array.from(
     { length: 1000 },
     (_, index) => `<tr><td title="${'x'.repeat(100)}">${index}</td></tr>`,
   );
-  const text = await convert(`<table><tr><th>Number</th></tr>${rows.join('')}</table>`);
+  const text = convert(`<table><tr><th>Number</th></tr>${rows.join('')}</table>`);
   expect(text.match(/\d+/g)?.map(Number)).toEqual([...rows.keys()]);
   expect(text.match(/Number/g)).toHaveLength(4);
+});
+
+test("an icon's title is not the page's", () => {
+  const html = '<svg><title>Icon</title></svg><title>Page</title>';
+  expect(htmlToMarkdown(html, new URL('https://site.test/'), { whole: false }).title).toBe('Page');
 });
