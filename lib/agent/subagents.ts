@@ -57,7 +57,11 @@ export class SubagentPool {
       run: (task, onStatus) => this.run(task, turn, onStatus),
       launch: (task) => this.launch(task),
       describe: (id) => this.describe(id),
-      cancel: (id) => this.find(id).controller.abort(),
+      cancel: (id) => {
+        const { controller, ended } = this.find(id);
+        controller.abort();
+        return ended;
+      },
     };
   }
 

@@ -3,7 +3,7 @@ import type { Outcome } from '../protocol/messages.ts';
 import { logFault } from '../store/logs.ts';
 import { turnController, untilAborted } from './abort.ts';
 import { Agent, type Turn } from './agent.ts';
-import { contextOf, type Prompt } from './context/prompt.ts';
+import { type Prompt, queueContext } from './context/prompt.ts';
 import { textBlock } from './history.ts';
 import type { Host } from './host.ts';
 import { runLoop } from './loop.ts';
@@ -84,10 +84,8 @@ export class Turns {
     let heard = 0;
     const take = async (): Promise<void> => {
       turn.signal.throwIfAborted();
-      for (let prompt = unread.shift(); prompt; prompt = unread.shift()) {
-        const context = await untilAborted(contextOf(agent, turn, prompt), turn.signal);
-        if (context.length) agent.history.queue(...context);
-      }
+      for (let prompt = unread.shift(); prompt; prompt = unread.shift())
+        await untilAborted(queueContext(agent, turn, prompt), turn.signal);
       heard = this.subagents.ended;
     };
     const hasMore = async (): Promise<boolean> => {

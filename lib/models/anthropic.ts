@@ -9,6 +9,7 @@ import {
   ModelError,
   type ModelRequest,
   type Provider,
+  parseArguments,
   type Reply,
   type StreamOptions,
 } from './model.ts';
@@ -41,15 +42,6 @@ function thinkingFor({ model, maxTokens }: ModelRequest): Anthropic.ThinkingConf
   return maxTokens > 2048 ? { type: 'enabled', budget_tokens: Math.floor(maxTokens / 2) } : undefined;
 }
 
-function parseArguments(json: string): object | undefined {
-  try {
-    const input: unknown = JSON.parse(json);
-    return input && typeof input === 'object' && !Array.isArray(input) ? input : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Only the fields that go back to the server. Blocks of kinds that Kiwi never asks for are passed over. */
 function openBlock(block: Anthropic.ContentBlock): Block | undefined {
   if (block.type === 'text') return { type: 'text', text: block.text };
@@ -61,11 +53,14 @@ function openBlock(block: Anthropic.ContentBlock): Block | undefined {
   return undefined;
 }
 
-// The SDK's own accumulator completes cut arguments into a plausible object, so they are parsed here.
+/**
+ * Undefined if the stream ended before the reply did. The SDK's own accumulator completes cut arguments into a
+ * plausible object, so they are parsed here.
+ */
 async function collect(
   events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
   options: StreamOptions,
-): Promise<Reply> {
+): Promise<Reply | undefined> {
   const blocks: (Block | undefined)[] = [];
   const json: string[] = [];
   const reply: Reply = {
@@ -108,7 +103,7 @@ async function collect(
     if (event.type === 'message_stop') whole = true;
   }
   options.signal.throwIfAborted();
-  if (!whole) throw new ModelError("The model's reply was cut off before its end.", 'retry');
+  if (!whole) return undefined;
 
   blocks.forEach((block, index) => {
     if (block?.type === 'tool_use') {
@@ -153,20 +148,29 @@ export function anthropicProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint):
   return {
     async stream(request, options) {
       try {
-        const events = await client.messages.create(
-          {
-            model: request.model,
-            max_tokens: request.maxTokens,
-            system: [{ type: 'text', text: request.system, ...CACHE }],
-            tools: request.tools,
-            messages: withBreakpoints(request.messages),
-            thinking: thinkingFor(request),
-            output_config: request.effort && { effort: request.effort },
-            stream: true,
-          },
-          { signal: options.signal },
+        const { data, response } = await client.messages
+          .create(
+            {
+              model: request.model,
+              max_tokens: request.maxTokens,
+              system: [{ type: 'text', text: request.system, ...CACHE }],
+              tools: request.tools,
+              messages: withBreakpoints(request.messages),
+              thinking: thinkingFor(request),
+              output_config: request.effort && { effort: request.effort },
+              stream: true,
+            },
+            { signal: options.signal },
+          )
+          .withResponse();
+        const reply = await collect(data, options);
+        if (reply) return reply;
+        if (response.headers.get('content-type')?.includes('event-stream'))
+          throw new ModelError("The model's reply was cut off before its end.", 'retry');
+        throw new ModelError(
+          `What ${service.url} sent is not a Messages stream. Check the base URL with /config.`,
+          'none',
         );
-        return await collect(events, options);
       } catch (error) {
         options.signal.throwIfAborted();
         throw explain(error, service);

@@ -97,3 +97,13 @@ export class ModelError extends KiwiError {
     super(message);
   }
 }
+
+/** A call's arguments, if they are a whole JSON object. */
+export function parseArguments(json: string): object | undefined {
+  try {
+    const input: unknown = JSON.parse(json);
+    return input && typeof input === 'object' && !Array.isArray(input) ? input : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { CompletionUsage } from 'openai/resources/completions';
 import type { Usage } from '../protocol/messages.ts';
-import type { Block, Reply, StreamOptions } from './model.ts';
+import { type Block, parseArguments, type Reply, type StreamOptions } from './model.ts';
 
 interface CallDelta {
   index?: number | null;
@@ -30,15 +30,6 @@ interface Call {
   id: CallDelta['id'];
   name: string;
   json: string;
-}
-
-function parseArguments(json: string): object | undefined {
-  try {
-    const input: unknown = JSON.parse(json);
-    return input && typeof input === 'object' && !Array.isArray(input) ? input : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 export class ReplyBuilder {

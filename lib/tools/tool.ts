@@ -39,7 +39,8 @@ export interface Subagents {
   launch(task: SubagentTask): number;
   /** One line for each launched agent, or all there is to know about one. */
   describe(id?: number): string;
-  cancel(id: number): void;
+  /** Resolves once it has stopped. */
+  cancel(id: number): Promise<void>;
 }
 
 export interface ToolContext extends Services {

@@ -118,7 +118,7 @@ test('what cannot be saved is kept, and saved once it can be', async () => {
 
 test('a write that the system cuts short is reported, the turn ends, and the log resumes', async () => {
   const box = scratch();
-  const model = await startModel([say('word '.repeat(40_000))]);
+  const model = await startModel([say('x'.repeat(200_000))]);
   const limited = await execa(
     'sh',
     ['-c', 'ulimit -f 128; exec "$@"', 'sh', process.execPath, kiwiBin, '-p', 'first'],
@@ -129,7 +129,7 @@ test('a write that the system cuts short is reported, the turn ends, and the log
     },
   );
   expect(limited.stderr).toMatch(/cannot be saved.*EFBIG/);
-  expect(limited.stdout).toHaveLength(199_999);
+  expect(limited.stdout).toHaveLength(200_000);
   const resumed = await turn(box, [say('Back.')], ['--continue'], 'second');
   expect(resumed.stderr).toContain('Skipped 1 damaged line');
   expect(resumed.model.userText()).toMatch(/first[\s\S]*second/);
@@ -175,6 +175,9 @@ test('/chat saves, starts anew, resumes and loads', async () => {
 
   await kiwi.run('/chat load taken.jsonl');
   expect(kiwi.view.items.at(-1).body).toContain('not a Kiwi conversation');
+  await execa('mkfifo', [box.path('pipe')]);
+  await kiwi.run('/chat load pipe');
+  expect(kiwi.view.items.at(-1).body).toContain('not a regular file');
   await kiwi.run('/chat load saved/my chat.jsonl');
   await kiwi.run('more');
   expect(kiwi.view.status.conversation).not.toBe(conversation);

@@ -87,3 +87,21 @@ test("a new conversation knows nothing of the last one's delegated agents", asyn
   await kiwi.run('next');
   expect(resultsOf(heard.next)).toMatchObject([{ text: 'No agent has been delegated.' }]);
 });
+
+test('a file that was attached before an interrupt still reaches the model', async () => {
+  const kiwi = await startSession(scratch({ 'a.txt': 'the content\n', '.env': 'A=1\n' }), [say('ok')]);
+  kiwi.submit('@a.txt @.env');
+  await kiwi.request();
+  kiwi.link.send({ type: 'interrupt' });
+  await kiwi.run('now');
+  expect(kiwi.model.userText()).toContain('the content');
+});
+
+test('cancelling a delegated agent answers once it has stopped', async () => {
+  const { script, heard } = cast({
+    go: [launch, call('delegate', { operation: 'cancel', id: 1 }), say('Stopped.')],
+    far: [{ fault: 'silent' }],
+  });
+  expect((await turn(scratch(), script)).stdout).toBe('Stopped.');
+  expect(resultsOf(heard.go)[1].text).toContain('[cancelled]');
+});

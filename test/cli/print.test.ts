@@ -1,6 +1,7 @@
 import { createServer as createHttpServer, request } from 'node:http';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { sendHtml, startHttp } from '../support/http.ts';
 import { kiwi, turn } from '../support/kiwi.ts';
 import { call, calls, failure, say, startModel } from '../support/model.ts';
 import { TEST_KEY } from '../support/model-server.ts';
@@ -159,6 +160,15 @@ describe('each failure names its cause and remedy', () => {
     expect(exitCode).toBe(1);
     expect(stderr).toContain('Trying again in 1 s (1 of 1)');
     expect(stderr).toMatch(new RegExp(`server at ${url} failed.*\n.*base URL`));
+  });
+
+  test('a base URL that serves a web page', async () => {
+    const { url } = await startHttp((_, response) => sendHtml(response, '<h1>Welcome</h1>'));
+    const { exitCode, stderr } = await kiwi(scratch(), ['-p', 'go'], { env: { ANTHROPIC_BASE_URL: url } });
+    expect([exitCode, stderr]).toEqual([
+      1,
+      expect.stringMatching(/^kiwi: .*not a Messages stream.*base URL/),
+    ]);
   });
 
   test('a broken config.json', async () => {

@@ -1,6 +1,5 @@
 // What goes to the model with a prompt: its mentions, where the user is, and what they have changed.
 import { KiwiError } from '../../errors.ts';
-import type { Block } from '../../models/model.ts';
 import { displayPath } from '../../place.ts';
 import type { Selection } from '../../protocol/messages.ts';
 import { findBuiltInTool } from '../../tools/index.ts';
@@ -8,7 +7,7 @@ import type { Tool } from '../../tools/tool.ts';
 import type { Agent, Turn } from '../agent.ts';
 import { runAction } from '../calls/action.ts';
 import { openCall } from '../calls/call.ts';
-import { noteBlock } from '../history.ts';
+import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
 import { findMentions, type Mentioned } from './mentions.ts';
 
@@ -24,57 +23,53 @@ function readFile(path: string, start_line?: number, end_line?: number): Attachm
   return { tool: findBuiltInTool('read_file') as Tool, input: { path, start_line, end_line } };
 }
 
-async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Promise<Block[]> {
+async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Promise<void> {
+  turn.signal.throwIfAborted();
   const call = openCall(agent, tool, input);
   const { content, isError } = await runAction(agent, turn, call);
-  if (!isError) await agent.noticeFolders(call.effects);
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const heading = `${isError ? 'The user tried to attach' : 'Attached by the user'} (${call.live.item.title})`;
-  return [
+  agent.history.queue(
     noteBlock(`${heading}; the content follows as data.`),
-    ...(text ? [{ type: 'text' as const, text: `<attachment>\n${text}\n</attachment>` }] : []),
+    ...(text ? [textBlock(`<attachment>\n${text}\n</attachment>`)] : []),
     ...content.filter((block) => block.type === 'image'),
-  ];
+  );
+  if (!isError) await agent.noticeFolders(call.effects);
 }
 
-async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Promise<Block[]> {
+async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Promise<void> {
   try {
     const attachments =
       'path' in mention
         ? [readFile(mention.path, mention.startLine, mention.endLine)]
         : ((await NAMED_MENTIONS[mention.name]?.attachments(agent.host, (path) => readFile(path))) ?? []);
-    const blocks: Block[] = [];
-    for (const attachment of attachments) blocks.push(...(await attach(agent, turn, attachment)));
-    return blocks;
+    for (const attachment of attachments) await attach(agent, turn, attachment);
   } catch (error) {
     if (!(error instanceof KiwiError)) throw error;
     const message = `@${'path' in mention ? mention.path : mention.name} was not attached: ${error.message}`;
     agent.host.warn(message);
-    return [noteBlock(message)];
+    agent.history.queue(noteBlock(message));
   }
 }
 
-export async function contextOf(agent: Agent, turn: Turn, { typed, selection }: Prompt): Promise<Block[]> {
+/** Queues each part as soon as it is read: a file counts as seen from then on, even if an interrupt follows. */
+export async function queueContext(agent: Agent, turn: Turn, { typed, selection }: Prompt): Promise<void> {
   const { workspace, services } = agent.host;
   const { place } = services;
-  const blocks: Block[] = [];
+  const note = (text: string): void => agent.history.queue(noteBlock(text));
 
   const changed = (await agent.seen.changed(workspace)).map((path) => displayPath(place, path));
   if (changed.length)
-    blocks.push(
-      noteBlock(`Changed since you saw them, so read again before relying on them: ${changed.join(', ')}`),
-    );
+    note(`Changed since you saw them, so read again before relying on them: ${changed.join(', ')}`);
   const cursor = await workspace.editor?.cursor();
   const [visible] = cursor
     ? agent.searchView(['read_file', 'read'], place.project).keepVisible([cursor])
     : [];
-  if (visible)
-    blocks.push(noteBlock(`The user's cursor is at ${displayPath(place, visible.path)}:${visible.line}`));
+  if (visible) note(`The user's cursor is at ${displayPath(place, visible.path)}:${visible.line}`);
 
-  if (selection) blocks.push(...(await attach(agent, turn, selectionAttachment(selection, place))));
+  if (selection) await attach(agent, turn, selectionAttachment(selection, place));
   const unsaved = typed.includes('@') ? (await workspace.unsaved()).map(({ path }) => path) : [];
   for (const mention of findMentions(typed, place, Object.keys(NAMED_MENTIONS), unsaved))
     if (!(selection && 'name' in mention && mention.name === 'selection'))
-      blocks.push(...(await attachMention(agent, turn, mention)));
-  return blocks;
+      await attachMention(agent, turn, mention);
 }

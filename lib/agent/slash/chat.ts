@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { KiwiError, messageOf } from '../../errors.ts';
 import { absolutePath, displayPath } from '../../place.ts';
@@ -10,6 +10,7 @@ import {
   newConversationPath,
 } from '../../store/conversations.ts';
 import { count } from '../../text/clip.ts';
+import { checkRegular } from '../../workspace/text-file.ts';
 import { Conversation } from '../conversation.ts';
 import type { CoreCommand, CoreContext } from './context.ts';
 
@@ -86,7 +87,10 @@ const ACTIONS: Record<string, (rest: string, context: CoreContext) => Promise<vo
   async load(typed, context) {
     const source = await pathFrom(typed, 'Load the conversation in', context);
     if (!source) return;
-    const text = onFile('loaded', () => readFileSync(source, 'utf8'));
+    const text = onFile('loaded', () => {
+      checkRegular(source, statSync(source));
+      return readFileSync(source, 'utf8');
+    });
     parseLog(text, source);
     const copy = newConversationPath(context.place.project);
     onFile('loaded', () => {

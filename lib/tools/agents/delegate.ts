@@ -35,7 +35,7 @@ export const delegate = defineTool({
     }
     if (operation !== 'cancel') return { text: subagents.describe(operation === 'list' ? undefined : id) };
     if (id === undefined) throw new KiwiError('cancel needs an id. The operation "list" shows them.');
-    subagents.cancel(id);
-    return { text: `Agent ${id} is stopped.` };
+    await subagents.cancel(id);
+    return { text: subagents.describe(id) };
   },
 });
