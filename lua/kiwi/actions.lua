@@ -4,6 +4,7 @@ local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
 local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
+local pick = require("kiwi.ui.request.pick")
 local request = require("kiwi.ui.request")
 local review = require("kiwi.ui.review")
 local state = require("kiwi.state")
@@ -31,6 +32,16 @@ local function guarded(action, argument)
   end
 end
 
+---For keys that act on an option.
+---@param action fun()
+---@return fun()
+local function picking(action)
+  return function()
+    pick.follow_count()
+    guarded(action)()
+  end
+end
+
 ---For keys that act on the hunks of the waiting request.
 ---@param action fun(argument: any): kiwi.Choice? Returns the answer once every hunk is decided.
 ---@param argument? any
@@ -49,7 +60,10 @@ end
 
 ---@param choice kiwi.Choice
 local function answer(choice)
-  if not request.answer(choice) then
+  -- `2yy` and `"ay` were meant as yanks.
+  if vim.v.count > 0 or vim.v.register:find("%w") then
+    return
+  elseif not request.answer(choice) then
     chat.focus()
   end
 end
@@ -99,8 +113,8 @@ return {
   reason = guarded(answer, "reason"),
   edit = guarded(request.edit),
   diff = guarded(request.show_all),
-  choose = guarded(request.choose),
-  mark = guarded(request.mark),
+  choose = picking(request.choose),
+  mark = picking(request.mark),
 
   review = reviewing(review.enter),
   ["next-hunk"] = reviewing(review.step, 1),

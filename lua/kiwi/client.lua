@@ -115,6 +115,15 @@ local function is_prompt(item)
   return item.kind == "user"
 end
 
+---What the core says by itself, as it does while it starts, is no sign that it has a prompt.
+---@param event kiwi.Event
+---@return boolean
+local function is_aside(event)
+  return event.type == "completions"
+    or (event.type == "status" and event.status.state == "idle")
+    or (event.type == "item" and event.item.kind == "notice")
+end
+
 ---Called by the core.
 ---@param events kiwi.Event[]
 function M.receive(events)
@@ -122,7 +131,11 @@ function M.receive(events)
     return
   end
   if state.status then
-    state.unconfirmed = {}
+    local only_asides = vim.iter(events):all(is_aside)
+    state.unconfirmed = vim.tbl_filter(function(command)
+      -- A notice may be all that a /command has to say.
+      return only_asides and not command.text:find("^%s*/")
+    end, state.unconfirmed)
   end
   for _, event in ipairs(events) do
     if event.type == "snapshot" and event.version ~= PROTOCOL_VERSION then

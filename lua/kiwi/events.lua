@@ -1,11 +1,11 @@
 -- Turns what the core says into what is on screen, and into `User` events.
 local bars = require("kiwi.ui.bars")
-local chat = require("kiwi.ui.chat")
 local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
 local history = require("kiwi.ui.history")
 local input = require("kiwi.ui.input")
 local layout = require("kiwi.ui.layout")
+local loan = require("kiwi.ui.request.loan")
 local request = require("kiwi.ui.request")
 local state = require("kiwi.state")
 local toast = require("kiwi.ui.toast")
@@ -49,11 +49,14 @@ function on.snapshot(event)
 end
 
 function on.item(event)
+  if event.item.kind == "tool" and not transcript.has(event.item.id) then
+    -- The next question is the model's, not the user's.
+    loan.withdraw()
+  end
   put(event.item)
 end
 
 function on.append(event)
-  request.expect(false)
   transcript.append(event.id, event.text)
 end
 
@@ -63,7 +66,6 @@ end
 
 function on.status(event)
   state.status = event.status
-  chat.resume_typing()
   announce("KiwiStatus")
 end
 
@@ -87,7 +89,7 @@ end
 on.completions = completion.receive
 
 function on.turn_start()
-  request.expect(false)
+  loan.withdraw()
   announce("KiwiTurnStart")
 end
 

@@ -16,7 +16,8 @@ function M.phase()
   elseif #M.unconfirmed > 0 then
     return "working"
   end
-  return M.status and M.status.state or "idle"
+  -- Just after an answer the core's last word is still "waiting".
+  return M.status and M.status.state ~= "idle" and "working" or "idle"
 end
 
 return M

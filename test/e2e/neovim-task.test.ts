@@ -11,7 +11,9 @@ test(':Kiwi mends a failing test, checked by the language server, with one key f
   await chat.keys(`:Kiwi ${taskPrompt}<CR>`);
   await chat.sees(/\+ +sum \+= line\.price \* line\.count;.*y yes/s);
   expect(await line()).toBe('sum += line.price;');
-  await chat.answer('y');
+  await chat.listening();
+  expect(await chat.focus()).toBe('src/cart.ts');
+  await chat.keys('\\ky');
   await chat.sees(/\+ +sum \+= line\.price \* line\.quantity;.*y yes/s);
   expect(await line()).toBe('sum += line.price * line.count;');
   await chat.answer('y');

@@ -13,8 +13,8 @@ test('a prompt from the input is answered, and one key approves', async () => {
   await chat.keys(':Kiwi<CR>');
   expect(await chat.lua('return vim.bo.filetype')).toBe('kiwi-input');
   await chat.keys('first line<C-j>second line<CR>');
-  expect(await chat.lua('return vim.bo.filetype')).toBe('kiwi');
   await chat.answer('y');
+  expect(await chat.lua('return vim.bo.filetype')).toBe('kiwi');
   await chat.sees('Made it.');
   expect(existsSync(box.path('made'))).toBe(true);
   expect(chat.model.userText()).toContain('first line\nsecond line');
@@ -97,7 +97,7 @@ test('a range, a motion and a diagnostic go along with the prompt', async () => 
     const before = chat.model.userText().length;
     await chat.keys(keys);
     await chat.idle();
-    await chat.keys('<C-w>h');
+    await chat.keys('<Esc><C-w>h');
     return chat.model.userText().slice(before);
   };
   expect(await sent('Vj:Kiwi 50% | "this" #1<CR>')).toMatch(
@@ -124,7 +124,7 @@ test('commands and mentions complete in the input and on the command line', asyn
   await chat.keys('<Tab><CR>');
   await chat.sees(/ plan +claude/);
 
-  await chat.keys('i/cos');
+  await chat.keys('\\ki/cos');
   await chat.sees(/\/cost +Show/);
   await chat.keys('<C-u>see @app');
   await chat.sees('@src/apple.txt');
@@ -132,23 +132,11 @@ test('commands and mentions complete in the input and on the command line', asyn
   expect(await chat.typed()).toMatch(/^see @src\/apple.txt +now$/);
 });
 
-test('with no key, the first :Kiwi leads through the questions and on to the input', async () => {
-  const chat = await startChat(scratch(), [], { env: { ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '' } });
-  await chat.keys(':Kiwi<CR>');
-  await chat.answer('<CR>');
-  await expect.poll(async () => (await chat.mode()).mode).toBe('i');
-  expect(await chat.screen()).toContain('API key');
-  await chat.keys('<C-c>');
-  await expect.poll(chat.focus).toBe('kiwi://input');
-  await chat.keys('hello');
-  expect(await chat.typed()).toBe('hello');
-});
-
 test('/exit closes the chat, and the next :Kiwi starts afresh', async () => {
   const chat = await startChat(scratch(), [say('Hello.')]);
   await chat.keys(':Kiwi hi<CR>');
   await chat.idle();
-  await chat.keys('i/exit<CR>');
+  await chat.keys('\\ki/exit<CR>');
   await expect.poll(chat.state).toBe('off');
   expect(await chat.lua('return #vim.api.nvim_list_wins()')).toBe(1);
   await chat.keys(':Kiwi<CR>');

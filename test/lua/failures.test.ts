@@ -46,7 +46,7 @@ test('a pending key holds an edit back, and loses neither', async () => {
   const edit = { ...call('edit_file', { path: 'a.txt', old_string: 'two', new_string: 'TWO' }), until };
   const init = 'require("kiwi").setup({ args = { "--mode", "work" } })';
   const chat = await startChat(box, [edit, say('Done.')], { init, args: ['a.txt'] });
-  await chat.keys(':Kiwi go<CR><C-w>h');
+  await chat.keys(':Kiwi go<CR>');
   await expect.poll(() => chat.model.requests.length).toBe(1);
   await chat.input('f');
   await expect.poll(async () => (await chat.mode()).blocking).toBe(true);
@@ -82,7 +82,7 @@ test('broken settings are named, and the prompt comes back to be sent again', as
   await expect.poll(chat.transcript).toMatch(/could not start \(exit code 2\).*config\.json/s);
   expect(await chat.typed()).toBe('my careful words');
   box.configure({});
-  await chat.keys('i<CR>');
+  await chat.keys('\\ki<CR>');
   await chat.sees('Mended.');
 });
 
@@ -93,7 +93,7 @@ test('with the chat closed, a long error raises no prompt', async () => {
     'until [ -e die ]; do sleep 0.05; done; seq 1 500 >&2; echo the cause >&2; exit 1',
   );
   const chat = await startChat(box, [], { init });
-  await chat.keys(':Kiwi go<CR>q');
+  await chat.keys(':Kiwi go<CR>:Kiwi<CR>');
   box.write({ die: '' });
   await chat.sees('Kiwi could not start (exit code 1)');
   expect(await chat.mode()).toEqual({ mode: 'n', blocking: false });

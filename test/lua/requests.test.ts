@@ -81,6 +81,7 @@ test('typing, pasting and editing code never answer', async () => {
   expect(await chat.typed()).toBe('yes andy\ny\na\n');
   await chat.keys('<CR>also');
   expect(await chat.typed()).toBe('also');
+  await chat.lua('now = 1500');
   // Enter in an empty input goes to the request, and these are typed ahead of that move.
   await chat.keys('<C-u><CR>yas<CR>');
   expect(await chat.focus()).toBe('kiwi://chat');
@@ -170,6 +171,27 @@ test('a pick takes one option, several, a typed answer or none', async () => {
   ]);
 });
 
+test('a number stays chosen when the Enter after it comes too early', async () => {
+  const chat = await startPuppet(scratch(), stoppedClock);
+  await chat.ask({ kind: 'pick', title: 'Colour?', options });
+  await chat.keys('3<CR>');
+  expect(await chat.answers()).toEqual([]);
+  await chat.lua('now = 1000');
+  await chat.keys('<CR>');
+  expect(await chat.answers()).toEqual([{ choice: 'yes', picked: [2] }]);
+});
+
+test('a yank in the transcript is no answer, even with the request in view', async () => {
+  const chat = await startPuppet(scratch(), stoppedClock);
+  await chat.emit({ type: 'item', item: item(1, 'text', 'worth copying') });
+  await chat.ask(command);
+  for (const [index, keys] of ['ggyy', '"ay', '2y'].entries()) {
+    await chat.lua('now = ...', 1000 * (index + 1));
+    await chat.keys(keys);
+  }
+  expect(await chat.answers()).toEqual([]);
+});
+
 test('a secret is masked, and stays out of the history and the buffers', async () => {
   const chat = await startPuppet(scratch());
   await chat.ask({ kind: 'input', title: 'API key', secret: true });
@@ -188,13 +210,20 @@ test('a document keeps its text when its window closes, and when it is answered 
   const chat = await startPuppet(scratch());
   const memory = { kind: 'input', title: 'Memory', value: 'one', filetype: 'markdown' } as const;
   await chat.ask(memory);
-  await chat.keys('iotwo<CR>three<Esc>:quit<CR>i<CR>');
+  await chat.answer('iotwo<CR>three<Esc>:quit<CR>i<CR>');
   expect(await chat.answers()).toEqual([{ choice: 'yes', text: 'one\ntwo\nthree' }]);
   await chat.ask(memory);
   await chat.keys('A more');
   await chat.emit({ type: 'settled', id: 2 });
   await chat.keys('<Esc>i<Up>');
   expect(await chat.typed()).toBe('one more');
+});
+
+test('a prompt begun just as a question comes is not its answer', async () => {
+  const chat = await startPuppet(scratch(), stoppedClock);
+  await chat.ask({ kind: 'pick', title: 'Colour?', options, custom: true });
+  await chat.keys('iand the docs<CR>');
+  expect(await chat.sent()).toEqual([{ type: 'submit', text: 'and the docs' }]);
 });
 
 test('a question does not interrupt a prompt that is being typed', async () => {

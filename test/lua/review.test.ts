@@ -59,7 +59,7 @@ test('a review across files leaves maps, buffers, windows and options as they we
   await chat.idle();
   const before = await chat.lua(SURROUNDINGS);
   await chat.keys(':Kiwi shout<CR>');
-  await chat.listening();
+  await chat.answer('');
   expect(await chat.screen()).toMatch(/^Kiwi 1\/4/);
 
   const place = () => chat.lua('return vim.fn.expand("%:t") .. ":" .. vim.fn.line(".")');
@@ -134,6 +134,20 @@ test('saving is no answer, and rejecting every hunk changes nothing', async () =
   expect(chat.model.results()[0].isError).toBe(true);
 });
 
+test('a refused hunk on the first line leaves no filler above it', async () => {
+  const chat = await startChat(
+    scratch({ 'a.txt': text }),
+    [call('multi_edit', edit('a.txt', 1)), say('Fine.')],
+    {
+      args: ['a.txt'],
+    },
+  );
+  await chat.keys(':Kiwi shout<CR>');
+  await chat.sees(/^Kiwi 1\/1/);
+  await chat.answer('n');
+  expect(await chat.screen()).toMatch(/^line 1\./);
+});
+
 test('/diff fills quickfix, and a rejected hunk is reverted', async () => {
   const box = scratch({ 'a.txt': text });
   const chat = await startChat(box, [call('multi_edit', edit('a.txt', 3, 10)), say('Done.')]);
@@ -158,7 +172,7 @@ test('a proposed line wider than the window is wrapped, with its control charact
     new_string: `${'漢'.repeat(100)}\u001bend`,
   });
   const chat = await startChat(scratch({ 'a.txt': text }), [long], { args: ['a.txt'] });
-  await chat.keys(':Kiwi go<CR>q');
+  await chat.keys(':Kiwi go<CR>:Kiwi<CR>');
   await chat.listening();
   const screen = await chat.screen();
   expect(screen.match(/漢/g)).toHaveLength(100);

@@ -74,6 +74,15 @@ test('it follows the end only while the user is there', async () => {
   expect(await chat.lines()).toEqual(['typing']);
 });
 
+test('from another window, the end stays in view past wrapped lines', async () => {
+  const chat = await startPuppet(scratch(), { width: 80, height: 24 });
+  await chat.keys('i');
+  for (let id = 1; id <= 12; id++) {
+    await chat.emit({ type: 'item', item: item(id, 'text', `${'many words '.repeat(id * 2)}end${id}.`) });
+    expect(await chat.screen()).toContain(`end${id}.`);
+  }
+});
+
 test('a tool call shows its latest output, folds to a line, and unfolds', async () => {
   const chat = await startPuppet(scratch());
   const run = item(1, 'tool', '', { title: 'Run make', state: 'running' });
@@ -161,7 +170,7 @@ test('the windows close together, and the chat survives the loss of its buffer',
     await chat.keys(`${close}<CR>`);
     await expect.poll(windows).toBe(1);
     await chat.emit({ type: 'append', id: 1, text: '!' });
-    await chat.keys(':Kiwi more<CR>');
+    await chat.keys(':Kiwi more<CR><C-w>l');
     expect(await windows()).toBe(3);
   }
   expect(await chat.transcript()).toBe('kept!!!!\n');

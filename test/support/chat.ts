@@ -6,6 +6,8 @@ import { type Script, startModel } from './model.ts';
 import { type Nvim, type NvimOptions, startNvim } from './nvim.ts';
 import { type Scratch, writeFiles } from './scratch.ts';
 
+const TO_TRANSCRIPT = '<C-\\><C-n><Cmd>call win_gotoid(bufwinid("kiwi://chat"))<CR>';
+
 function chatIn(nvim: Nvim) {
   const state = () => nvim.lua<string>('return require("kiwi").status().state');
   const listening = () =>
@@ -23,9 +25,10 @@ function chatIn(nvim: Nvim) {
     idle: () => expect.poll(state).toBe('idle'),
     /** Waits until a request has been there long enough to take a key. */
     listening,
-    /** Waits for a request, and presses keys at it. */
+    /** Waits for a request, goes to the transcript, and presses keys there. */
     async answer(keys: string) {
       await listening();
+      await nvim.keys(TO_TRANSCRIPT);
       await nvim.keys(keys);
     },
   };
@@ -78,7 +81,7 @@ export async function startPuppet(box: Scratch, options: NvimOptions = {}) {
   const emit = (...events: Event[]) =>
     nvim.lua('require("kiwi.client").receive(vim.json.decode(...))', JSON.stringify(events));
   const sent = () => nvim.lua<Command[]>('return sent');
-  await nvim.keys(':Kiwi go<CR>');
+  await nvim.keys(`:Kiwi go<CR>${TO_TRANSCRIPT}`);
   const here = { ...status, cwd: box.project, project: box.project };
   await emit({ type: 'snapshot', version: 1, items: [], todos: [], status: here });
   await emit({ type: 'turn_start' });

@@ -112,7 +112,7 @@ function M.refresh()
     local chunks = { word, unpack(hints) }
     -- A hint is a key and its meaning, and goes whole.
     while
-      #chunks > 4 and vim.api.nvim_strwidth(row.of(chunks).text) > vim.api.nvim_win_get_width(wins.input)
+      #chunks > 4 and vim.api.nvim_strwidth(row.of(chunks).text) >= vim.api.nvim_win_get_width(wins.input)
     do
       chunks = vim.list_slice(chunks, 1, #chunks - 2)
     end
@@ -124,10 +124,13 @@ function M.refresh()
   end
 end
 
-vim.api.nvim_create_autocmd({ "WinEnter", "WinResized", "InsertEnter", "InsertLeave", "TabEnter" }, {
+-- What Enter does in the input depends on whether it holds text.
+local EVENTS =
+  { "WinEnter", "WinResized", "InsertEnter", "InsertLeave", "TabEnter", "TextChanged", "TextChangedI" }
+vim.api.nvim_create_autocmd(EVENTS, {
   group = vim.api.nvim_create_augroup("kiwi.bars", {}),
-  callback = function()
-    if layout.wins then
+  callback = function(event)
+    if layout.wins and (state.request or not vim.startswith(event.event, "Text")) then
       vim.schedule(M.refresh)
     end
   end,

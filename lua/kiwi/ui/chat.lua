@@ -2,18 +2,19 @@
 local bars = require("kiwi.ui.bars")
 local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
+local guard = require("kiwi.ui.request.guard")
 local history = require("kiwi.ui.history")
 local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local layout = require("kiwi.ui.layout")
+local loan = require("kiwi.ui.request.loan")
 local request = require("kiwi.ui.request")
 local state = require("kiwi.state")
+local toast = require("kiwi.ui.toast")
 local transcript = require("kiwi.ui.transcript")
+local windows = require("kiwi.ui.windows")
 
 local M = {}
-
----Whether the user opened the chat to type, and the core's first words were a question.
-local diverted = false
 
 local function open()
   local was_visible = layout.visible()
@@ -27,11 +28,11 @@ local function to_input()
   open()
   client.start()
   vim.api.nvim_set_current_win(layout.wins.input)
-  vim.fn.cursor(vim.fn.line("$"), 1)
-  vim.cmd.startinsert({ bang = true })
-  -- A first start may ask for the model's key.
-  diverted = not state.status
-  request.expect(diverted)
+  windows.type_at_end()
+  if not state.status then
+    -- A first start may ask for the model's key.
+    loan.offer()
+  end
   bars.refresh()
 end
 
@@ -39,20 +40,16 @@ end
 function M.focus()
   local waiting = state.request
   local in_transcript = transcript.focused()
-  if waiting and (waiting.kind == "input" or (waiting.custom and in_transcript)) then
+  if waiting and in_transcript and not guard.listening() and not waiting.secret then
+    -- The question has only just come, so the user was about to type a prompt.
+    to_input()
+  elseif waiting and (waiting.kind == "input" or (waiting.custom and in_transcript)) then
     open()
     request.type_answer()
   elseif waiting and not in_transcript then
     open()
     request.enter()
   else
-    to_input()
-  end
-end
-
----Once the questions of a first start are over, goes on to the input that the user was heading for.
-function M.resume_typing()
-  if diverted and state.phase() == "idle" and request.expected() and transcript.focused() then
     to_input()
   end
 end
@@ -69,24 +66,33 @@ end
 ---@param text string
 ---@param selection? kiwi.Selection
 function M.send(text, selection)
-  open()
+  -- On a tiny screen or from the command-line window it cannot open. The prompt still goes.
+  local shown, cause = pcall(open)
+  if not shown then
+    toast.say(("The chat cannot open: %s"):format(cause))
+  end
   if vim.trim(text) == "" then
     return client.start()
   end
-  diverted = false
   history.add(text)
-  transcript.to_end(layout.wins.transcript)
+  if shown then
+    transcript.to_end(layout.wins.transcript)
+  end
   client.send({ type = "submit", text = text, selection = selection })
   bars.refresh()
 end
 
----Sends, and puts the cursor in the transcript, where one key answers an approval.
+---Sends what the user typed. The cursor stays, as their next keys are meant for where it is.
 ---@param text string
 ---@param selection? kiwi.Selection
 function M.converse(text, selection)
+  -- A command may open a list, and a first start may ask for the model's key.
+  local may_ask = text:find("^%s*/") or not state.status
   M.send(text, selection)
-  request.enter()
-  request.expect(true)
+  request.reveal()
+  if may_ask then
+    loan.offer()
+  end
 end
 
 function M.send_input()
@@ -95,15 +101,15 @@ function M.send_input()
   end
   local text, selection = input.take()
   layout.fit_input()
-  if vim.trim(text) ~= "" and state.request then
-    -- Whoever types past a request may well type on, and in the transcript that would answer it.
-    M.send(text, selection)
-    request.reveal()
-  elseif vim.trim(text) ~= "" then
+  if vim.trim(text) ~= "" then
     M.converse(text, selection)
+    -- An Enter that bounces must not go on to the request, where the next prompt would answer it.
+    guard.restart()
   elseif state.request then
     input.attach(selection)
-    M.focus()
+    if guard.listening() then
+      M.focus()
+    end
   end
 end
 

@@ -212,11 +212,16 @@ function M.open()
     false,
     { split = config.options.side, win = -1, width = width() }
   )
-  local bottom = vim.api.nvim_open_win(
+  local fits, bottom = pcall(
+    vim.api.nvim_open_win,
     input.buffer(),
     false,
     { split = "below", win = top, height = INPUT_ROWS.least + 1 }
   )
+  if not fits then
+    windows.close(top)
+    error(bottom, 0)
+  end
   M.wins = { transcript = top, input = bottom }
   dress(top)
   dress(bottom)

@@ -132,6 +132,12 @@ function M.reset(items)
   end
 end
 
+---@param id integer
+---@return boolean
+function M.has(id)
+  return by_id[id] ~= nil
+end
+
 ---@param item kiwi.Item
 function M.put(item)
   local entry = store(item)
@@ -202,6 +208,8 @@ function M.to_end(win)
   local last = footer.offset + #footer.rows
   vim.api.nvim_win_call(win, function()
     vim.fn.winrestview({ lnum = last, col = 0, topline = math.max(1, last - vim.fn.winheight(0) + 1) })
+    -- Neovim scrolls past wrapped lines to the cursor by itself only in the current window.
+    vim.fn.winline()
   end)
 end
 

@@ -66,6 +66,17 @@ function M.wipe(buf)
   end
 end
 
+---Starts Insert mode after the text of the current window.
+function M.type_at_end()
+  vim.fn.cursor(vim.fn.line("$"), 1)
+  if vim.fn.mode() == "i" then
+    -- In Insert mode :startinsert does nothing, not even against a :stopinsert that is pending.
+    vim.api.nvim_feedkeys(vim.keycode("<C-\\><C-n>A"), "in", false)
+  else
+    vim.cmd.startinsert({ bang = true })
+  end
+end
+
 ---Shows a buffer, leaving the jump list and the alternate file alone.
 ---@param win integer
 ---@param buf integer

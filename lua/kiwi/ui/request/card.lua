@@ -88,7 +88,7 @@ end
 ---@param width integer
 ---@return kiwi.Row[]
 local function flow(hints, width)
-  local rows, line = {}, {}
+  local rows, line = {}, #hints > 0 and { { "  In this window:", "KiwiMuted" } } or {}
   for index = 1, #hints, 2 do
     local pair = { { "  " .. vim.trim(hints[index][1]), "KiwiKey" }, hints[index + 1] }
     if #line > 0 and vim.api.nvim_strwidth(row.of(line).text .. row.of(pair).text) > width then

@@ -135,8 +135,7 @@ function M.open(field)
     )
   end
   if not field.filetype then
-    vim.fn.cursor(vim.fn.line("$"), 1)
-    vim.cmd.startinsert({ bang = true })
+    windows.type_at_end()
   end
 end
 

@@ -22,7 +22,7 @@ function M.start(buf)
   M.restart()
   vim.on_key(function(_, typed)
     -- Moving through a list is not typing. Arrows and the mouse start with byte 128.
-    if not M.listening() and typed:find("^[^jk\128]") and vim.api.nvim_get_current_buf() == buf then
+    if not M.listening() and typed:find("^[^jk%d\128]") and vim.api.nvim_get_current_buf() == buf then
       M.restart()
     end
   end, namespace)

@@ -4,9 +4,10 @@ local card = require("kiwi.ui.request.card")
 local client = require("kiwi.client")
 local field = require("kiwi.ui.request.field")
 local guard = require("kiwi.ui.request.guard")
-local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local layout = require("kiwi.ui.layout")
+local loan = require("kiwi.ui.request.loan")
+local pick = require("kiwi.ui.request.pick")
 local review = require("kiwi.ui.review")
 local state = require("kiwi.state")
 local toast = require("kiwi.ui.toast")
@@ -16,26 +17,10 @@ local windows = require("kiwi.ui.windows")
 
 local M = {}
 
----The window in which the user has just done something that leads to a question.
----@type integer?
-local expecting
----@type table<integer, boolean>
-local marked = {}
 ---How far into the footer the request's title is.
 local title_offset = 0
 ---@type fun()?
 local restore_keys
-
----A question that the user has just asked for gets the cursor. No other does.
----@param expected boolean
-function M.expect(expected)
-  expecting = expected and vim.api.nvim_get_current_win() or nil
-end
-
----@return boolean
-function M.expected()
-  return expecting == vim.api.nvim_get_current_win()
-end
 
 ---Draws the todo list and the request.
 function M.draw()
@@ -45,7 +30,7 @@ function M.draw()
     local width = layout.visible() and vim.api.nvim_win_get_width(layout.wins.transcript) - 2 or 48
     vim.list_extend(
       rows,
-      card.rows(state.request, { buf = transcript.buffer(), width = width, marked = marked })
+      card.rows(state.request, { buf = transcript.buffer(), width = width, marked = pick.marked })
     )
   end
   transcript.set_footer(rows)
@@ -70,11 +55,8 @@ function M.reveal()
       vim.fn.winrestview({ topline = title, lnum = title, skipcol = 0 })
     end)
   end
-  if state.request.kind == "pick" and #state.request.options > 0 then
-    while not transcript.row_at(title).option do
-      title = title + 1
-    end
-    vim.api.nvim_win_set_cursor(win, { title, 2 })
+  if state.request.kind == "pick" then
+    pick.point(win, 1)
     windows.set(win, { cursorline = true })
   end
 end
@@ -94,7 +76,7 @@ function M.close(answered)
     return
   end
   transcript.following(function()
-    state.request, marked = nil, {}
+    state.request, pick.marked = nil, {}
     guard.stop()
     field.close()
     viewer.close()
@@ -105,6 +87,7 @@ function M.close(answered)
   if layout.wins and vim.api.nvim_win_is_valid(layout.wins.transcript) then
     windows.set(layout.wins.transcript, { cursorline = false })
   end
+  loan.give_back(answered)
   remind()
   bars.refresh()
 end
@@ -115,7 +98,9 @@ local function send(answer)
   M.close(true)
   client.send({ type = "answer", id = request.id, answer = answer })
   local asks_more = answer.choice == "always" or answer.choice == "reason"
-  M.expect(asks_more or request.kind == "pick" or request.kind == "input")
+  if asks_more or request.kind == "pick" or request.kind == "input" then
+    loan.offer()
+  end
 end
 
 ---Opens the field for an input, or for a pick's typed answer.
@@ -127,7 +112,7 @@ function M.type_answer()
     secret = request.secret,
     filetype = request.filetype,
     submit = function(text)
-      send({ choice = "yes", text = text, picked = request.multiple and M.marked() or nil })
+      send({ choice = "yes", text = text, picked = request.multiple and pick.indexes() or nil })
     end,
     cancel = function()
       if request.kind == "input" then
@@ -141,9 +126,9 @@ end
 function M.open(request)
   M.close()
   local at_end = layout.visible() and transcript.at_end(layout.wins.transcript)
-  local typing = vim.api.nvim_get_current_buf() == input.buffer() and input.text() ~= ""
-  local expected = M.expected() and not typing and vim.fn.mode():find("^[ni]")
-  state.request, expecting = request, nil
+  -- Never for an approval: there a stray key would run something.
+  local takes_cursor = loan.borrow(request.kind ~= "approve")
+  state.request = request
   restore_keys = keys.overlay(transcript.buffer(), card.keys(request))
   guard.start(transcript.buffer())
   M.draw()
@@ -153,10 +138,11 @@ function M.open(request)
   if at_end then
     M.reveal()
   end
-  if expected and request.kind == "input" then
-    M.type_answer()
-  elseif expected and request.kind == "pick" then
+  if takes_cursor then
     M.enter()
+  end
+  if takes_cursor and request.kind == "input" then
+    M.type_answer()
   end
   remind()
 end
@@ -168,9 +154,8 @@ function M.takes_key()
     toast.say("Nothing is waiting for an answer.")
     return false
   end
-  local in_transcript = transcript.focused()
-  if in_transcript and vim.fn.line("w$") < transcript.footer_line() + title_offset then
-    -- Far up in the transcript, `y` or `n` was meant as a yank or a search.
+  if transcript.focused() and vim.fn.line(".") < transcript.footer_line() then
+    -- Further up in the transcript, `y` or `n` was meant as a yank or a search.
     M.enter()
     return false
   end
@@ -214,30 +199,11 @@ function M.show_all()
   viewer.show((assert(state.request)))
 end
 
----@return integer[] indexes From 0, in order.
-function M.marked()
-  local picked = {}
-  for index in ipairs(assert(state.request).options) do
-    picked[#picked + 1] = marked[index] and index - 1 or nil
-  end
-  return picked
-end
-
----The option that a count names, or else the one under the cursor.
----@return integer?
-local function option_here()
-  if vim.v.count > 0 then
-    return (state.request.options or {})[vim.v.count] and vim.v.count or nil
-  end
-  local here = transcript.focused() and transcript.row_at(vim.fn.line("."))
-  return here and here.option or nil
-end
-
 function M.mark()
-  local option = option_here()
+  local option = pick.current()
   if option and state.request.multiple then
     local view = vim.fn.winsaveview()
-    marked[option] = not marked[option]
+    pick.marked[option] = not pick.marked[option]
     M.draw()
     vim.fn.winrestview(view)
   end
@@ -248,7 +214,7 @@ function M.choose()
   if state.request.kind ~= "pick" then
     return
   end
-  local picked, option = M.marked(), option_here()
+  local picked, option = pick.indexes(), pick.current()
   if #picked > 0 or option then
     send({ choice = "yes", picked = #picked > 0 and picked or { option - 1 } })
   else

@@ -96,6 +96,12 @@ end
 function M.clear(file)
   if file.buf and vim.api.nvim_buf_is_valid(file.buf) then
     vim.api.nvim_buf_clear_namespace(file.buf, namespace, 0, -1)
+    for _, win in ipairs(vim.fn.win_findbuf(file.buf)) do
+      -- The room for virtual lines at the top would stay, as filler.
+      vim.api.nvim_win_call(win, function()
+        vim.fn.winrestview(vim.wo.diff and vim.empty_dict() or { topfill = 0 })
+      end)
+    end
   end
 end
 

@@ -110,7 +110,7 @@ local function go_back(answered)
   elseif vim.api.nvim_buf_is_valid(start.buf) then
     windows.show(start.win, start.buf)
     vim.api.nvim_win_call(start.win, function()
-      vim.fn.winrestview(start.view)
+      vim.fn.winrestview(vim.tbl_extend("force", start.view, { topfill = 0 }))
     end)
   end
 end
