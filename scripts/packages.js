@@ -1,13 +1,22 @@
-import { statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run } from './run.js';
 
-/** @param {string} path */
-const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+/**
+ * @param {string} lockFile
+ * @returns {Record<string, { version?: string, optional?: boolean }>}
+ */
+function packagesIn(lockFile) {
+  const path = join(root, lockFile);
+  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).packages : {};
+}
 
-/** Installs the npm packages, unless they are there and no older than the lock file. */
+/** Installs the npm packages, unless those of the lock file are all there. */
 export function ensurePackages() {
-  const installedAt = changedAt('node_modules/esbuild') && changedAt('node_modules/.package-lock.json');
-  if (installedAt >= changedAt('package-lock.json')) return;
-  run('npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts']);
+  const installed = packagesIn('node_modules/.package-lock.json');
+  const complete = Object.entries(packagesIn('package-lock.json')).every(
+    ([path, { version, optional }]) => !path || optional || installed[path]?.version === version,
+  );
+  // `npm install -g git+URL` runs this with its own --global still in force, and without dev dependencies.
+  if (!complete) run('npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts']);
 }
