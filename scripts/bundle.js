@@ -89,7 +89,14 @@ export async function bundle() {
       splitting: true,
       plugins: [quietNeovimLogger, lightSdkGlobals, lateRequires],
     }),
-    build({ ...COMMON, entryPoints: REQUIRED_LATE.map((name) => ({ in: name, out: name })), format: 'cjs' }),
+    build({
+      ...COMMON,
+      entryPoints: [
+        ...REQUIRED_LATE.map((name) => ({ in: name, out: name })),
+        { in: 'lib/web/markdown-worker.ts', out: 'markdown-worker' },
+      ],
+      format: 'cjs',
+    }),
   ]);
   const scripts = await Promise.all(builds.flatMap(({ outputFiles }) => outputFiles).map(asScript));
   rmSync(dist, { recursive: true, force: true });

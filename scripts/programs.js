@@ -14,6 +14,7 @@ const PROGRAMS = {
   'node-20': { spec: 'nodejs=20', binary: 'node' },
   'node-24': { spec: 'nodejs=24', binary: 'node' },
   tmux: { spec: 'tmux', flag: '-V', version: /tmux (next-)?(3\.[2-9]|3\.\d\d|[4-9])/ },
+  openssl: { spec: 'openssl', flag: 'version' },
   git: { spec: 'git' },
   bwrap: { spec: 'bubblewrap' },
   clangd: { spec: 'clang-tools' },

@@ -3,5 +3,5 @@ import { chosenVersions, ensurePrograms } from './programs.js';
 import { run } from './run.js';
 
 ensurePackages();
-ensurePrograms([...chosenVersions, 'nvim', 'tmux', 'git', 'bwrap', 'clangd', 'aws']);
+ensurePrograms([...chosenVersions, 'nvim', 'tmux', 'git', 'bwrap', 'clangd', 'aws', 'openssl']);
 run('vitest', ['run', ...process.argv.slice(2)]);

@@ -4,7 +4,7 @@ vim.o.number = true
 vim.o.signcolumn = "yes"
 vim.o.showtabline = 2
 vim.o.tabline =
-  "%#WarningMsg# DEMO: the model is scripted.%#TabLineFill# The rest is real. y approves, :qa! leaves."
+  "%#WarningMsg# DEMO: the model is scripted.%#TabLineFill# The rest is real. Space k y approves, :qa! leaves."
 vim.diagnostic.config({ virtual_text = true })
 vim.lsp.config(
   "tsc",
