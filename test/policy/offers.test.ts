@@ -25,6 +25,8 @@ test.each([
   ['python3 -c "print(1)\nprint(2)"', ['python3 -c "print\\(1\\)\\nprint\\(2\\)"']],
   ['node build.js', ['node build\\.js']],
   ['uv run python a.py', ['uv run python a\\.py']],
+  ['uv run rm -r build', ['uv run rm -r build']],
+  ['poetry run git status', ['poetry run git status']],
   ['sudo apt update', ['sudo apt update']],
   ['rm -rf build', ['rm -rf build']],
   ['cat setup.sh | bash', []],

@@ -13,18 +13,20 @@ const NO_SUBCOMMAND = /^(touch|mkdir|cp|mv|tee)$/;
 /** Subcommands that run whatever the next word names. */
 const RUNS_NEXT = /^(run|run-script|exec|x|dlx|compose|tool)$/;
 
+const isOpenEnded = (program: string): boolean =>
+  [OPEN_ENDED, SHELLS, INTERPRETERS].some((kind) => kind.test(program));
+
 const isName = (word: string | undefined): word is string => /^[a-z][\w:-]*$/i.test(word ?? '');
 
 /** The program and its subcommand, unless a rule for all that starts with them would be too wide. */
 function stemOf(program: string, words: Arg[]): string | undefined {
   const [name, first, second] = words.map((word) => (word.unknown ? '?' : word.text));
-  if (words[0]?.unknown || [OPEN_ENDED, SHELLS, INTERPRETERS].some((kind) => kind.test(program)))
-    return undefined;
+  if (words[0]?.unknown || isOpenEnded(program)) return undefined;
   if (alwaysReads(program) || NO_SUBCOMMAND.test(program)) return name;
   if (!isName(first) || (program === 'git' && (gitCanHarm(first) || first === 'config'))) return undefined;
   if (SHELLS.test(first) || INTERPRETERS.test(first)) return undefined;
   if (!RUNS_NEXT.test(first)) return `${name} ${first}`;
-  return isName(second) && !SHELLS.test(second) && !INTERPRETERS.test(second)
+  return isName(second) && second !== 'git' && !isOpenEnded(second)
     ? `${name} ${first} ${second}`
     : undefined;
 }
