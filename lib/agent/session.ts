@@ -128,16 +128,22 @@ export class Session {
     const command = commands.find((candidate) => candidate.name === name);
     if (!command) throw new KiwiError(`There is no command /${oneLine(name, 40)}. /help lists them.`);
 
+    const { signal } = this.commands;
     const needsIdle = command.needsIdle?.(args);
-    if (needsIdle && (turns.isRunning || this.exclusive))
-      throw new KiwiError(`/${name} cannot run while Kiwi is busy. Wait, or interrupt it first.`);
-    const context = commandContext(host, turns, {
-      commands,
-      signal: this.commands.signal,
-      prompt: (text) => void this.guarded(() => this.send(promptOf(submit, text))),
-      exit: () => reply({ type: 'exit' }),
-    });
-    const work = (async () => command.run(args, context))();
+    const busy = new KiwiError(`/${name} cannot run while Kiwi is busy. Wait, or interrupt it first.`);
+    if (needsIdle && (this.exclusive || (turns.isRunning && !turns.stopping))) throw busy;
+    const work = (async () => {
+      if (needsIdle && turns.stopping) await turns.stopping;
+      signal.throwIfAborted();
+      if (needsIdle && turns.isRunning) throw busy;
+      const context = commandContext(host, turns, {
+        commands,
+        signal,
+        prompt: (text) => void this.guarded(() => this.send(promptOf(submit, text))),
+        exit: () => reply({ type: 'exit' }),
+      });
+      await command.run(args, context);
+    })();
     if (needsIdle) this.holdPrompts(work);
     await work;
   }

@@ -38,6 +38,11 @@ export class Turns {
     return this.running !== undefined;
   }
 
+  /** The end of a turn that was interrupted and has not stopped yet. */
+  get stopping(): Promise<void> | undefined {
+    return this.running?.turn.signal.aborted ? this.running.ended : undefined;
+  }
+
   /** Another conversation, or a rewound one, gets an agent that has been told nothing yet. */
   get agent(): Agent {
     const { conversation, transcript, todos } = this.host;
@@ -55,9 +60,9 @@ export class Turns {
 
   /** `wanted` aborts if the user interrupts while the prompt waits. It is then kept, but nothing runs. */
   send(prompt: Prompt, wanted: AbortSignal): void {
-    const { host, running, agent } = this;
-    if (running?.turn.signal.aborted) {
-      void host.whileBusy(async () => running.ended?.then(() => this.send(prompt, wanted)));
+    const { host, running, stopping, agent } = this;
+    if (stopping) {
+      void host.whileBusy(() => stopping.then(() => this.send(prompt, wanted)));
       return;
     }
     if (!running) host.conversation.startTurn(prompt.typed);

@@ -105,3 +105,15 @@ test('cancelling a delegated agent answers once it has stopped', async () => {
   expect((await turn(scratch(), script)).stdout).toBe('Stopped.');
   expect(resultsOf(heard.go)[1].text).toContain('[cancelled]');
 });
+
+test('a command that needs an idle Kiwi is refused in a turn, and waits for one that is stopping', async () => {
+  const kiwi = await startSession(scratch(), [{ fault: 'silent' }, say('ok')]);
+  kiwi.submit('the old topic');
+  await expect.poll(() => kiwi.model.requests).toHaveLength(1);
+  kiwi.submit('/chat new');
+  await expect.poll(kiwi.transcript).toContain('busy');
+  kiwi.link.send({ type: 'interrupt' });
+  kiwi.submit('/chat new');
+  await kiwi.run('the new topic');
+  expect(kiwi.view.items.map(({ body }) => body)).toEqual(['the new topic', 'ok']);
+});

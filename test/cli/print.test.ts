@@ -171,6 +171,13 @@ describe('each failure names its cause and remedy', () => {
     ]);
   });
 
+  test.each(['/chat', '/chat load'])('%s, with nobody to ask for the rest', async (command) => {
+    expect(await turn(scratch(), [], [], command)).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('PATH'),
+    });
+  });
+
   test('a broken config.json', async () => {
     const box = scratch();
     box.configure('{ "mode": ');

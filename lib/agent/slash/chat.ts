@@ -43,6 +43,7 @@ async function pathFrom(
   title: string,
   { place, ask }: CoreContext,
 ): Promise<string | undefined> {
+  if (!typed && !ask.available) throw new KiwiError('A path is needed: /chat save PATH, or /chat load PATH.');
   const given = (typed || (await ask.input({ title })))?.trim();
   return given && absolutePath(place, given.replace(/^(["'])(.*)\1$/, '$2'));
 }
@@ -113,6 +114,7 @@ export const chat: CoreCommand = {
   },
   async run(args, context) {
     const [word = ''] = args.split(/\s/);
+    if (!word && !context.ask.available) throw new KiwiError(`Use /chat ${chat.usage}.`);
     const name =
       word ||
       (await context.ask.choose(
