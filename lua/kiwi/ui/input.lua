@@ -1,5 +1,6 @@
 -- The buffer in which prompts are typed. No key in it ever answers a request.
 local completion = require("kiwi.ui.completion")
+local draft = require("kiwi.ui.draft")
 local history = require("kiwi.ui.history")
 local keys = require("kiwi.ui.keys")
 local row = require("kiwi.ui.draw.row")
@@ -39,6 +40,13 @@ function M.buffer()
   if not vim.api.nvim_buf_is_loaded(buf) then
     buf = vim.api.nvim_create_buf(false, true)
     vim.bo[buf].textwidth = 0
+    vim.api.nvim_buf_set_lines(buf, 0, -1, false, row.split(draft.take()))
+    vim.api.nvim_create_autocmd("BufUnload", {
+      buffer = buf,
+      callback = function()
+        draft.keep(table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n"))
+      end,
+    })
     completion.attach(buf)
     vim.api.nvim_create_autocmd(
       { "TextChanged", "TextChangedI", "TextChangedP" },
