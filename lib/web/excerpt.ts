@@ -45,15 +45,15 @@ export async function selective(
   signal: AbortSignal,
 ): Promise<Excerpt> {
   const units: string[] = [];
-  const folded: string[] = [];
   for (const unit of kind === 'data' ? dataUnits(text) : sentencesOf(text)) {
-    if (!unit.trim() && units.length) units[units.length - 1] += unit;
-    else {
-      units.push(unit);
-      folded.push(fold(unit).replace(/\s+/g, ' '));
-      if (units.length % 1000 === 0) await nextTick(undefined, { signal });
-    }
+    // A heading is no sentence, and goes with the one below it.
+    const isBelowHeading = /^\n*#{1,6} .*\n+$/.test(units.at(-1) ?? '');
+    if (isBelowHeading || (!unit.trim() && units.length)) units[units.length - 1] += unit;
+    else if (units.push(unit) % 1000 === 0) await nextTick(undefined, { signal });
   }
+  const folded: string[] = [];
+  for (const unit of units)
+    if (folded.push(fold(unit).replace(/\s+/g, ' ')) % 1000 === 0) await nextTick(undefined, { signal });
   const terms = termsIn(folded.join(''), searchTerms);
   const matches = folded.flatMap((unit, index) => (terms.some((term) => unit.includes(term)) ? [index] : []));
   const total = count(units.length, kind === 'data' ? 'part' : 'sentence');

@@ -1,9 +1,10 @@
 // All of web_fetch that is loaded on first use.
 
 import type { Settings } from '../store/settings-schema.ts';
-import { MAX_LINE_LENGTH, oneLine } from '../text/clip.ts';
-import { runsOf } from '../text/runs.ts';
+import { oneLine } from '../text/clip.ts';
+import { wrapLongLines } from '../text/runs.ts';
 import { AddressGuard } from './address.ts';
+import { convertPage } from './convert.ts';
 import { selective, truncated } from './excerpt.ts';
 import { fetchByReader, fetchPage, type PageOptions } from './page.ts';
 
@@ -15,13 +16,6 @@ export interface Reading extends Pick<PageOptions, 'checkRedirect' | 'signal'> {
   reader: boolean;
   settings: Settings['web'];
 }
-
-/** A result's lines are cut at a limit, which would lose most of a long paragraph or of minified JSON. */
-const wrapLongLines = (text: string): string =>
-  text
-    .split('\n')
-    .flatMap((line) => (line.length > MAX_LINE_LENGTH ? runsOf(line, MAX_LINE_LENGTH) : line))
-    .join('\n');
 
 export async function readPage(
   url: URL,
@@ -37,10 +31,8 @@ export async function readPage(
     ? fetchByReader(url, settings.jinaReaderUrl, options)
     : fetchPage(url, options));
   page.text = page.text.replaceAll('\r\n', '\n');
-  if (page.kind === 'html') {
-    const { htmlToMarkdown } = await import('./markdown.ts');
-    Object.assign(page, htmlToMarkdown(page.text, page.url, { whole: mode === 'full' }));
-  }
+  if (page.kind === 'html')
+    Object.assign(page, await convertPage(page.text, page.url, { whole: mode === 'full', signal }));
   const { text, note } =
     mode === 'selective'
       ? await selective(page.text, page.kind, reading.searchTerms, signal)

@@ -19,7 +19,7 @@ function* proseSentences(text: string): Generator<string> {
   for (const run of runsOf(text, MAX_PROSE_LENGTH)) {
     let start = 0;
     // A line that was only wrapped does not end its sentence.
-    for (const { index, segment } of segmenter.segment(run.replace(/(?<=.)\n(?= *\p{Ll})/gu, ' '))) {
+    for (const { index, segment } of segmenter.segment(run.replace(/(?<=[^\n.!?])\n(?= *\p{Ll})/gu, ' '))) {
       const sentence = run.slice(start, index + segment.length);
       if (!isWhole(sentence)) continue;
       yield sentence;

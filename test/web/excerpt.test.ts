@@ -14,6 +14,8 @@ test.each([
   ['Chinese', (n) => `第${n}句是${n === 50 ? '特别' : '普通'}的。`, '特别'],
   ['Chinese, by its words', (n) => `第${n}句是${n === 50 ? '特别' : '普通'}的。`, '非常特别'],
   ['wrapped text', (n) => `Line ${n} goes\non and ${n === 50 ? 'stops\nhere' : 'on'}.\n\n`, 'stops here'],
+  ['lines in lower case', (n) => `line ${n} is ${n === 50 ? 'odd' : 'plain'}.\n`, 'odd'],
+  ['under headings', (n) => `## Part\n\nLine ${n} is ${n === 50 ? 'odd' : 'plain'}.\n\n`, 'odd'],
   ['a question', (n) => `The ${n} is a ${n === 50 ? 'kiwi' : 'fig'}. `, 'where is the kiwi?'],
 ])('keeps ten sentences on each side of a match: %s', async (_, sentence, terms) => {
   expect(numbers((await select(page(sentence), terms)).text)).toEqual(range(40, 60));

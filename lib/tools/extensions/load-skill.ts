@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { KiwiError } from '../../errors.ts';
 import { skillInstructions } from '../../extensions/skills.ts';
 import { oneLine } from '../../text/clip.ts';
+import { wrapLongLines } from '../../text/runs.ts';
 import { defineTool } from '../tool.ts';
 
 export const loadSkill = defineTool({
@@ -16,6 +17,6 @@ export const loadSkill = defineTool({
     const skill = skills.load(name.replace(/^\//, ''));
     const { decision, reason } = judge({ kind: 'read', path: skill.path });
     if (decision === 'deny') throw new KiwiError(`The skill ${skill.name} may not be read. ${reason}.`);
-    return { text: skillInstructions(skill) };
+    return { text: wrapLongLines(skillInstructions(skill)) };
   },
 });

@@ -1,7 +1,8 @@
 import { messageOf } from '../../errors.ts';
 import type { ImageBlock } from '../../models/model.ts';
 import { isRecord } from '../../store/json-file.ts';
-import { clipLine, count, oneLine } from '../../text/clip.ts';
+import { count, oneLine } from '../../text/clip.ts';
+import { wrapLongLines } from '../../text/runs.ts';
 import { imageBlock, imageFormatOf } from '../files/image.ts';
 import type { ToolOutput } from '../tool.ts';
 
@@ -37,13 +38,6 @@ function readBlock(block: Block): ImageBlock | string {
   return `[Left out: the binary resource ${uri}]`;
 }
 
-/** Servers often answer with JSON on one line, most of which the limit on a line would cut off. */
-function spread(text: string): string {
-  if (clipLine(text) === text || text.trimEnd().includes('\n') || !/^\s*[[{]/.test(text)) return text;
-  // Not parsed and printed again, which would round large ids.
-  return text.replace(/"(?:[^"\\]+|\\.)*"?|,/g, (token) => (token === ',' ? ',\n' : token));
-}
-
 /** What the model gets of a call's result. Every text passes through `hide`. */
 export function outputOf(result: Block, hide: (text: string) => string): ToolOutput {
   const parts = (Array.isArray(result.content) ? result.content : []).filter(isRecord).map(readBlock);
@@ -55,7 +49,7 @@ export function outputOf(result: Block, hide: (text: string) => string): ToolOut
     texts.push(`[Left out: ${count(images.length - MAX_IMAGES, 'more image')}]`);
   const shown = images.slice(0, MAX_IMAGES);
   const text =
-    hide(texts.map(spread).join('\n')) ||
+    wrapLongLines(hide(texts.join('\n'))) ||
     (shown.length ? `[${count(shown.length, 'image')}]` : '(no output)');
   return { text, images: shown, isError: result.isError === true, summary: oneLine(text, 40) };
 }

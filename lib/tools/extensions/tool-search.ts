@@ -3,30 +3,21 @@ import { KiwiError } from '../../errors.ts';
 import { unlessAborted } from '../../extensions/mcp/server.ts';
 import type { McpServers } from '../../extensions/mcp.ts';
 import { count, oneLine } from '../../text/clip.ts';
+import { wrapLongLines } from '../../text/runs.ts';
 import { defineTool, definitionOf, namesOf, type Tool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { findMcpTool, mcpTools } from './mcp-tools.ts';
 
 const CONNECTING_WAIT_MS = 5000;
 const MAX_RESULTS = 20;
-/** Under the limits of a result and of a line in it, either of which would cut a schema short. */
+/** Under the limit of a result, which would cut a schema short. */
 const RESULT_LENGTH = 25_000;
-const LINE_LENGTH = 1900;
 
 const idOf = (tool: Tool): string =>
   namesOf(tool).find((name) => !name.startsWith('@') && name.includes('::')) ?? tool.name;
 
-function wrap(text: string): string {
-  return text.replace(new RegExp(`^(?=.{${LINE_LENGTH}}).*`, 'gm'), (line) =>
-    line.replace(/.{500,1500}[ ,]/g, '$&\n'),
-  );
-}
-
 function show(tool: Tool): string {
   const { description, input_schema } = definitionOf(tool);
-  const compact = JSON.stringify(input_schema);
-  const schema =
-    compact.length < LINE_LENGTH ? compact : JSON.stringify(input_schema, null, 1).replace(/^ +/gm, '');
-  return wrap(`tool_id: ${idOf(tool)}\n${description}\ninput: ${schema}`);
+  return wrapLongLines(`tool_id: ${idOf(tool)}\n${description}\ninput:\n${JSON.stringify(input_schema)}`);
 }
 
 function unavailable(mcp: McpServers): string[] {

@@ -29,5 +29,11 @@ test('JSON on one long line is spread over lines, with its values as they were',
   const json = `[${Array(200).fill('{"id":12345678901234567890,"s":"a,\\"b"}')}]`;
   const lines = read({ content: [text(json)] }).text.split('\n');
   expect(lines.join('')).toBe(json);
-  expect(lines[1]).toBe('"s":"a,\\"b"},');
+  expect(JSON.parse(lines.join('\n'))).toEqual(JSON.parse(json));
+  expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(2000);
+});
+
+test('a long paragraph is wrapped, so that the limit on a line cuts none of it', () => {
+  const lines = read({ content: [text('word '.repeat(1000))] }).text.split('\n');
+  expect(lines.map((line) => line.length)).toEqual([2000, 2000, 1000]);
 });

@@ -71,7 +71,7 @@ test('built-in tools are found too, and a miss says what to do', async () => {
   const step = calls(...inputs.map((input): [string, unknown] => ['tool_search', input]));
   expect((await turn(box, [step, say('done')])).results).toMatchObject([
     { text: expect.stringMatching(/^tool_id: todo_read\n/) },
-    { text: expect.stringMatching(/^tool_id: remember\n.*\ninput: \{.*"scope"/) },
+    { text: expect.stringMatching(/^tool_id: remember\n.*\ninput:\n\{.*"scope"/) },
     { text: expect.stringMatching(/^No tool matches.*\nThe MCP server gone is not running/), isError: false },
     { text: expect.stringContaining('The nearest: remember'), isError: true },
     { text: expect.stringContaining('Give a tool_id'), isError: true },
@@ -104,5 +104,5 @@ test('a large schema and a long description arrive whole', async () => {
   );
   const [{ text }] = (await turn(box, [call('tool_search', { tool_id: 'big::wide' }), say('done')])).results;
   expect(text).toMatch(/The\s+end\./);
-  expect(JSON.parse(text.split('\ninput: ')[1]).properties).toEqual(properties);
+  expect(JSON.parse(text.split('\ninput:\n')[1]).properties).toEqual(properties);
 });
