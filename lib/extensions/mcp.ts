@@ -82,18 +82,14 @@ export class McpServers {
     return Object.hasOwn(this.agentServers, name);
   }
 
-  /** Resolves when these servers have connected or failed, or the time is up. Names may hold wildcards. */
-  async ready(servers: string[], timeoutMs: number): Promise<void> {
+  /**
+   * Resolves when each of these servers has connected, failed, or been connecting for `patienceMs`. So one that
+   * hangs is not waited for again and again. Names may hold wildcards.
+   */
+  async ready(servers: string[], patienceMs: number): Promise<void> {
     const anyServer = servers.some((name) => /[*?]/.test(name));
     const awaited = this.all.filter(({ name }) => anyServer || servers.includes(name));
-    let timer: NodeJS.Timeout | undefined;
-    await Promise.race([
-      Promise.all(awaited.map((server) => server.settled)),
-      new Promise((resolve) => {
-        timer = setTimeout(resolve, timeoutMs);
-      }),
-    ]);
-    clearTimeout(timer);
+    await Promise.all(awaited.map((server) => server.settledWithin(patienceMs)));
   }
 
   /** A bounded list of the configured servers, for the instructions. Empty if there are none. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isRunning, localServer, remoteServer, serverWith, startServers } from '../support/mcp.ts';
 import { scratch } from '../support/scratch.ts';
@@ -114,6 +115,14 @@ test('servers that are missing, hang, crash or are wrong are named, and hold up 
   const waiting = call('hangs', 'args', {}, { signal: interrupt.signal });
   interrupt.abort();
   await expect(waiting).rejects.toThrow(/abort/i);
+});
+
+test('a server that hangs is not waited for a second time', async () => {
+  const { mcp } = startServers(scratch(), { hangs: localServer('--hang') });
+  await mcp.ready(['*'], 100);
+  // Timers fire in the order in which they are due, however busy the machine is.
+  const first = await Promise.race([mcp.ready(['*'], 100), sleep(99, 'the timer')]);
+  expect(first).toBeUndefined();
 });
 
 test('a server that dies mid-call is named, and the next call starts it again', async () => {

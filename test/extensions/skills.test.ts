@@ -113,14 +113,16 @@ describe('the built-in skills', () => {
   test('are refreshed while untouched, and otherwise left as the user has them', () => {
     const box = scratch();
     box.configure(skill('own', 'mine'), 'skills/own.md');
-    release(box, { untouched: '1', edited: '1', removed: '1', own: '1' });
+    const { builtIn } = release(box, { untouched: '1', edited: '1', removed: '1', missing: '1', own: '1' });
     box.configure(`${copyOf('edited')}\n`, 'skills/edited.md');
-    rmSync(configPath('skills/removed.md'));
+    builtIn.markRemoved('removed');
+    for (const name of ['removed', 'missing']) rmSync(configPath(`skills/${name}.md`));
     for (const version of ['2', '3']) {
-      const names = ['untouched', 'edited', 'removed', 'own', 'added'];
+      const names = ['untouched', 'edited', 'removed', 'missing', 'own', 'added'];
       const { all } = release(box, Object.fromEntries(names.map((name) => [name, version])));
       expect(Object.fromEntries(all.map(({ name, body }) => [name, body]))).toEqual({
         untouched: version,
+        missing: version,
         added: version,
         edited: '1',
         own: 'mine',

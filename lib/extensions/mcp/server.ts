@@ -35,6 +35,7 @@ export class McpServer {
   private client: McpClient | undefined;
   /** Counts starts and stops, so that a connection which was given up changes nothing later. */
   private generation = 0;
+  private startedAt = 0;
   private timeoutMs: number | undefined;
   private output = '';
   private listTimer: NodeJS.Timeout | undefined;
@@ -66,6 +67,7 @@ export class McpServer {
     if (isRecord(this.entry) && this.entry.disabled === true) return;
     const { generation } = this;
     this.state = 'connecting';
+    this.startedAt = performance.now();
     this.output = '';
     this.settled = stopped
       .then(() => this.connect(generation))
@@ -82,6 +84,14 @@ export class McpServer {
     clearTimeout(this.listTimer);
     this.listTimer = undefined;
     await client?.close();
+  }
+
+  /** Waits for `settled`, but no later than `patienceMs` after it was started. */
+  settledWithin(patienceMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.max(0, this.startedAt + patienceMs - performance.now()));
+      void this.settled.then(() => resolve(clearTimeout(timer)));
+    });
   }
 
   /** Waits until it has connected. A KiwiError says why it is down. */

@@ -8,8 +8,9 @@ import { replaceFile } from '../../store/replace-file.ts';
 
 const FORMAT = 1;
 
-/** The hash of what Kiwi last wrote, by skill. A skill that is listed here but has no file was removed. */
+/** The hash of what Kiwi last wrote, by skill, or REMOVED. */
 type Written = Record<string, string>;
+const REMOVED = '';
 
 // Beside the copies, so that it travels with a config folder that is kept among dotfiles.
 const recordPath = (): string => configPath('skills', '.built-in.json');
@@ -64,7 +65,7 @@ export class BuiltInSkills {
       const path = this.copy(name);
       const stats = lstatSync(path, { throwIfNoEntry: false });
       // A link is the user's own arrangement, whatever it leads to.
-      if (stats ? !stats.isFile() : name in written) continue;
+      if (stats ? !stats.isFile() : written[name] === REMOVED) continue;
       const copy = stats && readFileSync(path);
       if (!copy?.equals(shipped)) {
         if (copy && hashOf(copy) !== written[name]) continue;
@@ -75,9 +76,9 @@ export class BuiltInSkills {
     if (JSON.stringify(written) !== JSON.stringify(before)) saveRecord(written);
   }
 
-  /** Keeps a skill from being copied again, also one whose copy was the user's own from the start. */
+  /** Keeps a skill from being copied again, as one whose file is merely missing would be. */
   markRemoved(name: string): void {
-    saveRecord({ [name]: '', ...readRecord() });
+    saveRecord({ ...readRecord(), [name]: REMOVED });
   }
 
   isRemoved(name: string): boolean {
