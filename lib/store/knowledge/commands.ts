@@ -72,9 +72,18 @@ export async function add(
   return describeTally(base, await indexBase(base, sources, context));
 }
 
-export async function update(name: string | undefined, context: KnowledgeContext): Promise<string> {
+/** `value` may only repeat what the entry holds, as replacing that would be a removal too. */
+export async function update(
+  name: string | undefined,
+  context: KnowledgeContext,
+  value?: string,
+): Promise<string> {
   const lines: string[] = [];
   for (const base of basesNamed(name, context.place)) {
+    if (value && value.trim() !== base.note && pathNamedBy(value, context.place) !== (base.root ?? ''))
+      throw new KiwiError(
+        `update only reads files again. To change what "${base.name}" holds, remove it and add it again.`,
+      );
     if (hasMoved(base))
       lines.push(
         `"${base.name}": ${base.root} is gone, or leads elsewhere. Add it again, or remove the entry.`,

@@ -4,7 +4,7 @@ import { queryTerms, termsOf } from '../../text/terms.ts';
 import type { Base } from './bases.ts';
 import { embedderFor, similarity } from './embeddings.ts';
 import { readRecords } from './records.ts';
-import { type KnowledgeContext, sourcesOf, stampOf } from './sources.ts';
+import { type KnowledgeContext, sourceTest, stampOf } from './sources.ts';
 
 const MAX_RESULTS = 6;
 /** How many of each ranking are merged, and the usual constant of reciprocal rank fusion. */
@@ -12,7 +12,7 @@ const CANDIDATES = 50;
 const FUSION_OFFSET = 60;
 
 interface Candidate {
-  file: { base: Base; path: string; stamp: string; replaced?: boolean };
+  file: { base: Base; path: string; stamp: string; isSource(path: string): boolean; replaced?: boolean };
   line: number;
   text: string;
 }
@@ -31,12 +31,15 @@ export interface Passage {
 
 function fuse(rankings: Candidate[][]): Candidate[] {
   const scores = new Map<Candidate, number>();
-  for (const ranking of rankings)
-    for (const [rank, candidate] of ranking
-      .filter(({ file }) => !file.replaced)
-      .slice(0, CANDIDATES)
-      .entries())
+  for (const ranking of rankings) {
+    let rank = 0;
+    for (const candidate of ranking) {
+      const { replaced, isSource, path } = candidate.file;
+      if (replaced || !isSource(path)) continue;
       scores.set(candidate, (scores.get(candidate) ?? 0) + 1 / (FUSION_OFFSET + rank));
+      if (++rank === CANDIDATES) break;
+    }
+  }
   return [...scores].sort((a, b) => b[1] - a[1]).map(([candidate]) => candidate);
 }
 
@@ -68,13 +71,13 @@ export async function searchBases(
 
   for (const base of bases) {
     if (!base.indexed) warnings.add(`"${base.name}" is only partly indexed. Update it to finish.`);
-    const sources = await sourcesOf(base, context);
+    const isSource = await sourceTest(base, context);
     for await (const { path, stamp, space, chunks } of readRecords(base, context.signal)) {
-      if (!sources.has(path)) continue;
       // A file can be in two entries, or twice in one that is being updated.
-      const [key, file] = [path || `note ${base.name}`, { base, path, stamp }];
+      const [key, file] = [path || `note ${base.name}`, { base, path, stamp, isSource }];
       const earlier = files.get(key);
-      if (earlier && earlier.stamp === stampOf(path) && earlier.stamp !== stamp) continue;
+      const isOutdated = earlier && earlier.stamp !== stamp && earlier.stamp === stampOf(path);
+      if (earlier && (isOutdated ? earlier.isSource(path) : !isSource(path))) continue;
       if (earlier) earlier.replaced = true;
       files.set(key, file);
       for (const { line, text, terms, vector } of chunks) {

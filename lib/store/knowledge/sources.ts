@@ -22,22 +22,38 @@ export interface KnowledgeContext {
 export const hasMoved = ({ root, target }: Base): boolean =>
   root !== undefined && (!statOf(root) || realPath(root) !== target);
 
-/** The files that are not ignored, denied or secret. A note is the one file with an empty path. */
-export async function sourcesOf(base: Base, { place, view, signal }: KnowledgeContext): Promise<Set<string>> {
-  const { root } = base;
-  if (!root) return new Set(['']);
-  if (hasMoved(base)) return new Set();
+/** The view in which an entry's root is searched. Undefined if the root has moved or is ignored. */
+async function viewOf(
+  base: Base,
+  root: string,
+  { place, view }: KnowledgeContext,
+): Promise<WorkspaceView | undefined> {
+  if (hasMoved(base)) return undefined;
   const isFolder = statOf(root)?.isDirectory();
   // Leave to read a secret by name is for one call, and must not put it in a lasting index.
-  const folder = isFolder ? root : dirname(root);
+  const found = view(isFolder ? root : dirname(root));
   // A search enters what git ignores when it is named, but an index does not.
-  if (isInside(place.project, dirname(root))) {
-    const project = await view(folder).scope(place.project);
-    if (!project.covers(root, isFolder)) return new Set();
-  }
-  const { paths, cut } = await view(folder).files(root, { limit: MAX_FILES, signal });
-  if (cut) throw new KiwiError(`${root} holds more than ${MAX_FILES} files. Add a folder inside it instead.`);
-  return new Set(paths);
+  const isIgnored =
+    isInside(place.project, dirname(root)) && !(await found.scope(place.project)).covers(root, isFolder);
+  return isIgnored ? undefined : found;
+}
+
+/** The files that are not ignored, denied or secret. A note is the one file with an empty path. */
+export async function sourcesOf(base: Base, context: KnowledgeContext): Promise<Set<string>> {
+  const { root } = base;
+  if (!root) return new Set(['']);
+  const view = await viewOf(base, root, context);
+  const listed = await view?.files(root, { limit: MAX_FILES, signal: context.signal });
+  if (listed?.cut)
+    throw new KiwiError(`${root} holds more than ${MAX_FILES} files. Add a folder inside it instead.`);
+  return new Set(listed?.paths);
+}
+
+/** Whether one file is still among the sources, for a search that needs to know of only its best few. */
+export async function sourceTest(base: Base, context: KnowledgeContext): Promise<(path: string) => boolean> {
+  if (!base.root) return () => true;
+  const scope = await (await viewOf(base, base.root, context))?.scope(base.root);
+  return (path) => Boolean(scope && !scope.isExcluded && statOf(path) && scope.covers(path));
 }
 
 export function stampOf(path: string): string | undefined {

@@ -37,7 +37,7 @@ export const knowledge = defineTool({
       case 'add':
         return done(await commands.add(needed(value, 'value'), name, context));
       case 'update':
-        return done(await commands.update(name || value, context));
+        return done(await commands.update(name || value, context, name && value));
       case 'show':
         return { text: commands.show(name, place) };
       case 'remove':

@@ -156,3 +156,11 @@ test('/knowledge does the same for the user', async () => {
   await session.idle();
   expect(await run('show')).toMatch(/no knowledge yet/);
 });
+
+test('update does not pretend to take a new value', async () => {
+  const { run } = await start({ 'docs/a.md': 'Apples' });
+  await run('add', { name: 'rule', value: 'Two approvals' });
+  await run('add', { value: 'docs' });
+  expect(await run('update', { name: 'rule', value: 'Three approvals' })).toContain('remove it and add it');
+  expect(await run('update', { name: 'docs', value: './docs/' })).toContain('1 unchanged');
+});
