@@ -1,6 +1,6 @@
-// Kiwi's own manual, as it ships in doc/.
+// Kiwi's own manual, as it ships: the README and doc/.
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { packageRoot } from '../../package.ts';
 import { Ranking } from '../../text/ranking.ts';
 import { queryTerms, termsOf } from '../../text/terms.ts';
@@ -22,6 +22,24 @@ export interface ManualPage {
 
 const MAX_SECTIONS = 5;
 
+/** The manual's word, and those that people ask with. */
+const EVERYDAY_WORDS = Object.entries({
+  exit: 'quit leave close',
+  interrupt: 'stop cancel abort',
+  key: 'keyboard shortcut keybinding keymap hotkey',
+  conversation: 'chat session history',
+  save: 'export',
+  off: 'disable',
+  colour: 'color',
+  image: 'screenshot picture',
+  secret: 'env password',
+  setting: 'configure option preference',
+  rewind: 'undo revert',
+  selection: 'selected visual',
+  openai: 'gpt chatgpt',
+  cost: 'price spend expensive',
+}).map(([word, others]) => ({ own: termsOf(word), others: termsOf(others) }));
+
 /** A Markdown section starts at a heading outside code; one in Vim's help at a rule. */
 function split(name: string, text: string): string[] {
   if (!name.endsWith('.md')) return text.split(/^[=-]{20,}\n/m);
@@ -29,8 +47,9 @@ function split(name: string, text: string): string[] {
   return [0, ...starts.map(({ index }) => index)].map((start, at) => text.slice(start, starts[at]?.index));
 }
 
-function readPage(name: string): ManualPage {
-  const text = readFileSync(join(packageRoot, 'doc', name), 'utf8').replaceAll('\r\n', '\n');
+function readPage(path: string): ManualPage {
+  const name = basename(path);
+  const text = readFileSync(join(packageRoot, path), 'utf8').replaceAll('\r\n', '\n');
   const sections = split(name, text).map((part) => ({
     page: name,
     heading: (part.trim().split('\n', 1)[0] ?? '').replace(/^#+|\*\S+\*/g, '').trim(),
@@ -40,9 +59,13 @@ function readPage(name: string): ManualPage {
 }
 
 export const readManual = (): ManualPage[] =>
-  readdirSync(join(packageRoot, 'doc'))
-    .filter((name) => /\.(md|txt)$/.test(name))
-    .sort()
+  [
+    'README.md',
+    ...readdirSync(join(packageRoot, 'doc'))
+      .sort()
+      .map((name) => `doc/${name}`),
+  ]
+    .filter((path) => /\.(md|txt)$/.test(path))
     .map(readPage);
 
 /** A word in a heading counts as a term of its own too, since it says more than any number of mentions. */
@@ -51,7 +74,9 @@ const inHeading = (terms: string[]): string[] => terms.map((term) => `#${term}`)
 /** The best few, in order. */
 export function searchManual(pages: ManualPage[], query: string): Section[] {
   // Every page is about Kiwi.
-  const terms = queryTerms(query).filter((term, _, all) => term !== 'kiwi' || all.length === 1);
+  const typed = queryTerms(query).filter((term, _, all) => term !== 'kiwi' || all.length === 1);
+  const meant = EVERYDAY_WORDS.filter(({ others }) => others.some((term) => typed.includes(term)));
+  const terms = [...new Set([...typed, ...meant.flatMap(({ own }) => own)])];
   const ranking = new Ranking<Section>([...terms, ...inHeading(terms)]);
   for (const { name, sections } of pages)
     for (const section of sections) {

@@ -28,6 +28,11 @@ test.each([
   ['where is the config file?', /config\.json/],
   ['what are subagents?', /`explore`/],
   ['how do I report a bug?', /report\.url/],
+  ['how do I quit?', /\/exit|Ctrl-D/],
+  ['what keyboard shortcuts are there?', /<Leader>k/],
+  ['how do I install the plugin?', /lazy\.nvim/],
+  ['how do I turn off colors?', /NO_COLOR/],
+  ['how do I disable a tool?', /\/tools/],
 ])('%s', (question, answer) => {
   const best = searchManual(readManual(), question);
   expect(best.map(({ text }) => text).join('\n')).toMatch(answer);
