@@ -33,7 +33,7 @@ export async function decode(bytes: Buffer, declared?: string): Promise<Decoded>
 }
 
 async function decodeOther(bytes: Buffer, declared?: string): Promise<{ name: string; raw: string }> {
-  const [{ default: iconv }, { analyse }] = await Promise.all([import('iconv-lite'), import('chardet')]);
+  const { iconv, analyse } = await import('./other-encodings.ts');
   // Detection is slow, and ASCII tells it nothing.
   const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 1024);
   const guesses = analyse(bytes.subarray(start, start + SAMPLE_BYTES)).map((guess) => guess.name);
@@ -46,7 +46,7 @@ export async function encode(text: string, { name, bom }: Encoding): Promise<Buf
   if (!text.isWellFormed()) return undefined;
   const raw = bom ? BOM + text : text;
   if (name === UTF8.name) return Buffer.from(raw);
-  const { default: iconv } = await import('iconv-lite');
+  const { iconv } = await import('./other-encodings.ts');
   const bytes = iconv.encode(raw, name);
   return iconv.decode(bytes, name, { stripBOM: false }) === raw ? bytes : undefined;
 }
@@ -62,7 +62,7 @@ export async function* decodeChunks(
   chunks: AsyncIterable<Buffer>,
   { name }: Encoding,
 ): AsyncGenerator<string> {
-  const { default: iconv } = await import('iconv-lite');
+  const { iconv } = await import('./other-encodings.ts');
   const decoder = iconv.getDecoder(name);
   for await (const chunk of chunks) yield decoder.write(chunk);
   yield decoder.end() ?? '';

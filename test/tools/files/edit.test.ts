@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { editCases } from '../../support/edit-cases.ts';
+import { turn } from '../../support/kiwi.ts';
+import { call, say } from '../../support/model.ts';
 import { road } from '../../support/road.ts';
 import { scratch } from '../../support/scratch.ts';
 
@@ -10,10 +12,14 @@ async function edit(content: string | Buffer, old_string: string, new_string: st
   return { ...result, after: box.read('f'), bytes: fs.readFileSync(box.path('f')) };
 }
 
-test.each(editCases)('case $name', async ({ before, input, verify }) => {
-  const box = scratch({ f: before });
-  const { text, isError } = await road(box).call('edit_file', { path: 'f', ...input });
-  verify(fs.readFileSync(box.path('f')), isError ? text : undefined);
+test('every edit case holds on disk, through the built program', async () => {
+  const box = scratch(Object.fromEntries(editCases.map(({ name, before }) => [name, before])));
+  const edits = editCases.map(({ name, input }) => call('edit_file', { path: name, ...input }));
+  const { results } = await turn(box, [...edits, say('done')], ['--allow-writes']);
+  for (const [index, { name, verify }] of editCases.entries()) {
+    const { text, isError } = results[index];
+    expect(() => verify(fs.readFileSync(box.path(name)), isError ? text : undefined), name).not.toThrow();
+  }
 });
 
 describe('line endings', () => {
