@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Review } from '../../../lib/protocol/messages.ts';
 import { kiwi, turn } from '../../support/kiwi.ts';
-import { call, calls, type Step, say, startModel } from '../../support/model.ts';
+import { call, calls, cast, gate, type Step, say, startModel } from '../../support/model.ts';
 import { type Files, scratch } from '../../support/scratch.ts';
 import { startSession } from '../../support/session.ts';
 
@@ -47,6 +47,22 @@ describe('/rewind', () => {
       'Rewound the files by 1 turn.\n\nUndone:\n- `f`: reverted\n\nNot undone:\n- `Run touch made`: its effects stay',
     );
     expect(await heard()).toMatch(/prompt 2.*undid your file changes/);
+  });
+
+  test('stops a delegated agent first, and tells the frontends which files changed', async () => {
+    const box = scratch({ f: 'a\n' });
+    const { script } = cast({
+      go: [call('delegate', { operation: 'launch', prompt: 'work' }), say('launched')],
+      work: [edit('f', 'a', 'A'), { ...edit('f', 'A', 'B'), until: gate().until }],
+    });
+    const session = await startSession(box, script, { mode: 'work' });
+    await session.run('go');
+    await expect.poll(() => session.events.some(({ type }) => type === 'edited')).toBe(true);
+    session.events.length = 0;
+    await session.run('/rewind 1 both');
+    expect(box.read('f')).toBe('a\n');
+    expect(session.transcript()).toContain('Stopped 1 delegated agent.');
+    expect(session.events).toContainEqual({ type: 'edited', paths: [box.path('f')] });
   });
 
   test('chat: keeps the files, which a later rewind still undoes', async () => {

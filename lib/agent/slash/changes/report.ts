@@ -25,6 +25,8 @@ export async function takeBack(tracks: Track[], context: CommandContext): Promis
     save,
     diagnosticsTimeoutMs: 0,
   });
+  const done = results.filter(({ error }) => !error);
+  context.edited([...new Set(done.flatMap(({ track }) => [track.now?.path ?? track.path, track.path]))]);
   const name = ({ path, now }: Track): string => inlineCode(displayPath(place, now?.path ?? path));
   return {
     results,

@@ -24,15 +24,16 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   if (!ask.available && !(given.back && given.target))
     throw new KiwiError(`Both arguments are needed. ${USAGE}`);
 
-  const steps = context.checkpoints.steps();
-  const back = given.back ?? (await pickTurn(steps, context));
+  const back = given.back ?? (await pickTurn(context));
   if (back === undefined) return;
   const turn = turns.at(-back)?.turn;
   if (turn === undefined) throw new KiwiError(`The chat has only ${count(turns.length, 'turn')}.`);
   const target = given.target ?? (await ask.choose(`Rewind ${count(back, 'turn')}`, [...TARGETS], signal));
   if (target === undefined) return;
 
-  const since = steps.filter((step) => step.turn >= turn);
+  // They would go on editing through the rewind, and report into a chat that never started them.
+  const stopped = await context.stopAgents();
+  const since = context.checkpoints.steps().filter((step) => step.turn >= turn);
   const { undone, left } = target === 'chat' ? { undone: [], left: [] } : await rewindFiles(since, context);
   // The chat stays, so that the same command can finish the job.
   if (signal.aborted) throw new KiwiError('Interrupted. Run the same /rewind again to finish.');
@@ -41,8 +42,10 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   const report = [...section('Undone:', undone), ...section('Not undone:', left)];
   const what = { both: 'the files and the chat', files: 'the files', chat: 'the chat' }[target];
   const nothing = target !== 'chat' && report.length === 0 ? ' No file had a change to undo.' : '';
-  context.say([`Rewound ${what} by ${count(back, 'turn')}.${nothing}`, ...report].join('\n\n'));
+  const agents = stopped > 0 ? ` Stopped ${count(stopped, 'delegated agent')}.` : '';
+  context.say([`Rewound ${what} by ${count(back, 'turn')}.${nothing}${agents}`, ...report].join('\n\n'));
 
+  if (stopped > 0) context.tell(`The user's rewind stopped ${count(stopped, 'delegated agent')}.`);
   if (target === 'files' && undone.length > 0) {
     context.tell(
       [`The user undid your file changes of the last ${count(back, 'turn')}.`, ...report].join('\n'),
@@ -69,7 +72,8 @@ function parse(args: string): { back?: number; target?: Target } {
   return given;
 }
 
-function pickTurn(steps: Step[], context: CommandContext): Promise<number | undefined> {
+function pickTurn(context: CommandContext): Promise<number | undefined> {
+  const steps = context.checkpoints.steps();
   const options = context
     .turns()
     .toReversed()
