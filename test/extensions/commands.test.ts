@@ -131,3 +131,16 @@ test('/mcp adds, shows, restarts and removes servers', async () => {
   await session.answer({ choice: 'yes', picked: [1] });
   await expect.poll(() => [...readEntries().keys()]).toEqual(['near']);
 });
+
+test('under -p, /mcp waits to say how each server fared, and a broken file is not called empty', async () => {
+  const box = scratch();
+  const output = async (command: string) => {
+    const { stdout, stderr } = await turn(box, [], [], command);
+    return stdout + stderr;
+  };
+  box.configure({ far: (await remoteServer('http')).entry }, 'mcp.json');
+  expect(await output('/mcp')).toMatch(/far\W+ready/);
+  expect(await output('/mcp show far')).toContain('`args`');
+  box.configure('{ "far": ', 'mcp.json');
+  expect(await output('/mcp')).toContain('mcp.json could not be read');
+});

@@ -14,7 +14,7 @@ async function perform(
   context: KnowledgeContext,
 ): Promise<string> {
   const commands = await import('../../store/knowledge/commands.ts');
-  if (verb === 'show') return fenced(commands.show(rest, context.place));
+  if (verb === 'show' || verb === 'list') return fenced(commands.show(rest, context.place));
   if (verb === 'update') return fenced(await commands.update(rest, context));
   if (verb === 'remove' && rest) return fenced(commands.remove(rest, context.place));
   if (verb === 'add' && rest) {

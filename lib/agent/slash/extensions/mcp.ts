@@ -1,6 +1,6 @@
 import { KiwiError } from '../../../errors.ts';
 import { mcpFile, parseEntry, readEntries, saveEntry } from '../../../extensions/mcp/config.ts';
-import type { McpServer } from '../../../extensions/mcp/server.ts';
+import { type McpServer, unlessAborted } from '../../../extensions/mcp/server.ts';
 import { displayPath } from '../../../place.ts';
 import { count, oneLine } from '../../../text/clip.ts';
 import type { Services } from '../../../tools/tool.ts';
@@ -9,6 +9,7 @@ import { actionOnOne, commandWith, confirm, firstWord } from './actions.ts';
 
 const ADD_USAGE =
   '/mcp add NAME [VAR=VALUE...] COMMAND [ARGS...], or /mcp add NAME URL [http|sse] ["Header: value"...]';
+const CONNECTING_WAIT_MS = 10_000;
 const SHOWN_TOOLS = 200;
 
 const names = ({ mcp }: Services): string[] => mcp.all.map(({ name }) => name);
@@ -17,18 +18,27 @@ function statusLine(server: McpServer, { mcp }: Services): string {
   return `**${server.name}**${mcp.isFromAgent(server.name) ? ' (from the agent file)' : ''}: ${server.status}`;
 }
 
-function list(context: CommandContext): void {
+/** Under -p the servers have only just been started, and no news of them would follow. */
+async function settle({ ask, mcp, signal }: CommandContext): Promise<void> {
+  if (!ask.available) await unlessAborted(mcp.ready(['*'], CONNECTING_WAIT_MS), signal);
+}
+
+async function list(context: CommandContext): Promise<void> {
   const { mcp, place } = context;
   mcp.reload();
+  await settle(context);
   const lines = mcp.all.map((server) => `- ${statusLine(server, context)}`);
-  const hint = lines.length
-    ? '`/mcp show NAME` lists its tools and its log.'
-    : 'No MCP server is set up. `/mcp add` adds one.';
+  const hint = mcp.fileProblem
+    ? 'mcp.json could not be read: mend it, and run `/mcp` again.'
+    : lines.length
+      ? '`/mcp show NAME` lists its tools and its log.'
+      : 'No MCP server is set up. `/mcp add` adds one.';
   context.say(`${lines.join('\n')}\n\n${hint} The file is \`${displayPath(place, mcpFile())}\`.`.trim());
 }
 
-function show(name: string, context: CommandContext): void {
+async function show(name: string, context: CommandContext): Promise<void> {
   const server = context.mcp.get(name);
+  await settle(context);
   const { tools, notes, log } = server;
   const lines = tools
     .slice(0, SHOWN_TOOLS)
