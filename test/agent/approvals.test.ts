@@ -213,3 +213,16 @@ test('edits that cancel out do not confirm a guess at a secret', async () => {
   await kiwi.idle();
   expect(kiwi.model.results()).toMatchObject([{ isError: true }, { isError: true }]);
 });
+
+test('an approval for many files gives one short reason, with the gravest first', async () => {
+  const writes = [...'abcde', '.git/hooks/x'].map((path): [string, unknown] => [
+    'write_file',
+    { path, content: 'x' },
+  ]);
+  const kiwi = await startSession(scratch(), [calls(...writes), say('ok')]);
+  kiwi.submit('go');
+  expect((await kiwi.answer('no')).reason).toMatch(
+    /^ask mode asks before [^;]*\.git\/hooks\/x[^;]* and 3 more$/,
+  );
+  await kiwi.idle();
+});

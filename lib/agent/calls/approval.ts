@@ -20,6 +20,22 @@ export function decide(agent: Agent, turn: Turn, call: ToolCall): Decision {
   );
 }
 
+interface Undecided {
+  call: ToolCall;
+  decision: Decision;
+}
+
+/** One sentence for several calls: the gate words them as a single call, with the gravest action first. */
+function reasonFor(agent: Agent, turn: Turn, open: Undecided[]): string {
+  const reasons = [...new Set(open.map(({ decision }) => decision.reason))];
+  if (reasons.length < 2) return reasons.join();
+  const together = judge(
+    { names: [], effects: open.flatMap(({ call }) => call.effects) },
+    agent.policy([], turn),
+  );
+  return together.decision === 'ask' ? together.reason : reasons.join('; ');
+}
+
 function offersFor(agent: Agent, turn: Turn, calls: ToolCall[]): RuleOffer[] {
   const merged = new Map<string, Set<string>>();
   for (const call of calls) {
@@ -92,7 +108,7 @@ export async function permit(
   preview: Preview,
 ): Promise<Answer | undefined> {
   const { requests } = agent.host;
-  const undecided = (): { call: ToolCall; decision: Decision }[] =>
+  const undecided = (): Undecided[] =>
     calls
       .map((call) => ({ call, decision: decide(agent, turn, call) }))
       .filter(({ decision }) => decision.decision === 'ask');
@@ -124,7 +140,7 @@ export async function permit(
     const approval: Approval = {
       kind: 'approve',
       ...(await preview()),
-      reason: [...new Set(open.map(({ decision }) => decision.reason))].join('; '),
+      reason: reasonFor(agent, turn, open),
       canAlways: offers.length > 0,
       ...(name && { agent: name }),
       ...(diffTool && { diffTool }),
