@@ -1,3 +1,4 @@
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { sendHtml, sendJson, startHttp } from '../../support/http.ts';
 import { turn } from '../../support/kiwi.ts';
@@ -106,4 +107,22 @@ test('search uses a saved key, keeps to max_results, and never shows the key', a
   expect(found.text).toBe('1. a\n   https://a.test/\n   On a\n\n2. b\n   https://b.test/\n   On b');
   expect(refused).toMatchObject({ isError: true, text: expect.stringContaining('EXA_API_KEY') });
   expect(refused.text).not.toContain(key);
+});
+
+test('the built program reads older charsets, and minified JSON still parses', async () => {
+  const box = scratch();
+  const texts = { Shift_JIS: '日本語の文です。', GBK: '你好，世界。', 'ISO-8859-1': 'El niño está aquí.' };
+  const data = Array.from({ length: 400 }, (_, id) => ({ id, text: 'One. Two, three' }));
+  const site = await startHttp(({ url }, response) => {
+    const charset = url.slice(1);
+    if (!charset) return sendJson(response, data);
+    const html = `<meta charset="${charset}"><p>${texts[charset]}`;
+    response.writeHead(200, { 'content-type': 'text/html' }).end(iconv.encode(html, charset));
+  });
+  box.configure({ web: { allowHosts: [site.host] } });
+  const inputs = ['', ...Object.keys(texts)].map((path) => ({ url: `${site.url}/${path}`, mode: 'full' }));
+  const script = [calls(...inputs.map((input) => ['web_fetch', input])), say('Done')];
+  const [json, ...pages] = (await turn(box, script, ['--mode', 'plan'])).results;
+  expect(JSON.parse(json.text)).toEqual(data);
+  expect(pages.map(({ text }) => text.split('\n')[0])).toEqual(Object.values(texts));
 });
