@@ -189,6 +189,25 @@ it('keeps any text inside a screen of any size, and passes on no control charact
   );
 });
 
+it('draws the greeting, the help and a reply however narrow the pane is squeezed', () => {
+  const pane = fakePane();
+  const squeeze = (wanted: string) => {
+    for (const width of [15, 12, 8, 5, 3, 2, 1, 60]) {
+      pane.terminal.size = { width, height: 24 };
+      pane.pane.redraw();
+      pane.wait(30);
+      expect(pane.seen.rows).toHaveLength(24);
+    }
+    expect(pane.screen()).toContain(wanted);
+  };
+  squeeze('Kiwi in project');
+  pane.press('?');
+  squeeze('new line');
+  pane.press('q', 'typed words');
+  pane.receive({ type: 'item', item: item(1, { body: '> > 100. quoted words\n\n| a | b |\n|-|-|' }) });
+  squeeze('quoted words');
+});
+
 it('uses no symbol that East Asian terminals draw two cells wide', () => {
   const pane = fakePane([item(1, { body: REPLY.replace('語', '') })]);
   const drawn = [...Object.values(SYMBOL).join(''), ...pane.screen()];

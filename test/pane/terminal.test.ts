@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import { kiwi } from '../support/kiwi.ts';
-import { call, say } from '../support/model.ts';
+import { call, gate, say } from '../support/model.ts';
 import { ASKING, enter, IDLE, running, startDesk } from '../support/pane.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -31,15 +31,12 @@ it.each(['off', 'on'])(
 
 it('is not answered by typing or a paste that an approval breaks into', async () => {
   const box = scratch();
-  let release = () => {};
-  const until = new Promise<void>((resolve) => {
-    release = resolve;
-  });
+  const { until, open } = gate();
   const desk = await startDesk(box, [{ ...WRITE, until }, DONE]);
   const pane = await desk.open(['go']);
   pane.type('and al');
   await pane.waitFor('❯ and al');
-  release();
+  open();
   await pane.waitFor('Press Tab to answer');
   for (const letter of 'so say ') pane.type(letter);
   desk.paste(pane, 'y\ny');
@@ -120,6 +117,12 @@ it.each([
   await pane.waitFor(ASKING);
   expect(pane.screen()).toContain('1 + text');
   expect(/\[3[0-8][m;]/.test(pane.screen('-e'))).toBe(coloured);
+});
+
+it('takes a terminal that reports no size as 80 by 24, outside tmux', async () => {
+  const { shell } = await startDesk(scratch(), [DONE]);
+  enter(shell, 'stty rows 0 cols 0; env -u TMUX -u TMUX_PANE kiwi go');
+  await shell.waitFor(/All done\.[\s\S]*^╌{80}$/m);
 });
 
 describe('the terminal is restored', () => {

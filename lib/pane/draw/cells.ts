@@ -66,7 +66,7 @@ export function wrap(row: Row, width: number, exact = false): Row[] {
     }
     const next = row[end];
     const inWord = next && next.text !== ' ' && next.width === 1;
-    if (!exact && inWord && lastBreak - start > width / 4) end = lastBreak;
+    if (!exact && inWord && lastBreak - start > Math.max(0, width / 4)) end = lastBreak;
     rows.push(row.slice(start, end));
     start = !exact && next?.text === ' ' && !next.cursor ? end + 1 : end;
   } while (start < row.length);

@@ -1,4 +1,6 @@
-// Node's readline cannot parse mouse reports or tmux's extended keys, and would pass their digits on as typing.
+// readline.emitKeypressEvents cannot do this job, on Node 20 or 24. It gives up in the middle of a mouse report
+// (`ESC[<64;10;5M`) or of one of tmux's extended keys (`ESC[27;2;13~`), and passes the rest on as typed characters.
+
 export interface Key {
   /** A character, or a name such as `enter`, `paste` or `wheel-up`, after any of `C-`, `M-` and `S-`. */
   name: string;

@@ -66,6 +66,9 @@ export class Tty implements Terminal {
   private enter(): void {
     if (!this.listener || this.canvas) return;
     process.stdin.setRawMode(true).resume();
+    // A serial line, or a terminal that a script made, reports a size of 0.
+    process.stdout.columns ||= 80;
+    process.stdout.rows ||= 24;
     this.canvas = new Canvas(process.stdout, !process.env.NO_COLOR, this.listener.redraw);
     process.stdout.write(MODES_ON);
     this.listener.redraw();
