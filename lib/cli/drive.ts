@@ -1,6 +1,7 @@
 // `kiwi send`, `answer` and `status`: one exchange with a running conversation.
 import { KiwiError, UsageError } from '../errors.ts';
 import { findPlace } from '../place.ts';
+import { FRESH_MS } from '../protocol/messages.ts';
 import { deliver, listConversations } from '../protocol/remote.ts';
 import type { Listing } from '../protocol/share.ts';
 import { showControls } from '../text/controls.ts';
@@ -31,8 +32,8 @@ export async function runAnswer(choice: string, flags: { id?: string; from?: str
     if (request.kind !== 'approve')
       throw new KiwiError(`"${title}" is not an approval. Answer it in the pane or in Neovim.`);
     // The second press of a binding must not answer the request that the first one brought on.
-    if (request.since > performance.timeOrigin)
-      throw new KiwiError(`"${title}" was asked after this answer was given. Read it, then answer again.`);
+    if (request.since + (flags.from === undefined ? 0 : FRESH_MS) > performance.timeOrigin)
+      throw new KiwiError(`"${title}" has only just been asked. Read it, then answer again.`);
     await deliver(listing, { type: 'answer', id: request.id, answer: { choice } });
     return `${choice === 'no' ? 'Refused' : 'Approved'}: ${title}`;
   });

@@ -208,5 +208,7 @@ export class Pane {
     const { editor } = this.prompt;
     const [text = ''] = await editOutside(this.terminal, [{ name: 'prompt.md', text: editor.text }]);
     editor.set(text);
+    // A request that came meanwhile must not take the Enter that sends this.
+    if (text) this.view.asking?.setAside();
   }
 }

@@ -130,6 +130,9 @@ export interface Input {
 export type Question = Approval | Review | Pick | Input;
 export type Request = Question & { id: number };
 
+/** A request is deaf to keys for this long after it appears. */
+export const FRESH_MS = 300;
+
 /** What the user did with one file. A file without a verdict is taken whole. */
 export interface Verdict {
   path: string;

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { call, say } from '../support/model.ts';
-import { ASKING, enter, nvimCommand, startDesk } from '../support/pane.ts';
+import { call, gate, say } from '../support/model.ts';
+import { ASKING, enter, nvimCommand, running, startDesk } from '../support/pane.ts';
 import { type Scratch, scratch } from '../support/scratch.ts';
 
 const DONE = say('All done.');
@@ -25,6 +25,25 @@ it('writes a prompt in a real $EDITOR, and comes back to send it', async () => {
   await pane.waitFor('❯ begun and ended');
   pane.keys('Enter');
   await pane.waitFor('All done.');
+});
+
+it('sends a prompt from $EDITOR with Enter, though an approval came meanwhile', async () => {
+  const box = scratch({ 'a.txt': 'two\n' });
+  const { until, open } = gate();
+  const desk = await startDesk(
+    box,
+    [{ ...EDIT, until }],
+    editorThatRuns(box, 'echo editing; head -n1 >"$1"'),
+  );
+  const pane = await desk.open(['go']);
+  pane.keys('C-g');
+  await pane.waitFor('editing');
+  open();
+  await expect.poll(() => running(box)).toMatchObject([{ state: 'waiting' }]);
+  enter(pane, 'and this');
+  await pane.waitFor(/Press Tab to answer[\s\S]*❯ and this/);
+  pane.keys('Enter');
+  await pane.waitFor(ASKING);
 });
 
 it('shows a proposal as it was edited, and applies it only after a yes', async () => {

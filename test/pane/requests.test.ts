@@ -143,6 +143,16 @@ it('reverts the rejected hunks of a review', () => {
   expect(pane.answers()).toEqual([{ choice: 'yes', files }]);
 });
 
+it.each(['approve', 'review'] as const)('%s: a change with no lines gets a verdict of its own', (kind) => {
+  const pane = fakePane();
+  const files: Proposal[] = [file('a.ts', 1), { ...file('b.ts'), kind: 'rename', label: 'b.ts -> c.ts' }];
+  pane.ask({ ...EDIT, kind, files });
+  pane.press(...(kind === 'approve' ? 'hy' : 'y'));
+  expect(pane.screen()).toMatch(/Hunk 2 of 2.*\nb\.ts -> c\.ts \(renamed\)/);
+  pane.press('n');
+  expect(pane.answers()).toEqual([{ choice: 'yes', files: [{ path: '/p/b.ts', rejected: [0] }] }]);
+});
+
 describe('a picker', () => {
   const options = [{ label: 'red' }, { label: 'green' }, { label: 'blue', detail: 'like the sky' }];
 
@@ -153,6 +163,15 @@ describe('a picker', () => {
     [{}, ['pink', KEY.enter, KEY.escape], { choice: 'no' }],
     [{ multiple: true }, [KEY.up, ' ', KEY.down, ' ', KEY.enter], { choice: 'yes', picked: [0, 2] }],
     [{ custom: true }, ['dark pink', KEY.enter], { choice: 'yes', picked: [], text: 'dark pink' }],
+    [{ custom: true }, ['re', KEY.enter], { choice: 'yes', picked: [], text: 're' }],
+    [{ custom: true }, ['gr', KEY.down, KEY.enter], { choice: 'yes', picked: [1] }],
+    [{ custom: true }, ['Red', KEY.enter], { choice: 'yes', picked: [0] }],
+    [
+      { options: [{ label: 'Model server' }, { label: 'model' }] },
+      ['model', KEY.enter],
+      { choice: 'yes', picked: [1] },
+    ],
+    [{ multiple: true }, [' ', 'blue', KEY.enter], { choice: 'yes', picked: [0, 2] }],
   ])('with %j takes %j', (kind, keys, answer) => {
     const pane = fakePane();
     pane.ask({ kind: 'pick', title: 'Colour', options, ...kind });

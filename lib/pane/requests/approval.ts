@@ -7,7 +7,7 @@ import { Lines, single } from '../draw/sheet.ts';
 import { STYLE } from '../draw/theme.ts';
 import type { Key } from '../terminal/keys.ts';
 import { diffOutside, editOutside } from '../terminal/outside.ts';
-import { HunksPanel } from './hunks.ts';
+import { HunksPanel, stepsOf } from './hunks.ts';
 import {
   type Attention,
   framed,
@@ -79,7 +79,7 @@ export class ApprovalPanel implements Panel {
   }
 
   private get canSplit(): boolean {
-    return !this.isEdited && this.files.flatMap((file) => file.hunks).length > 1;
+    return !this.isEdited && stepsOf(this.files).length > 1;
   }
 
   private hints(): Hint[] {

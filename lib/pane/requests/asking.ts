@@ -1,4 +1,4 @@
-import type { Request } from '../../protocol/messages.ts';
+import { FRESH_MS, type Request } from '../../protocol/messages.ts';
 import type { Prompt } from '../input/prompt.ts';
 import type { Key } from '../terminal/keys.ts';
 import { ApprovalPanel } from './approval.ts';
@@ -7,8 +7,6 @@ import { HunksPanel } from './hunks.ts';
 import type { Attention, Panel, PanelContext } from './panel.ts';
 import { PickPanel } from './pick.ts';
 
-/** A request is deaf for this long after it appears. */
-const FRESH_MS = 300;
 /** A letter answers only if no other follows within this time: "say hello" starts with a yes. */
 const LONE_KEY_MS = 200;
 const ANSWER_LETTERS = /^[ysnaAdehrxuq]$/;
@@ -57,6 +55,13 @@ export class Asking {
       this.attend('ready');
       this.context.redraw();
     }, FRESH_MS);
+  }
+
+  /** Leaves the keys to the prompt. */
+  setAside(): void {
+    if (this.held) this.context.prompt.key(this.held.key);
+    this.release();
+    this.attend('aside');
   }
 
   /** Returns false for a key that is left to the prompt or the pane. */
@@ -119,12 +124,6 @@ export class Asking {
     } else if (!held.early && this.panel.key(held.key)) this.release();
     else this.setAside();
     this.context.redraw();
-  }
-
-  private setAside(): void {
-    if (this.held) this.context.prompt.key(this.held.key);
-    this.release();
-    this.attend('aside');
   }
 
   private attend(attention: Attention): void {

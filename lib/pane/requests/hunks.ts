@@ -15,9 +15,15 @@ import {
 
 interface Step {
   file: Proposal;
-  hunk: Hunk;
+  /** None for a change with no lines, such as a rename, which is decided as its hunk 0. */
+  hunk?: Hunk;
   index: number;
 }
+
+export const stepsOf = (files: Proposal[]): Step[] =>
+  files.flatMap((file): Step[] =>
+    file.hunks.length > 0 ? file.hunks.map((hunk, index) => ({ file, hunk, index })) : [{ file, index: 0 }],
+  );
 
 const APPROVING: Hint[] = [
   ['y', 'accept'],
@@ -49,7 +55,7 @@ export class HunksPanel implements Panel {
     private readonly context: PanelContext,
     private readonly approval?: Panel,
   ) {
-    this.steps = files.flatMap((file) => file.hunks.map((hunk, index) => ({ file, hunk, index })));
+    this.steps = stepsOf(files);
     this.layOut();
   }
 
@@ -90,9 +96,8 @@ export class HunksPanel implements Panel {
 
   private layOut(): void {
     const step = this.steps[this.accepted.length];
-    this.scroller = new Scroller(
-      step ? [fileHeading(step.file), hunksSheet([step.hunk])] : this.files.map(fileHeading),
-    );
+    if (step)
+      this.scroller = new Scroller([fileHeading(step.file), hunksSheet(step.hunk ? [step.hunk] : [])]);
   }
 
   private decide(accepted: boolean, hunks: number): void {

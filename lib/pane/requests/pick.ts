@@ -72,9 +72,14 @@ export class PickPanel implements Panel {
     const words = typed.toLowerCase().split(/\s+/);
     const holdsAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
     const options = this.request.options.map((option, index) => ({ ...option, index }));
-    const byLabel = options.filter(({ label }) => holdsAll(label));
-    if (this.request.custom) return typed ? [...byLabel, { label: `Answer "${typed}"` }] : options;
+    if (!typed) return options;
+    const named = options.filter(({ label }) => label.toLowerCase() === typed.toLowerCase());
+    const byLabel = options.filter((option) => holdsAll(option.label) && !named.includes(option));
+    // Enter sends what was typed: "no" must not pick "Do nothing".
+    if (this.request.custom)
+      return [...(named.length > 0 ? named : [{ label: `Answer "${typed}"` }]), ...byLabel];
     return [
+      ...named,
       ...byLabel,
       ...options.filter(({ label, detail }) => !holdsAll(label) && holdsAll(`${label} ${detail ?? ''}`)),
     ];
@@ -97,6 +102,8 @@ export class PickPanel implements Panel {
     if (!choice) return;
     if (choice.index === undefined)
       this.context.answer({ choice: 'yes', picked: marked, text: this.filter.text.trim() });
-    else this.context.answer({ choice: 'yes', picked: marked.length > 0 ? marked : [choice.index] });
+    else if (marked.length > 0 && !this.filter.text) this.context.answer({ choice: 'yes', picked: marked });
+    // Space cannot mark while it is part of the filter, so the option that was looked for counts as marked.
+    else this.context.answer({ choice: 'yes', picked: [...new Set([...marked, choice.index])] });
   }
 }
