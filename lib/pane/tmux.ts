@@ -36,17 +36,22 @@ export interface TmuxPane {
   command: string;
   /** What a Kiwi pane has put in the option `@kiwi_pane`. */
   mark: string;
+  tty: string;
 }
 
 /** The panes of the window that `place` is in: the active one, the one before it, then the rest. */
 export async function windowPanes(place: TmuxPlace): Promise<TmuxPane[]> {
-  const format = '#{pane_active}#{pane_last} #{pane_id} #{@kiwi_pane} #{pane_current_command}';
+  const format = '#{pane_active}#{pane_last} #{pane_id} #{pane_tty} #{@kiwi_pane} #{pane_current_command}';
   const lines = (await tmux(place, 'list-panes', '-t', place.pane, '-F', format)).split('\n');
   return lines
     .map((line) => line.split(' '))
     .sort(([a], [b]) => Number(b) - Number(a))
-    .map(([, id = '', mark = '', ...command]) => ({ id, mark, command: command.join(' ') }));
+    .map(([, id = '', tty = '', mark = '', ...command]) => ({ id, tty, mark, command: command.join(' ') }));
 }
+
+/** The folder of the program in a pane's foreground. Empty if there is no such pane. */
+export const paneFolder = (place: TmuxPlace, pane: string): Promise<string> =>
+  tmux(place, 'display-message', '-p', '-t', pane, '#{pane_current_path}');
 
 /** Sets an option of the pane, or unsets it. A server that has gone is no failure. */
 export async function setPaneOption(

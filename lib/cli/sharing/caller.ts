@@ -1,5 +1,5 @@
 import { KiwiError, UsageError } from '../../errors.ts';
-import { type TmuxPlace, tmux, tmuxPlace, tmuxText } from '../../pane/tmux.ts';
+import { paneFolder, type TmuxPlace, tmux, tmuxPlace, tmuxText } from '../../pane/tmux.ts';
 import { oneLine } from '../../text/clip.ts';
 
 /** Where a subcommand was called from. */
@@ -13,7 +13,7 @@ export async function callerOf(from?: string): Promise<Caller> {
   if (from === undefined) return { cwd: process.cwd(), place: tmuxPlace() };
   const place = tmuxPlace(process.env.TMUX, from);
   if (!place) throw new UsageError('--from names a tmux pane, and this is not running in tmux.');
-  const cwd = await tmux(place, 'display-message', '-p', '-t', from, '#{pane_current_path}');
+  const cwd = await paneFolder(place, from);
   if (!cwd) throw new UsageError(`tmux has no pane ${from}.`);
   return { cwd, place };
 }

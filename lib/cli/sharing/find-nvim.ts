@@ -1,13 +1,17 @@
+import { execFile } from 'node:child_process';
 import { readdir, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { type TmuxPlace, tmuxPlace } from '../../pane/tmux.ts';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { paneFolder, type TmuxPane, type TmuxPlace, tmuxPlace } from '../../pane/tmux.ts';
 import { findPlace } from '../../place.ts';
 import { Rpc } from '../../protocol/rpc.ts';
 import { dial } from '../../protocol/sockets.ts';
 
 /** `nvim.PID.0`, where $NVIM_APPNAME may stand for `nvim`. */
 export const NVIM_SOCKET = /\.\d+\.0$/;
+/** A program called nvim, and all that follows its `--listen`. */
+const LISTENING = /^(?:\S*\/)?nvim\S* (?:.* )?--listen (.+)$/gm;
 
 async function inside(folder: string, pattern = /./): Promise<string[]> {
   const names = await readdir(folder).catch(() => []);
@@ -18,7 +22,25 @@ async function inside(folder: string, pattern = /./): Promise<string[]> {
 export async function nvimSockets(): Promise<string[]> {
   const temporary = await Promise.all((await inside(tmpdir(), /^nvim\./)).map((folder) => inside(folder)));
   const folders = [process.env.XDG_RUNTIME_DIR ?? [], ...temporary].flat();
-  const paths = (await Promise.all(folders.map((folder) => inside(folder, NVIM_SOCKET)))).flat();
+  const paths = await Promise.all(folders.map((folder) => inside(folder, NVIM_SOCKET)));
+  return ownSockets([process.env.NVIM_LISTEN_ADDRESS ?? [], ...paths].flat());
+}
+
+/** The sockets that Neovims in this pane were given with `--listen`. Those make none in the usual places. */
+export async function listenSockets(place: TmuxPlace, pane: TmuxPane): Promise<string[]> {
+  const listing = await promisify(execFile)('ps', ['-ww', '-o', 'args=', '-t', pane.tty]).catch(
+    () => undefined,
+  );
+  // ps does not show where an argument ends, and a path may hold spaces.
+  const names = [...(listing?.stdout.matchAll(LISTENING) ?? [])].flatMap(([, rest = '']) =>
+    rest.split(' ', 20).map((_, index, words) => words.slice(0, index + 1).join(' ')),
+  );
+  if (names.length === 0) return [];
+  const folder = await paneFolder(place, pane.id);
+  return ownSockets(names.map((name) => resolve(folder, name)));
+}
+
+async function ownSockets(paths: string[]): Promise<string[]> {
   const found = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
   // In a shared /tmp, anyone can make a socket with such a name.
   return paths.filter((_, index) => found[index]?.isSocket() && found[index].uid === process.getuid?.());
@@ -27,9 +49,10 @@ export async function nvimSockets(): Promise<string[]> {
 export interface NvimFacts {
   place: TmuxPlace | undefined;
   project: string;
+  headless: boolean;
 }
 
-/** Undefined for a stale socket, and for a Neovim that a program runs out of sight. Waits while Neovim is at a prompt. */
+/** Undefined for a stale socket. Waits while Neovim is at a prompt. */
 export async function askNvim(socket: string, signal: AbortSignal): Promise<NvimFacts | undefined> {
   let rpc: Rpc | undefined;
   const hangUp = (): void => rpc?.close();
@@ -41,8 +64,8 @@ export async function askNvim(socket: string, signal: AbortSignal): Promise<Nvim
       'nvim_eval',
       question,
     );
-    if (argv.includes('--headless')) return undefined;
-    return { place: tmuxPlace(server, pane), project: findPlace(cwd).project };
+    const { project } = findPlace(cwd);
+    return { place: tmuxPlace(server, pane), project, headless: argv.includes('--headless') };
   } catch {
     return undefined;
   } finally {

@@ -10,7 +10,7 @@ import type { Options } from '../options.ts';
 
 /** Gives a core the buffers of an editor. */
 export interface EditorSupply {
-  /** Awaited before each prompt. Never rejects. */
+  /** Awaited before each prompt and answer. Never rejects. */
   ready(): Promise<void>;
   offer?(socket: string): void;
   close?(): void;
@@ -51,12 +51,12 @@ export class Host implements Shared {
 
   connect(receive: (event: Event) => void): Link {
     const link = this.core.connect(receive);
-    // A prompt waits for the editor to be found, and what was sent after it stays after it.
+    // A prompt or an answer waits for the editor to be found, as one may have opened since. Commands keep their order.
     let queue = Promise.resolve();
     return {
       send: (command) => {
         queue = queue.then(async () => {
-          if (command.type === 'submit') await this.editor.ready();
+          if (command.type === 'submit' || command.type === 'answer') await this.editor.ready();
           link.send(command);
         });
       },

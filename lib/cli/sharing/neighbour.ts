@@ -7,7 +7,7 @@ import { findPlace } from '../../place.ts';
 import { within } from '../../protocol/sockets.ts';
 import type { Core } from '../core.ts';
 import type { Options } from '../options.ts';
-import { askNvim, NVIM_SOCKET, type NvimFacts, nvimSockets } from './find-nvim.ts';
+import { askNvim, listenSockets, NVIM_SOCKET, type NvimFacts, nvimSockets } from './find-nvim.ts';
 import type { EditorSupply } from './host.ts';
 
 /** How long a Neovim may take to say where it is. One that takes longer is taken up when it answers. */
@@ -82,17 +82,20 @@ export class Neighbour implements EditorSupply {
   /** The sockets of this project's Neovims in the other panes of this window, the last used first. */
   private async inWindow(): Promise<string[]> {
     const { place } = this;
-    const sockets = place ? await nvimSockets() : [];
-    if (!place || sockets.length === 0) return [];
-    const [panes, facts] = await Promise.all([
-      windowPanes(place),
-      Promise.all(sockets.map((socket) => this.ask(socket))),
-    ]);
-    const isIn = (pane: string, nvim: NvimFacts | undefined): boolean =>
-      nvim?.project === this.project && nvim.place?.server === place.server && nvim.place.pane === pane;
+    if (!place) return [];
     // A Neovim in Kiwi's own pane is its $EDITOR.
-    const others = panes.filter((pane) => pane.id !== place.pane);
-    return others.flatMap((pane) => sockets.filter((_, index) => isIn(pane.id, facts[index])));
+    const panes = (await windowPanes(place)).filter((pane) => pane.id !== place.pane);
+    if (panes.length === 0) return [];
+    const given = (await Promise.all(panes.map((pane) => listenSockets(place, pane)))).flat();
+    const sockets = [...new Set([...given, ...(await nvimSockets())])];
+    const facts = await Promise.all(sockets.map((socket) => this.ask(socket)));
+    const isIn = (pane: string, socket: string, nvim: NvimFacts | undefined): boolean =>
+      nvim?.project === this.project &&
+      nvim.place?.server === place.server &&
+      nvim.place.pane === pane &&
+      // One that a program runs out of sight has that program's pane in its environment.
+      (!nvim.headless || given.includes(socket));
+    return panes.flatMap((pane) => sockets.filter((socket, index) => isIn(pane.id, socket, facts[index])));
   }
 
   private async ask(socket: string): Promise<NvimFacts | undefined> {

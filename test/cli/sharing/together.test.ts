@@ -58,6 +58,7 @@ it('edits the unsaved buffer next door, with approvals from the pane, Neovim and
     .toBe(true);
 
   await client.waitFor('kiwi asks:');
+  await pane.waitFor(/\+ .*double\(23\)[\s\S]*y yes/);
   desk.tmux('select-pane', '-t', desk.shell.id);
   client.keys('C-b', 'Y');
   await pane.waitFor('Three edits.');
@@ -107,6 +108,48 @@ it.each(['set', 'unset'])(
     expect(pane.screen()).toContain(await editorOf(box));
   },
 );
+
+it.each([
+  ['a path with a space', (root: string) => ['--listen', `${root}/my nvim.sock`]],
+  ['a relative path', () => ['--listen', './nvim.sock']],
+  ['no screen', (root: string) => ['--headless', '--listen', `${root}/nvim.sock`]],
+])('finds a Neovim next door that has --listen and %s', async (_, flags) => {
+  const box = scratch(FILES);
+  const desk = await startDesk(box, [READ, say('Read.')], { width: 200 });
+  const pane = await desk.open();
+  const args = [...flags(box.root), 'a.ts', '-c', "call setline(1, 'unsaved') | echo 'started'"];
+  await desk.split(nvimCommand(box, { args })).waitFor('started');
+  enter(pane, 'go');
+  await pane.waitFor('Read.');
+  expect(desk.model.results()[0].text).toContain('unsaved');
+});
+
+it('edits through a Neovim that opened while the approval waited', async () => {
+  const box = scratch(FILES);
+  delete box.env.XDG_RUNTIME_DIR;
+  delete process.env.XDG_RUNTIME_DIR;
+  const desk = await startDesk(box, [edit('double(1)', 'double(5)'), say('Edited.')], { width: 200 });
+  const pane = await desk.open(['go']);
+  await pane.waitFor(ASKING);
+  const nvim = desk.split(nvimCommand(box, { args: ['a.ts', '-c', "call append(0, '// typed')"] }));
+  await nvim.waitFor('// typed');
+  pane.keys('y');
+  await pane.waitFor('Edited.');
+  await nvim.waitFor(/\/\/ typed[\s\S]*double\(5\)/);
+  expect(box.read('a.ts')).toBe(FILES['a.ts']);
+});
+
+it('says that it waits for a Neovim that is in the middle of a key sequence', async () => {
+  const box = scratch(FILES);
+  const nvim = await startNvim(box, { args: ['a.ts'] });
+  const desk = await startDesk(box, [READ, say('Read.')]);
+  const pane = await desk.open(['--nvim', nvim.socket]);
+  await nvim.input('f');
+  enter(pane, 'go');
+  await pane.waitFor('waiting for the editor');
+  await nvim.keys('x');
+  await pane.waitFor(/Read\.[\s\S]*^╌+\n❯ Ask/m);
+});
 
 it.each([
   ['$NVIM', [], true],
@@ -179,6 +222,7 @@ it("keeps #(...) and styles as text in tmux's status line and messages", async (
   const statusLine = () => client.screen().trimEnd().split('\n').at(-1) ?? '';
   await expect.poll(statusLine).toContain(command);
   expect(statusLine().match(/kiwi asks/g)).toHaveLength(1);
+  await pane.waitFor(ASKING);
   client.keys('C-b', 'N');
   await expect.poll(statusLine).toMatch(/^kiwi: Refused/);
   expect(statusLine()).toContain(command);
