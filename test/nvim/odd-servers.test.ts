@@ -114,12 +114,25 @@ test('bad input says what to change', async () => {
     [{ ...AT, line: 1 }, /Line 1 is `first`, without "name"\. "name" is on line 2/],
     [{ ...AT, symbol: 'nam' }, /"nam" is not in that file/],
     [{ ...AT, operation: 'rename' }, /rename needs `new_name`/],
-    [
-      { ...AT, operation: 'rename_file', new_name: 'b.txt' },
-      /does not support rename_file\. Move it with bash/,
-    ],
+    [{ ...AT, operation: 'rename_file', new_name: 'dir/' }, /names a folder/],
+    [{ ...AT, operation: 'implementation' }, /does not support implementation/],
   ];
   for (const [input, message] of cases) expect(await lsp({ operation: 'hover', ...input })).toMatch(message);
+});
+
+test('a file moves without a server that updates imports, and the model is told to', async () => {
+  const files = { 'one.txt': '1\n', 'two.txt': 'import one\n', 'three.md': '' };
+  const { box, lsp } = await startAgent(files, {
+    init: fakeServer('fake', '{}', '{}'),
+    settings: { lsp: { diagnosticsTimeout: 0 } },
+  });
+  expect(await lsp({ operation: 'rename_file', path: 'one.txt', new_name: 'lib/1.txt' })).toMatch(
+    /^Moved one.txt to lib\/1.txt. Imports were not updated: fake does not support that.*occurs in two.txt/,
+  );
+  expect(await lsp({ operation: 'rename_file', path: 'three.md', new_name: '3.md' })).toMatch(
+    /^Moved.*has no language server/,
+  );
+  expect(box.git('ls-files', '--others')).toBe('3.md\nlib/1.txt\ntwo.txt\n');
 });
 
 test('results in files that may not be read are left out', async () => {

@@ -71,10 +71,9 @@ export async function serversFor(
   if (servers.length === 0) throw noServer(inquiry, path);
   if (starting.length > 0)
     throw new KiwiError(`${names(starting)} is still starting. Try again, or use grep or code.`);
-  const { operation } = inquiry.input;
-  const instead =
-    operation === 'rename_file' ? 'Move it with bash, then edit its imports' : 'Use grep or code instead';
-  throw new KiwiError(`${names(servers)} does not support ${operation}. ${instead}.`);
+  throw new KiwiError(
+    `${names(servers)} does not support ${inquiry.input.operation}. Use grep or code instead.`,
+  );
 }
 
 /** Joins the servers' answers. One that fails or lags is noted, unless no other answered. */

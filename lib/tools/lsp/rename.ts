@@ -10,7 +10,7 @@ import { type Locations, locationsOf, pathOf } from './hits.ts';
 import { destination } from './input.ts';
 import { type Inquiry, type OpenFile, openFile, readFile, required, serversFor, shown } from './inquiry.ts';
 import { findSymbol, followLine, lastName, rangeOf, textIn } from './position.ts';
-import { openMentions, stableAnswer } from './settle.ts';
+import { mentioning, openMentions, stableAnswer } from './settle.ts';
 
 export async function rename(inquiry: Inquiry): Promise<ToolOutput> {
   const method = 'textDocument/rename';
@@ -66,22 +66,29 @@ async function renameWithDeclarations(
   return steps;
 }
 
+function visibleNames(inquiry: Inquiry, paths: string[]): string[] {
+  const visible = inquiry.context.workspace.keepVisible(paths.map((path) => ({ path })));
+  return visible.map(({ path }) => shown(inquiry, path));
+}
+
 function noteUntouched(inquiry: Inquiry, name: string, mentions: string[], { steps }: Refactoring): void {
-  const untouched = mentions
-    .filter((path) => !steps.some((step) => step.path === path))
-    .map((path) => ({ path }));
-  const paths = inquiry.context.workspace.keepVisible(untouched).map(({ path }) => shown(inquiry, path));
+  const untouched = mentions.filter((path) => !steps.some((step) => step.path === path));
+  const paths = visibleNames(inquiry, untouched);
   if (paths.length > 0)
     inquiry.notes.add(`"${name}" also occurs in ${paths.join(', ')}, which the server left alone.`);
 }
 
 export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
   const newName = required(inquiry, 'new_name');
+  if (newName.endsWith('/')) throw new KiwiError(`${newName} names a folder. Give the file's new path.`);
   const { path, uri } = await openFile(inquiry);
   const to = destination(inquiry.context.place, path, newName);
   if (await inquiry.session.read(to)) throw new KiwiError(`${shown(inquiry, to)} already exists.`);
 
   const question = { method: 'workspace/willRenameFiles', path, name: basename(path, extname(path)) };
+  const servers = await inquiry.session.servers(path, question.method);
+  if (servers.every(({ ready, supports }) => ready && !supports))
+    return moveAlone(inquiry, question, to, servers);
   const files = [{ oldUri: uri, newUri: pathToFileURL(to).href }];
   const { refactoring } = await firstRefactoring(inquiry, question, async (server) =>
     stepsOf(await inquiry.session.request<WorkspaceEdit>(server, question.method, { files })),
@@ -91,6 +98,26 @@ export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
   const edited = new Set(refactoring.steps.map((step) => step.path)).size;
   return {
     text: `Moved ${shown(inquiry, path)} to ${shown(inquiry, to)}, and updated imports in ${count(edited, 'file')}.`,
+  };
+}
+
+/** Where no server can follow. Unlike a command, this keeps the buffer and can be rewound. */
+async function moveAlone(
+  inquiry: Inquiry,
+  { path, name }: { path: string; name: string },
+  to: string,
+  servers: Server[],
+): Promise<ToolOutput> {
+  const mentions = visibleNames(inquiry, await mentioning(inquiry, path, name));
+  await inquiry.context.draft.rename(path, to);
+  const cause =
+    servers.length > 0
+      ? `${servers.map((server) => server.name).join(' and ')} does not support that`
+      : 'the file has no language server';
+  const where = mentions.length > 0 ? ` "${name}" occurs in ${mentions.join(', ')}.` : '';
+  return {
+    text: `Moved ${shown(inquiry, path)} to ${shown(inquiry, to)}. Imports were not updated: ${cause}. Find them with grep, and edit them.${where}`,
+    summary: 'imports not updated',
   };
 }
 

@@ -64,7 +64,12 @@ export async function openMentions(
   return paths;
 }
 
-async function mentioning({ projectFiles, context }: Inquiry, path: string, name: string): Promise<string[]> {
+/** Other files of the same language that hold `name`, as they are on disk. */
+export async function mentioning(
+  { projectFiles, context }: Inquiry,
+  path: string,
+  name: string,
+): Promise<string[]> {
   const family = FAMILIES.find((each) => each.test(extname(path)));
   const related = projectFiles.filter(
     (each) => each !== path && (family?.test(extname(each)) ?? extname(each) === extname(path)),
