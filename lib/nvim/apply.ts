@@ -1,12 +1,12 @@
 // A change set's way through Neovim: load, take a baseline, compare-and-set, diagnose, unload.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KiwiError } from '../errors.ts';
-import { disk } from '../workspace/disk.ts';
 import { FILE_EVENT, type FileEvent } from '../workspace/language.ts';
 import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport } from '../workspace/workspace.ts';
 import type { Snapshot } from './buffer-text.ts';
 import type { Buffers } from './buffers.ts';
 import { type EditorCalls, unlessAborted } from './calls.ts';
+import { applyToConverted, isConverted, type Rewrite } from './converted.ts';
 import { type BufferDiagnostics, type ChangedBuffer, compareDiagnostics } from './diagnostics.ts';
 import { fits, type Plan, planFor } from './plan.ts';
 
@@ -23,7 +23,6 @@ type Outcome =
 
 /** How long after it was sent a request may still start. Each one that came too late doubles it. */
 const FIRST_DEADLINE_MS = 250;
-const LONGEST_DEADLINE_MS = 4000;
 /** For the notice that a request has started to arrive. */
 const NOTICE_MS = 150;
 
@@ -36,34 +35,35 @@ export async function applyChanges(
   const lease = calls.nextId();
   try {
     const plans: Plan[] = [];
-    const onDisk: Change[] = [];
+    const converted: Rewrite[] = [];
     const stale: string[] = [];
     // One at a time, so that the user's keys get their turn between two files.
     for (const change of changes) {
       const buffer = await unlessAborted(buffers.load(lease, change.path), options.signal);
       if (fits(change, buffer)) plans.push(await planFor(change, buffer));
-      else if (buffer.snapshot.borrowed && (await fitsDisk(change))) onDisk.push(change);
-      else stale.push(change.path);
+      else if (change.kind === 'create' || !(await isConverted(change, buffer))) stale.push(change.path);
+      else if (change.kind === 'delete') plans.push(await planFor(change, buffer));
+      else converted.push(change);
     }
     if (stale.length > 0) return { status: 'stale', paths: stale };
-    for (const change of onDisk) await checkOnDisk(change, options);
 
-    const bufs = plans.map(({ file }) => file.buf);
-    const patience = { timeoutMs: options.diagnosticsTimeoutMs, signal: options.signal };
-    const baseline =
-      patience.timeoutMs > 0
-        ? await calls.job<BufferDiagnostics[]>(patience, 'diagnostics.collect', bufs, { again: true })
-        : [];
-
-    const outcome = await compareAndSet(calls, plans, options);
+    const baseline = await takeBaseline(calls, plans, options);
+    const written = await applyToConverted(converted, options);
+    if (written.status === 'stale') return written;
+    const outcome = await compareAndSet(calls, plans, options).catch(async (error: unknown) => {
+      await written.takeBack();
+      throw error;
+    });
+    if (outcome.status !== 'applied') await written.takeBack();
     if (outcome.status === 'stale') return outcome;
     if (outcome.status === 'refused') throw new KiwiError(outcome.message);
 
-    const files = new Map<Change, AppliedFile>();
+    const files = new Map<Change, AppliedFile | undefined>(
+      converted.map((change, index) => [change, written.files[index]]),
+    );
     for (const [index, plan] of plans.entries()) {
       files.set(plan.change, await appliedFile(buffers, plan, outcome.files[index] ?? {}));
     }
-    for (const change of onDisk) files.set(change, await applyOnDisk(change, options));
     calls.post('servers.files_changed', changes.flatMap(eventsOf));
     const applied: Applied = {
       status: 'applied',
@@ -76,33 +76,15 @@ export async function applyChanges(
   }
 }
 
-/**
- * True where the file is unchanged, but Neovim reads it differently: an EditorConfig may ask for other line
- * endings, say. Writing the buffer would then change bytes outside the edit.
- */
-async function fitsDisk(change: Change): Promise<boolean> {
-  return change.kind !== 'create' && (await disk.read(change.path))?.text === change.before.text;
-}
-
-async function checkOnDisk(change: Change, { save }: ApplyOptions): Promise<void> {
-  if (save === 'never') {
-    throw new KiwiError(
-      `Neovim converts ${change.path} as it reads it, and the \`save\` setting forbids writing the file itself. Ask the user to open it.`,
-    );
-  }
-  await disk.check?.(change);
-}
-
-async function applyOnDisk(change: Change, options: ApplyOptions): Promise<AppliedFile> {
-  const applied = await disk.apply([change], options);
-  const [file] = applied.status === 'applied' ? applied.files : [];
-  if (file) return file;
-  const text = (await disk.read(change.path))?.text;
-  return {
-    path: change.path,
-    text,
-    notSaved: 'something else wrote the file at that moment, so it was left alone',
-  };
+async function takeBaseline(
+  calls: EditorCalls,
+  plans: Plan[],
+  { diagnosticsTimeoutMs, hurry, signal }: ApplyOptions,
+): Promise<BufferDiagnostics[]> {
+  if (diagnosticsTimeoutMs === 0) return [];
+  const bufs = plans.map(({ file }) => file.buf);
+  const patience = { timeoutMs: hurry ? 0 : diagnosticsTimeoutMs, signal };
+  return calls.job(patience, 'diagnostics.collect', bufs, { again: true });
 }
 
 /** After an interrupt, this ends only once it is certain whether the change was made. */
@@ -112,7 +94,7 @@ async function compareAndSet(
   { save, verbatim = false, signal }: ApplyOptions,
 ): Promise<Outcome> {
   const files = plans.map(({ file }) => file);
-  for (let allowed = FIRST_DEADLINE_MS; ; allowed = Math.min(allowed * 2, LONGEST_DEADLINE_MS)) {
+  for (let allowed = FIRST_DEADLINE_MS; ; allowed *= 2) {
     signal.throwIfAborted();
     const [id, deadline] = [calls.nextId(), Date.now() + allowed];
     let started = false;

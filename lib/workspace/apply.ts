@@ -19,7 +19,9 @@ export interface Landed {
   diagnostics?: DiagnosticReport;
 }
 
-const MAX_ATTEMPTS = 10;
+/** The first attempt is often lost to what was typed during the approval. After a second, typing is still going on. */
+const PATIENT_ATTEMPTS = 2;
+const MAX_ATTEMPTS = 20;
 
 let last: Promise<unknown> = Promise.resolve();
 
@@ -34,7 +36,7 @@ export function applyMerging(
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (options.signal.aborted) throw new KiwiError('Interrupted. Nothing was changed.');
       beforeAttempt?.(current);
-      const applied = await applyOnce(current, options);
+      const applied = await applyOnce(current, { ...options, hurry: attempt >= PATIENT_ATTEMPTS });
       if (applied.status === 'applied') return { ...applied, changes: current };
       current = [];
       for (const change of changes) current.push(await rebase(change, options));
@@ -50,7 +52,7 @@ export function applyMerging(
 const isOpaque = (change: Change): boolean => change.kind === 'delete' && change.before.opaque === true;
 
 async function applyOnce(changes: Change[], options: MergingOptions): Promise<Applied> {
-  const { save, verbatim, diagnosticsTimeoutMs, signal, place } = options;
+  const { save, verbatim, diagnosticsTimeoutMs, hurry, signal, place } = options;
   const workspace = options.workspace();
   const [opaque, texts] = [changes.filter(isOpaque), changes.filter((change) => !isOpaque(change))];
   for (const change of opaque) {
@@ -60,7 +62,7 @@ async function applyOnce(changes: Change[], options: MergingOptions): Promise<Ap
   }
   const applied: Applied =
     texts.length > 0
-      ? await workspace.apply(texts, { save, verbatim, diagnosticsTimeoutMs, signal })
+      ? await workspace.apply(texts, { save, verbatim, diagnosticsTimeoutMs, hurry, signal })
       : { status: 'applied', files: [] };
   if (applied.status === 'stale' || opaque.length === 0) return applied;
   const removed = opaque.map(({ path }) => remove(path));

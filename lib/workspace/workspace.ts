@@ -36,6 +36,8 @@ export interface ApplyOptions {
   verbatim?: boolean;
   /** How long to wait for language servers; 0 does not ask them. */
   diagnosticsTimeoutMs: number;
+  /** Does not wait for them before the change, since the user may type faster than they answer. */
+  hurry?: boolean;
   signal: AbortSignal;
 }
 

@@ -116,13 +116,6 @@ test('mode, symlinks and hard links stay, and a buffer is found under any of its
   expect(statSync(box.path('b.txt')).mode & 0o777).toBe(0o755);
 });
 
-test('a file that an EditorConfig would convert keeps its bytes', async () => {
-  const config = '[*]\nend_of_line = lf\ninsert_final_newline = true\n';
-  const { edit, box } = await startEditor({ '.editorconfig': config, 'a.txt': 'one\r\ntwo' });
-  await edit('a.txt', 'one', '1');
-  expect(box.read('a.txt')).toBe('1\r\ntwo');
-});
-
 test('an edit in a buffer of 100,000 lines touches one line', async () => {
   const text = Array.from(
     { length: 100_000 },

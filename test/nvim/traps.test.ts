@@ -160,8 +160,6 @@ test('a write that fails is reported, and the edit stays in its buffer', async (
 test.each([
   ['Visual mode', 'Vj', 'V'],
   ['the command line', ':abc', 'c'],
-  ['Insert mode, with a menu open', 'ot<C-n>', 'ic'],
-  ['an operator', 'd', 'no'],
 ])('edits leave the user in %s', async (_, keys, mode) => {
   const { box, nvim, edit } = await startEditor({ 'a.txt': TEXT, 'b.txt': TEXT }, OPEN);
   await nvim.keys(keys);

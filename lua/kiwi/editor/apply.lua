@@ -1,5 +1,6 @@
 -- Applying a change set: compare-and-set, all or nothing, in one call.
 local buffer = require("kiwi.editor.buffer")
+local gesture = require("kiwi.editor.gesture")
 local lease = require("kiwi.editor.lease")
 local move = require("kiwi.editor.move")
 local snapshot = require("kiwi.editor.snapshot")
@@ -118,6 +119,30 @@ local function save_after_edit(buf, was_modified, request)
   return sync.write(buf, request.verbatim)
 end
 
+---@param file kiwi.editor.FileChange
+---@param state { modified: boolean, step: kiwi.editor.Step, tick: integer }
+---@param request kiwi.editor.Request
+---@return table result
+local function finish(file, state, request)
+  local buf, result = file.buf, vim.empty_dict()
+  -- Saving an earlier file has run the user's code.
+  local untouched = vim.api.nvim_buf_get_changedtick(buf) == state.tick
+  result.warning = warning_for(buf)
+  local not_saved, formatted = undo.finish(state.step, function()
+    return save_after_edit(buf, state.modified, request)
+  end)
+  result.not_saved = not_saved
+  if vim.api.nvim_buf_is_loaded(buf) then
+    local options = vim.bo[buf]
+    local as_asked = untouched
+      and not formatted
+      and options.fileformat == file.fileformat
+      and options.endofline == file.eol
+    result.snapshot = snapshot.of(buf, as_asked and snapshot.version(buf) or nil)
+  end
+  return result
+end
+
 ---@param request kiwi.editor.Request
 ---@return table[] results
 local function change_buffers(request)
@@ -133,7 +158,7 @@ local function change_buffers(request)
       if moved then
         move.follow(buf, file.to)
       end
-      states[index] = { modified = vim.bo[buf].modified, mark = undo.begin(buf) }
+      states[index] = { modified = vim.bo[buf].modified, step = undo.begin(buf) }
       edit(file)
       states[index].tick = vim.api.nvim_buf_get_changedtick(buf)
     end
@@ -141,19 +166,9 @@ local function change_buffers(request)
 
   local results = {}
   for index, file in ipairs(files) do
-    local buf, state, result = file.buf, states[index], vim.empty_dict()
-    if state and vim.api.nvim_buf_is_loaded(buf) then
-      result.warning = warning_for(buf)
-      result.not_saved = save_after_edit(buf, state.modified, request)
-    end
-    if state and vim.api.nvim_buf_is_loaded(buf) then
-      undo.finish(buf, state.mark)
-      -- Writing adds one tick. Any more, and a formatter may have changed the text.
-      local written = result.not_saved and 0 or 1
-      local untouched = vim.api.nvim_buf_get_changedtick(buf) == state.tick + written
-      result.snapshot = snapshot.of(buf, untouched and snapshot.version(buf) or nil)
-    end
-    results[index] = result
+    local state = states[index]
+    local is_open = state and vim.api.nvim_buf_is_loaded(file.buf)
+    results[index] = is_open and finish(file, state, request) or vim.empty_dict()
   end
   return results
 end
@@ -162,6 +177,15 @@ end
 local function wall_clock()
   local seconds, microseconds = vim.uv.gettimeofday()
   return seconds * 1000 + microseconds / 1000
+end
+
+--- Whether `apply` has to be held back.
+---@param request kiwi.editor.Request
+---@return boolean
+function M.apply_must_wait(request)
+  return vim.iter(request.files):any(function(file)
+    return gesture.is_underway(file.buf)
+  end)
 end
 
 --- A request waits behind a prompt or a pending key, and still runs afterwards. Past `deadline`, the user may

@@ -8,15 +8,30 @@ local M = {}
 ---@type table<integer, table<integer, true>>
 local leases = {}
 
+--- What an EditorConfig would convert in the whole file at the next write.
+local CONVERSIONS = { "charset", "end_of_line", "insert_final_newline" }
+
+---@param buf integer
+local function load_unconverted(buf)
+  local properties, usual = require("editorconfig").properties or {}, {}
+  for _, name in ipairs(buffer.on_disk(buf) and CONVERSIONS or {}) do
+    usual[name], properties[name] = properties[name], nil
+  end
+  buffer.despite_swap(function()
+    vim.cmd(("silent! keepalt keepjumps call bufload(%d)"):format(buf))
+  end)
+  for name, apply in pairs(usual) do
+    properties[name] = apply
+  end
+end
+
 ---@param path string
 ---@return integer
 local function borrow(path)
   local known = buffer.find(path)
   local buf = known or vim.fn.bufadd(path)
   local listed = vim.bo[buf].buflisted
-  buffer.despite_swap(function()
-    vim.cmd(("silent! keepalt keepjumps call bufload(%d)"):format(buf))
-  end)
+  load_unconverted(buf)
   if not vim.api.nvim_buf_is_loaded(buf) then
     error(("%s could not be loaded. Open it in Neovim to see why."):format(path), 0)
   end

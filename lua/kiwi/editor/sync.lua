@@ -1,6 +1,7 @@
 -- Keeps buffers and their files in step, without a prompt and without losing either side.
 local buffer = require("kiwi.editor.buffer")
 local text = require("kiwi.editor.text")
+local undo = require("kiwi.editor.undo")
 
 local M = {}
 
@@ -131,7 +132,7 @@ function M.write(buf, verbatim)
   elseif not text.can_encode(buf) then
     return ("its encoding (%s) cannot represent all of its text"):format(options.fileencoding)
   end
-  local restore = options.fixendofline and not options.endofline
+  local restore = options.fixendofline and (not options.endofline or options.endoffile)
   if restore then
     options.fixendofline = false
   end
@@ -164,7 +165,9 @@ function M.save(paths)
   for _, path in ipairs(paths) do
     local buf = buffer.loaded(path)
     if buf and vim.bo[buf].modified then
-      local failure = M.write(buf)
+      local failure = undo.finish(undo.begin(buf), function()
+        return M.write(buf)
+      end)
       failures[#failures + 1] = failure and { path = path, error = failure }
     end
   end
