@@ -3,7 +3,8 @@ import { showsKiwi } from './mark.ts';
 import { tmux, tmuxPlace, windowPanes } from './tmux.ts';
 
 const RECENT_LINES = 200;
-const EDITOR = /^(n?vim?|view)$/;
+/** Also as `nvim-0.11`, `nvim.appimage` or `vim.basic`. */
+const EDITOR = /^(n?vim?|view)([-.]|$)/;
 
 /** For @pane: the end of the pane in this window that was used last, editors and Kiwi aside. */
 export async function paneOutput(): Promise<string> {

@@ -9,9 +9,16 @@ import { Rpc } from '../../protocol/rpc.ts';
 import { dial } from '../../protocol/sockets.ts';
 
 /** `nvim.PID.0`, where $NVIM_APPNAME may stand for `nvim`. */
-export const NVIM_SOCKET = /\.\d+\.0$/;
+export const NVIM_SOCKET = /\.(\d+)\.0$/;
 /** A program called nvim, and all that follows its `--listen`. */
 const LISTENING = /^(?:\S*\/)?nvim\S* (?:.* )?--listen (.+)$/gm;
+
+/** Empty when no process matches. */
+const ps = (...args: string[]): Promise<string> =>
+  promisify(execFile)('ps', ['-ww', ...args]).then(
+    ({ stdout }) => stdout.trim(),
+    () => '',
+  );
 
 async function inside(folder: string, pattern = /./): Promise<string[]> {
   const names = await readdir(folder).catch(() => []);
@@ -28,16 +35,24 @@ export async function nvimSockets(): Promise<string[]> {
 
 /** The sockets that Neovims in this pane were given with `--listen`. Those make none in the usual places. */
 export async function listenSockets(place: TmuxPlace, pane: TmuxPane): Promise<string[]> {
-  const listing = await promisify(execFile)('ps', ['-ww', '-o', 'args=', '-t', pane.tty]).catch(
-    () => undefined,
-  );
+  const commands = await ps('-o', 'args=', '-t', pane.tty);
   // ps does not show where an argument ends, and a path may hold spaces.
-  const names = [...(listing?.stdout.matchAll(LISTENING) ?? [])].flatMap(([, rest = '']) =>
+  const names = [...commands.matchAll(LISTENING)].flatMap(([, rest = '']) =>
     rest.split(' ', 20).map((_, index, words) => words.slice(0, index + 1).join(' ')),
   );
   if (names.length === 0) return [];
   const folder = await paneFolder(place, pane.id);
   return ownSockets(names.map((name) => resolve(folder, name)));
+}
+
+/** Whether this is the socket of the Neovim in `pane`, found out without asking that Neovim. */
+export async function listensIn(place: TmuxPlace, pane: TmuxPane, socket: string): Promise<boolean> {
+  if (!pane.command.startsWith('nvim')) return false;
+  if ((await listenSockets(place, pane)).includes(socket)) return true;
+  // The name holds the pid of the editor proper, whose parent draws it in the terminal.
+  const pid = NVIM_SOCKET.exec(socket)?.[1];
+  const parent = pid && (await ps('-o', 'ppid=', '-p', pid));
+  return (await ps('-o', 'pid=', '-t', pane.tty)).split(/\s+/).some((other) => parent && other === parent);
 }
 
 async function ownSockets(paths: string[]): Promise<string[]> {

@@ -2,12 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { watch } from 'node:fs';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { NvimConnection } from '../../nvim/connection.ts';
-import { tmuxPlace, windowPanes } from '../../pane/tmux.ts';
+import { paneFolder, type TmuxPane, type TmuxPlace, tmuxPlace, windowPanes } from '../../pane/tmux.ts';
 import { findPlace } from '../../place.ts';
 import { within } from '../../protocol/sockets.ts';
 import type { Core } from '../core.ts';
 import type { Options } from '../options.ts';
-import { askNvim, listenSockets, NVIM_SOCKET, type NvimFacts, nvimSockets } from './find-nvim.ts';
+import { askNvim, listenSockets, listensIn, NVIM_SOCKET, type NvimFacts, nvimSockets } from './find-nvim.ts';
 import type { EditorSupply } from './host.ts';
 
 /** How long a Neovim may take to say where it is. One that takes longer is taken up when it answers. */
@@ -95,7 +95,20 @@ export class Neighbour implements EditorSupply {
       nvim.place.pane === pane &&
       // One that a program runs out of sight has that program's pane in its environment.
       (!nvim.headless || given.includes(socket));
-    return panes.flatMap((pane) => sockets.filter((socket, index) => isIn(pane.id, socket, facts[index])));
+    const found = panes.flatMap((pane) =>
+      sockets.filter((socket, index) => isIn(pane.id, socket, facts[index])),
+    );
+    return found.length > 0 ? found : this.atPrompt(place, panes);
+  }
+
+  /** A Neovim at a prompt answers nothing, yet its unsaved text counts. It is judged by its pane. */
+  private async atPrompt(place: TmuxPlace, panes: TmuxPane[]): Promise<string[]> {
+    for (const pane of panes)
+      for (const socket of [...this.unanswered]) {
+        if (!(await listensIn(place, pane, socket))) continue;
+        if (findPlace(await paneFolder(place, pane.id)).project === this.project) return [socket];
+      }
+    return [];
   }
 
   private async ask(socket: string): Promise<NvimFacts | undefined> {

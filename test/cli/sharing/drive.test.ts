@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { listConversations } from '../../../lib/protocol/remote.ts';
 import { kiwi } from '../../support/kiwi.ts';
 import { call, say } from '../../support/model.ts';
 import { ASKING, enter, IDLE, running, startDesk } from '../../support/pane.ts';
@@ -30,6 +31,24 @@ it('sends, reports and answers from outside, and every frontend shows it', async
   expect((await kiwi(box, ['answer', 'yes'])).stdout).toMatch(/^Approved: .*new\.txt/);
   for (const pane of [host, guest]) await pane.waitFor(new RegExp(`Written\\.[\\s\\S]*${IDLE}`));
   expect(box.read('new.txt')).toBe('text\n');
+});
+
+it("drops a binding's key in an approval's first 300 ms", async () => {
+  const box = scratch();
+  const desk = await startDesk(box, [WRITE, say('Written.')]);
+  const pane = await desk.open(['go']);
+  await pane.waitFor(ASKING);
+  const [{ request }] = await listConversations();
+  const pressAfter = (ms: number) => {
+    const clock = `Object.defineProperty(performance, 'timeOrigin', { value: ${Number(request?.since) + ms} });`;
+    box.write({ 'clock.cjs': clock });
+    const env = { TMUX: `${desk.socket},0,0`, NODE_OPTIONS: `--require=${box.path('clock.cjs')}` };
+    return kiwi(box, ['answer', 'yes', '--from', desk.shell.id], { env });
+  };
+  await pressAfter(250);
+  expect(await running(box)).toMatchObject([{ state: 'waiting' }]);
+  await pressAfter(350);
+  await pane.waitFor('Written.');
 });
 
 it('answers approvals only', async () => {

@@ -139,17 +139,24 @@ it('edits through a Neovim that opened while the approval waited', async () => {
   expect(box.read('a.ts')).toBe(FILES['a.ts']);
 });
 
-it('says that it waits for a Neovim that is in the middle of a key sequence', async () => {
-  const box = scratch(FILES);
-  const nvim = await startNvim(box, { args: ['a.ts'] });
-  const desk = await startDesk(box, [READ, say('Read.')]);
-  const pane = await desk.open(['--nvim', nvim.socket]);
-  await nvim.input('f');
-  enter(pane, 'go');
-  await pane.waitFor('waiting for the editor');
-  await nvim.keys('x');
-  await pane.waitFor(/Read\.[\s\S]*^╌+\n❯ Ask/m);
-});
+it.each([[[]], [['--listen', './nvim.sock']]])(
+  'waits for a Neovim next door that is at a prompt, and says so (flags %j)',
+  async (flags) => {
+    const box = scratch(FILES);
+    const desk = await startDesk(box, [READ, say('Read.')], { width: 200 });
+    const nvim = desk.split(
+      nvimCommand(box, { args: [...flags, 'a.ts', '-c', "call setline(1, 'unsaved')"] }),
+    );
+    await nvim.waitFor('unsaved');
+    enter(nvim, ':ls');
+    await nvim.waitFor('Press ENTER');
+    const pane = await desk.open(['go']);
+    await pane.waitFor('waiting for the editor');
+    nvim.keys('Enter');
+    await pane.waitFor(/Read\.[\s\S]*^╌+\n❯ Ask/m);
+    expect(desk.model.results()[0].text).toContain('unsaved');
+  },
+);
 
 it.each([
   ['$NVIM', [], true],
