@@ -1,9 +1,9 @@
 // Between a buffer's lines and options, and the text that its file would hold.
 import { isUtf8 } from 'node:buffer';
 import { KiwiError } from '../errors.ts';
-import { decode, type Encoding, isExact, UTF8 } from '../text/codec.ts';
+import { decode, type Encoding, isExact } from '../text/codec.ts';
 import { diffLines } from '../workspace/lines/diff.ts';
-import { encodeFor } from '../workspace/text-file.ts';
+import { checkStorable, encodeFor } from '../workspace/text-file.ts';
 
 /** As lua/kiwi/editor/snapshot.lua sends it. */
 export interface Snapshot {
@@ -81,8 +81,8 @@ export async function editFor(
   current: BufferText,
   after: string,
 ): Promise<{ edit: BufferEdit; result: BufferText }> {
-  const bytes = await encodeFor(path, after, current.recoded ?? UTF8);
-  const shown = current.recoded ? bytes.toString('latin1') : after;
+  if (!current.recoded) await checkStorable(path, after);
+  const shown = current.recoded ? (await encodeFor(path, after, current.recoded)).toString('latin1') : after;
   const fileformat = formatFor(shown, snapshot.fileformat, current.body);
   const lines = fileformat === 'unix' ? shown : shown.replaceAll(ENDINGS[fileformat], '\n');
   const ended = lines === '' || lines.endsWith('\n');

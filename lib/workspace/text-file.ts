@@ -2,7 +2,7 @@
 import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { KiwiError } from '../errors.ts';
-import { decode, type Encoding, encode, isExact } from '../text/codec.ts';
+import { decode, type Encoding, encode, isExact, UTF8 } from '../text/codec.ts';
 import { fileError, realPath, statOf } from './paths.ts';
 
 export const MAX_EDIT_BYTES = 20 * 1024 * 1024;
@@ -52,6 +52,12 @@ export function checkRegular(path: string, stats: Stats): void {
 
 function checkSize(path: string, size: number): void {
   if (size > MAX_EDIT_BYTES) throw new KiwiError(`${path} is over 20 MB, the limit for a file to edit.`);
+}
+
+/** Throws what `encodeFor` would for UTF-8, and spares the encoding of a text that is fine. */
+export async function checkStorable(path: string, text: string): Promise<void> {
+  const isFine = text.length * 3 <= MAX_EDIT_BYTES && !text.includes('\0') && text.isWellFormed();
+  if (!isFine) await encodeFor(path, text, UTF8);
 }
 
 /** The bytes that `path` would hold. A KiwiError names what cannot be stored. */
