@@ -26,11 +26,11 @@ export function isLink(path: string): boolean {
 }
 
 /** Undefined when nothing is there. Pass `lstatSync` to look at a symlink itself. */
-export function statOf(path: string, look: (path: string) => Stats = statSync): Stats | undefined {
+export function statOf(path: string, look: typeof statSync = statSync): Stats | undefined {
   try {
-    return look(path);
+    return look(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    if (hasCode(error, 'ENOTDIR')) return undefined;
     throw fileError('reach', path, error);
   }
 }

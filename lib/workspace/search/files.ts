@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Workspace } from '../workspace.ts';
 import { ripgrep } from './ripgrep.ts';
 import type { Scope } from './scope.ts';
@@ -8,6 +9,8 @@ import type { Scope } from './scope.ts';
  * always gives the same answer, and one with more need not wait for them all.
  */
 export const SORTED_BATCH = 5000;
+/** Judging a path looks at the disk. This many take a few milliseconds. */
+const PATHS_AT_ONCE = 250;
 
 export async function findFiles(
   scope: Scope,
@@ -17,9 +20,10 @@ export async function findFiles(
   if (scope.isExcluded) return { paths: [], cut: false };
   const found: string[] = [];
   let batch = (await scope.unsaved(workspace)).map(({ path }) => path).filter((path) => !existsSync(path));
-  const sift = (): boolean => {
-    for (const path of batch.sort()) {
+  const sift = async (): Promise<boolean> => {
+    for (const [index, path] of batch.sort().entries()) {
       if (found.length > limit) break;
+      if ((index + 1) % PATHS_AT_ONCE === 0) await letOthersRun();
       if (scope.admits(path)) found.push(path);
     }
     batch = [];
@@ -33,6 +37,6 @@ export async function findFiles(
       return batch.length < SORTED_BATCH || sift();
     },
   );
-  sift();
+  await sift();
   return { paths: found.sort().slice(0, limit), cut: found.length > limit };
 }

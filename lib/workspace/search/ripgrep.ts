@@ -5,7 +5,7 @@ import { readRecords } from './records.ts';
 export async function ripgrep(
   args: string[],
   options: { separator: string; input?: string; signal: AbortSignal },
-  take: (records: Buffer) => boolean,
+  take: (records: Buffer) => boolean | Promise<boolean>,
 ): Promise<void> {
   const { rgPath } = await import('@vscode/ripgrep').catch(() => {
     throw new KiwiError(
@@ -15,5 +15,6 @@ export async function ripgrep(
   const quiet = ['--no-config', '--no-messages', '--no-ignore-messages'];
   const program = { file: rgPath, args: [...quiet, ...args], cwd: '/', ...options };
   const { status, complaint } = await readRecords(program, options.separator, take);
-  if (status > 1 && complaint) throw new KiwiError(complaint.replace(/^rg: /, ''));
+  // Its advice is about flags, which the model cannot pass.
+  if (status > 1 && complaint) throw new KiwiError(complaint.replace(/^rg: |\n+Consider enabling.*/gs, ''));
 }

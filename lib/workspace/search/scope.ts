@@ -12,6 +12,9 @@ import { GIT_IGNORE_FILES, IgnoreRules, KIWI_IGNORE_FILES } from './ignore-rules
 export class Scope {
   readonly isFolder: boolean;
   private readonly top: string;
+  private readonly isInGit: boolean;
+  /** Where ripgrep's walk starts. */
+  private readonly start: string;
   private readonly kiwiRules: IgnoreRules;
   private readonly gitRules: IgnoreRules;
   private readonly matches: (path: string) => boolean;
@@ -27,6 +30,7 @@ export class Scope {
     this.isFolder = stats?.isDirectory() ?? false;
     if (stats && !this.isFolder) checkRegular(root, stats);
     this.top = isInside(place.project, root) ? place.project : findPlace(root).project;
+    this.isInGit = existsSync(join(this.top, '.git'));
     this.kiwiRules = new IgnoreRules(this.top, KIWI_IGNORE_FILES);
     const gitRules = new IgnoreRules(this.top, GIT_IGNORE_FILES);
     // As with ripgrep, naming a folder that git ignores is the way to search it.
@@ -34,6 +38,7 @@ export class Scope {
       ? new IgnoreRules(root, GIT_IGNORE_FILES)
       : gitRules;
     this.matches = pattern && this.isFolder ? globMatcher(root, pattern) : () => true;
+    this.start = this.deepestNamed();
   }
 
   /** Whether the root is itself left out, so that nothing can be found. */
@@ -43,13 +48,14 @@ export class Scope {
 
   /** What makes ripgrep walk these files, and as few others as it can. */
   ripgrepArguments(): string[] {
-    // In a repository the flag would also bring in ignore files from above it, such as a dotfiles repository's.
-    const outsideGit = existsSync(join(this.top, '.git')) ? [] : ['--no-require-git'];
+    const outsideGit = this.isInGit ? [] : ['--no-require-git'];
+    // Only a repository keeps it from the ignore files above the project, such as one in the home folder.
+    const parents = this.isInGit && this.start !== this.top ? [] : ['--no-ignore-parent'];
     // A type, because --glob would override the ignore files. Only names that both read alike are passed.
     const name = this.pattern?.match(/(?:^|\/)((?:[\w.?-]|\*(?!\*)|\{[\w.]+(?:,[\w.]+)+\})+)$/)?.[1];
     const narrowed =
       name && !this.pattern?.startsWith('!') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
-    return ['--hidden', '--glob=!.git', ...outsideGit, ...narrowed, '--', this.start()];
+    return ['--hidden', '--glob=!.git', ...outsideGit, ...parents, ...narrowed, '--', this.start];
   }
 
   private isInGitFolder(path: string): boolean {
@@ -57,7 +63,7 @@ export class Scope {
   }
 
   /** The deepest folder that the pattern names and that a walk from the root would enter. */
-  private start(): string {
+  private deepestNamed(): string {
     const named = this.isFolder ? (this.pattern?.match(/^(?:[\w.@-]+\/)+/)?.[0] ?? '') : '';
     let start = this.root;
     for (const name of named.split('/')) {
@@ -76,7 +82,9 @@ export class Scope {
 
   /** For a path that ripgrep found. */
   admits(path: string, isFolder = false): boolean {
-    return this.fits(path) && !this.kiwiRules.ignores(path, isFolder) && this.visible(path);
+    const missedRules = !this.isInGit && this.start !== this.top;
+    if (!this.fits(path) || (missedRules && this.gitRules.ignores(path, isFolder))) return false;
+    return !this.kiwiRules.ignores(path, isFolder) && this.visible(path);
   }
 
   /** For a path that came another way. */
@@ -97,7 +105,8 @@ export class Scope {
 
 function globMatcher(root: string, pattern: string): (path: string) => boolean {
   try {
-    const matches = picomatch(pattern, { dot: true });
+    // Parentheses without alternatives are part of a name, as in app/(shop)/page.tsx.
+    const matches = picomatch(pattern.replace(/(?<![\\@!?*+])\(([^()|]*)\)/g, '\\($1\\)'), { dot: true });
     const { length } = join(root, '/');
     if (!pattern.includes('/')) return (path) => matches(basename(path));
     // Looking for a folder that a plain pattern names spares most paths the much slower regular expression.

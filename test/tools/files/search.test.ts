@@ -175,3 +175,30 @@ test('denied and secret files drop out without a question, through symlinks too'
     'alias/open.js:1: needle',
   ]);
 });
+
+test("outside git, the project's ignore files count in a subfolder, and none from above it", async () => {
+  const box = scratch({
+    '.gitignore': '\ufeff*.log\r\n',
+    'src/a.ts': 'x\n',
+    'src/b.log': 'x\n',
+    '../.gitignore': '*\n',
+  });
+  rmSync(box.path('.git'), { recursive: true });
+  const { call } = road(box);
+  for (const path of ['.', 'src']) {
+    expect((await call('glob', { pattern: '*.{ts,log}', base_path: path })).text).toBe('src/a.ts');
+    expect((await call('grep', { pattern: 'x', path })).text).toBe('src/a.ts:1:x');
+  }
+});
+
+test('brackets in a glob match a folder that has them in its name', async () => {
+  const { call } = road(scratch({ 'app/(shop)/[id]/a.ts': '', 'app/b.js': '' }));
+  expect((await call('glob', { pattern: 'app/(shop)/[id]/*' })).text).toBe('app/(shop)/[id]/a.ts');
+  for (const pattern of ['*.(js|md)', '*.@(js)'])
+    expect((await call('glob', { pattern })).text).toBe('app/b.js');
+});
+
+test('a pattern across lines is refused without advice on flags that grep does not have', async () => {
+  const { text } = await road(scratch({ a: '' })).call('grep', { pattern: 'a\\nb' });
+  expect(text).toMatch(/not allowed in a regex$/);
+});
