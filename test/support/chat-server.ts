@@ -98,17 +98,15 @@ function asMessagesRequest(body: Body): Body {
     const side = role === 'tool' ? 'user' : role;
     if (messages.at(-1)?.role !== side) messages.push({ role: side, content: [] });
     const result = { type: 'tool_result', tool_use_id: tool_call_id, content: blocks(content) };
-    messages
-      .at(-1)
-      .content.push(
-        ...(role === 'tool' ? [{ ...result, is_error: content.startsWith('Error: ') }] : blocks(content)),
-        ...tool_calls.map(({ id, function: call }: Body) => ({
-          type: 'tool_use',
-          id,
-          name: call.name,
-          input: JSON.parse(call.arguments),
-        })),
-      );
+    messages.at(-1).content.push(
+      ...(role === 'tool' ? [{ ...result, is_error: content.startsWith('Error: ') }] : blocks(content)),
+      ...tool_calls.map(({ id, function: call }: Body) => ({
+        type: 'tool_use',
+        id,
+        name: call.name,
+        input: JSON.parse(call.arguments),
+      })),
+    );
   }
   return {
     model: body.model,

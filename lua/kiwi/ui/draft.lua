@@ -15,7 +15,7 @@ function M.keep(text)
   if vim.trim(text) == "" or text:match("^%s*/config%s") or text:match("^%s*/mcp%s") then
     return
   end
-  vim.fn.mkdir(folder(), "p", tonumber("700", 8))
+  vim.fn.mkdir(folder(), "p", "0o700")
   local path = vim.fs.joinpath(folder(), ("%d-%d.json"):format(os.time(), vim.fn.getpid()))
   vim.fn.writefile({ vim.json.encode({ version = VERSION, text = text }) }, path)
 end
