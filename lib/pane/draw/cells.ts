@@ -99,7 +99,7 @@ export const hint = ([key, meaning]: Hint): Row => [
 
 /** A line across, with a label at the left and, where it fits, one at the right. */
 export function rule(width: number, left: Row = [], right: Row = [], style: Style = STYLE.muted): Row {
-  const line = (length: number): Row => cells(SYMBOL.rule.repeat(Math.max(0, length)), style);
+  const line = (length: number): Row => Array(Math.max(0, length)).fill(cells(SYMBOL.rule, style)[0]);
   const start = left.length > 0 ? [...line(1), ...spaces(1), ...shorten(left, width - 4), ...spaces(1)] : [];
   const fits = right.length > 0 && widthOf(start) + widthOf(right) + 4 <= width;
   const end = fits ? [...spaces(1), ...right, ...spaces(1), ...line(1)] : [];

@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import Tput from 'blessed/lib/tput.js';
 import Screen from 'blessed/lib/widgets/screen.js';
-import type { Row } from '../draw/cells.ts';
+import { type Cell, type Row, widthOf } from '../draw/cells.ts';
 import type { Style } from '../draw/theme.ts';
 
 const CSI = '\x1b[';
@@ -30,7 +30,7 @@ const wideCell = (text: string, column: number): string => `${CSI}2X${text}${CSI
 /** The alternate screen, painted by blessed. Only rows that changed are sent. */
 export class Canvas {
   private readonly screen: Screen;
-  private painted: string[] = [];
+  private painted: Row[] = [];
 
   constructor(
     output: NodeJS.WritableStream,
@@ -59,19 +59,20 @@ export class Canvas {
     const { screen } = this;
     let cursor = '';
     for (const [y, line] of screen.lines.entries()) {
+      const row = rows[y] ?? [];
+      const before = row.findIndex((cell) => cell.cursor);
+      if (before >= 0) cursor = `${CSI}${y + 1};${widthOf(row.slice(0, before)) + 1}H${CSI}?25h`;
+      if (this.isPainted(y, row)) continue;
+      this.painted[y] = [...row];
       const next: [number, string][] = [];
-      for (const { text, width, style, cursor: hasCursor } of rows[y] ?? []) {
+      for (const { text, width, style } of row) {
         const column = next.length;
         if (column + width > line.length) break;
-        if (hasCursor) cursor = `${CSI}${y + 1};${column + 1}H${CSI}?25h`;
         const attributes = this.attributes(style);
         if (width === 1) next.push([attributes, text]);
         else next.push([attributes, wideCell(text, column)], [attributes, '']);
       }
       while (next.length < line.length) next.push([this.attributes({}), ' ']);
-      const fingerprint = next.join();
-      if (fingerprint === this.painted[y]) continue;
-      this.painted[y] = fingerprint;
       line.splice(0, line.length, ...next);
       line.dirty = true;
       // blessed would skip the cells that it takes to be unchanged, counting each as one column.
@@ -90,6 +91,20 @@ export class Canvas {
 
   close(): void {
     this.screen.destroy();
+  }
+
+  private isPainted(y: number, row: Row): boolean {
+    const shown = this.painted[y];
+    return (
+      shown?.length === row.length &&
+      row.every((cell, x) => {
+        const old = shown[x] as Cell;
+        return (
+          cell === old ||
+          (cell.text === old.text && this.attributes(cell.style) === this.attributes(old.style))
+        );
+      })
+    );
   }
 
   private attributes({ colour, bold, underline, inverse }: Style): number {
