@@ -163,9 +163,10 @@ export class Checkpoints {
   }
 
   private keep(content: string | Buffer): string {
-    const name = digest(content);
+    const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+    const name = digest(content, bytes);
     const path = join(this.folder, 'texts', name);
-    if (!fs.existsSync(path)) writeWhole(path, content);
+    if (!fs.existsSync(path)) writeWhole(path, bytes);
     return name;
   }
 

@@ -20,10 +20,13 @@ import {
 export async function measureSearch() {
   const where = place();
   for (let folder = 0; folder < 1000; folder++) {
-    const file = (index: number) => [
-      `part${folder % 30}/unit${folder}/file${index}.${index ? 'ts' : 'md'}`,
-      `const value = ${index};\n${index === 7 && folder % 25 === 0 ? 'needle();\n' : ''}`,
-    ];
+    const file = (index: number) => {
+      const isRare = index === 7 && folder % 25 === 0;
+      return [
+        `part${folder % 30}/unit${folder}/file${index}.${isRare ? 'lua' : index ? 'ts' : 'md'}`,
+        `const value = ${index};\n${isRare ? 'needle();\n' : ''}`,
+      ];
+    };
     write(where.cwd, Object.fromEntries(Array.from({ length: 100 }, (_, index) => file(index))));
   }
   execFileSync('git', ['init', '-q'], where);
@@ -32,21 +35,29 @@ export async function measureSearch() {
       call: { name: 'grep', input: { pattern: 'needle' } },
       bare: ['-in', 'needle', '.'],
       found: 'needle();',
+      matches: '40',
+    },
+    {
+      call: { name: 'glob', input: { pattern: '**/*.lua' } },
+      bare: ['--files', '-g', '**/*.lua'],
+      found: 'file7.lua',
+      matches: '40',
     },
     {
       call: { name: 'glob', input: { pattern: '**/*.md' } },
       bare: ['--files', '-g', '**/*.md'],
       found: 'file0.md',
+      matches: '1,000',
     },
   ];
-  for (const { call, bare, found } of searches) {
+  for (const { call, bare, found, matches } of searches) {
     const runs = await interleave([
       async () => (await runAgent(where, kiwiWith(), [call], found)).steps[0],
       () => timeCommand([rgPath, ...bare], where),
     ]);
     const [own, rg] = runs.map(median);
     row(
-      `\`${call.name}\` on 100,000 files`,
+      `\`${call.name}\` on 100,000 files, ${matches} matches`,
       `${ms(own)}; bare \`rg\` ${ms(rg)} (${times(own, rg)})`,
       '1.3x',
       own <= 1.3 * rg,

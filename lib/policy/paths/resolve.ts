@@ -51,7 +51,7 @@ export function realPath(path: string): string {
 function plainEntries(folder: string): Set<string> {
   try {
     const entries = readdirSync(folder, { withFileTypes: true });
-    return new Set(entries.filter((entry) => entry.isFile()).map(({ name }) => name));
+    return new Set(entries.filter((entry) => entry.isFile() || entry.isDirectory()).map(({ name }) => name));
   } catch {
     // Each path is then looked at by itself.
     return new Set();
@@ -61,14 +61,16 @@ function plainEntries(folder: string): Set<string> {
 /** `realPath` for many tidy paths in a row: each folder is resolved once, and a busy one is listed once. */
 export function pathResolver(): (path: string) => string {
   const folders = new Map<string, { real: string; visits: number; plain?: Set<string> }>();
-  return (path) => {
+  function resolveLinks(path: string): string {
     const [folder, name] = [dirname(path), basename(path)];
-    const known = folders.get(folder) ?? { real: realPath(folder), visits: 0 };
+    if (folder === path) return path;
+    const known = folders.get(folder) ?? { real: resolveLinks(folder), visits: 0 };
     folders.set(folder, known);
     if (++known.visits === BUSY_VISITS) known.plain = plainEntries(folder);
     if (!known.plain?.has(name) && isLink(path)) return realPath(path);
     return known.real === folder ? path : join(known.real, name);
-  };
+  }
+  return resolveLinks;
 }
 
 /** A path, and where it leads if that is somewhere else. */
