@@ -3,7 +3,7 @@ import { createConnection } from 'node:net';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 // The package's client wraps this in an API that Kiwi does not use, and lets notifications overtake requests.
 import { Transport } from 'neovim/lib/utils/transport.js';
-import { hasCode, KiwiError, messageOf } from '../errors.ts';
+import { hasCode, KiwiError, messageOf, UsageError } from '../errors.ts';
 import { EditorCalls } from './calls.ts';
 import { NvimGone } from './gone.ts';
 import { type NvimWorkspace, nvimWorkspace } from './workspace.ts';
@@ -33,7 +33,7 @@ export class NvimConnection {
       await once(socket, 'connect');
     } catch (error) {
       const cause = hasCode(error, 'ENOENT', 'ECONNREFUSED') ? 'none listens there' : messageOf(error);
-      throw new KiwiError(
+      throw new UsageError(
         `Cannot reach Neovim at ${path}: ${cause}. In Neovim, \`:echo v:servername\` prints its socket.`,
       );
     }
@@ -46,7 +46,7 @@ export class NvimConnection {
     } catch (error) {
       connection.close();
       throw error instanceof NvimGone
-        ? new KiwiError(`What listens at ${path} does not answer as Neovim.`)
+        ? new UsageError(`What listens at ${path} does not answer as Neovim.`)
         : error;
     } finally {
       clearTimeout(timer);

@@ -217,6 +217,7 @@ describe('each failure names its cause and remedy', () => {
     [['-p', 'go', '--max-steps', '0'], 'whole number'],
     [['-p', 'go', '--continue'], 'no conversation to continue'],
     [['-p', 'go', '--resume', 'nope'], 'no conversation "nope"'],
+    [['-p', 'go', '--nvim', './gone.sock'], 'Cannot reach Neovim at'],
     [['-p', 'go', '--yol'], 'Did you mean --yolo'],
   ])('kiwi %j exits 2', async (args, message) => {
     const model = await startModel([]);

@@ -60,6 +60,14 @@ test('/skill new hands wrong text back, and the saved skill is a command at once
   expect(session.model.userText()).toContain('Long, precious steps.');
 });
 
+test('/skill says that a skill named like a built-in command cannot be run', async () => {
+  const box = scratch();
+  box.configure(skill('diff', 'Compare.'), 'skills/diff.md');
+  const session = await startSession(box, []);
+  await session.run('/skill');
+  expect(session.view.items.at(-1)?.body).toMatch(/\*\*diff\*\* \(yours\).*`\/diff` is Kiwi's own command/);
+});
+
 test('/skill edit does not silently replace a file that changed meanwhile', async () => {
   const box = scratch();
   const session = await startSession(box, []);

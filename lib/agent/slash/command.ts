@@ -11,6 +11,7 @@ export interface CommandContext extends Services {
   /** The workspace as the tool `tool` would see it after the user allowed it to search `root`. */
   view(tool: string, root: string): WorkspaceView;
   checkpoints: Checkpoints;
+  commands: Pick<SlashCommand, 'name' | 'isSkill'>[];
   todos: { get(): Todo[]; set(todos: Todo[]): void };
   /** Shows Markdown to the user. The function that it returns replaces that text, for progress. */
   say(markdown: string): (markdown: string) => void;
@@ -34,6 +35,7 @@ export interface SlashCommand<Context = CommandContext> {
   /** Its arguments, for /help: "[N] [files|chat|both]". */
   usage?: string;
   summary: string;
+  isSkill?: true;
   /** Whether these arguments are refused while a turn runs. */
   needsIdle?(args: string): boolean;
   /** Candidates for the argument that follows the finished `words`. */

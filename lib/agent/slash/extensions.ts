@@ -13,6 +13,7 @@ export function skillCommands(skills: Skills): SlashCommand[] {
     .filter((skill) => skill.invocable)
     .map(({ name, description }) => ({
       name,
+      isSkill: true,
       usage: '[TEXT]',
       summary: oneLine(description, 120),
       run(args, context) {

@@ -31,16 +31,26 @@ function originOf({ name, path, source }: Skill, { builtIn }: Skills): string {
   return builtIn.isEdited(name) ? 'built in, edited' : 'built in';
 }
 
+const isShadowed = (name: string, { commands }: CommandContext): boolean =>
+  commands.some((command) => command.name === name && !command.isSkill);
+
+const shadowNote = (name: string): string =>
+  `\`/${name}\` is Kiwi's own command, so rename the skill to run it.`;
+
+function entryFor(skill: Skill, context: CommandContext): string {
+  const { name, invocable, description } = skill;
+  const shadowed = invocable && isShadowed(name, context);
+  const entry = `- **${invocable && !shadowed ? '/' : ''}${name}** (${originOf(skill, context.skills)}): ${oneLine(description, 160)}`;
+  return shadowed ? `${entry} ${shadowNote(name)}` : entry;
+}
+
 function list(context: CommandContext): void {
   const { skills } = context;
   skills.reload();
   const removed = skills.builtIn
     .names()
     .filter((name) => !skills.find(name) && skills.builtIn.isRemoved(name));
-  const lines = skills.all.map(
-    (skill) =>
-      `- **${skill.invocable ? '/' : ''}${skill.name}** (${originOf(skill, skills)}): ${oneLine(skill.description, 160)}`,
-  );
+  const lines = skills.all.map((skill) => entryFor(skill, context));
   const skipped = skills.skipped.map(({ path, reason }) => `- ${shown(path, context)}: ${reason}`);
   const parts = [
     lines.join('\n') || 'There are no skills. `/skill new NAME` writes one.',
@@ -102,9 +112,8 @@ async function edit(name: string, path: string, context: CommandContext): Promis
       }
       replaceFile(path, text.endsWith('\n') ? text : `${text}\n`);
       tellModel(skill.name, context);
-      return void context.say(
-        `Saved ${shown(path, context)}.${skill.invocable ? ` \`/${skill.name}\` runs it.` : ''}`,
-      );
+      const use = isShadowed(skill.name, context) ? shadowNote(skill.name) : `\`/${skill.name}\` runs it.`;
+      return void context.say(`Saved ${shown(path, context)}.${skill.invocable ? ` ${use}` : ''}`);
     } catch (error) {
       title = `The skill ${name} is not saved: ${messageOf(error)}`;
     }
