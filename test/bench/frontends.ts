@@ -35,12 +35,13 @@ function onTerminal(command: string[], { cwd, env }: Place, more: NodeJS.Process
 }
 
 function latencyRow(measure: string, runs: number[][][]) {
-  const [small, large] = runs.map((samples) => quantile(samples.flat(), 0.99));
+  const [small, large] = runs.map((samples) => samples.flat());
+  const show = (samples: number[]) => `${ms(quantile(samples, 0.99))} (median ${ms(median(samples))})`;
   row(
     measure,
-    `${ms(small)} at 100 lines; ${ms(large)} at 100,000`,
+    `${show(small)} at 100 lines; ${show(large)} at 100,000`,
     '8 ms at both',
-    Math.max(small, large) < 8,
+    [small, large].every((samples) => quantile(samples, 0.99) < 8),
   );
 }
 
