@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { isRunning } from '../../../lib/protocol/sockets.ts';
 import { say } from '../../support/model.ts';
-import { enter, IDLE, running, startDesk } from '../../support/pane.ts';
+import { enter, IDLE, nvimCommand, running, startDesk } from '../../support/pane.ts';
 import { scratch } from '../../support/scratch.ts';
 
 type Desk = Awaited<ReturnType<typeof startDesk>>;
@@ -37,6 +37,22 @@ it("opens a split with the shell's folder, variables and flags, reads that shell
   await expect.poll(() => desk.shell.screen('-J')).toContain('Not applied: --yolo');
   expect(activeId(desk)).toBe(pane.id);
   expect(desk.show(pane, '#{window_panes}')).toBe('2');
+});
+
+it('reads the shell for @pane, though the editor was used after it', async () => {
+  const box = scratch({ 'notes.txt': 'shown in the editor\n' });
+  const desk = await startDesk(box, [say('It failed.')]);
+  enter(desk.shell, 'echo Error $((40 + 2))');
+  await desk.shell.waitFor('Error 42');
+  const editor = desk.split(nvimCommand(box, { args: ['notes.txt'] }));
+  await editor.waitFor('shown in the editor');
+  const pane = await desk.open([], '-v');
+  for (const { id } of [editor, pane]) desk.tmux('select-pane', '-t', id);
+  enter(pane, 'why? @pane ');
+  await pane.waitFor('It failed.');
+  const sent = JSON.stringify(desk.model.requests[0].messages);
+  expect(sent).toContain('Error 42');
+  expect(sent).not.toContain('shown in the editor');
 });
 
 it('says in the shell why the pane could not start', async () => {
