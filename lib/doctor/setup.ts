@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { mcpFile } from '../extensions/mcp/config.ts';
-import { endpointOf, hasModel, requireModel } from '../models/provider.ts';
+import { endpointOf, hasModel, keyName, requireModel } from '../models/provider.ts';
 import { displayPath, type Place } from '../place.ts';
 import { sandboxFault } from '../process/sandbox.ts';
 import { type AgentFile, loadAgent } from '../store/agents.ts';
@@ -38,11 +38,10 @@ export function loadSetup(place: Place, options: { agent?: string; model?: strin
 }
 
 export function lookAtModel(settings: Settings): Finding {
-  const variable = `${settings.provider.toUpperCase()}_API_KEY`;
   if (!hasModel(settings))
     return error(
       'there is no key and no base URL',
-      `Set ${variable}, or start kiwi and choose a model in /config.`,
+      `Set ${keyName(settings.provider)}, or start kiwi and choose a model in /config.`,
     );
   requireModel(settings);
   const { apiKey, baseUrl } = endpointOf(settings);

@@ -1,10 +1,13 @@
 import { UsageError } from '../errors.ts';
-import { readKey } from '../store/credentials.ts';
+import { type KeyName, readKey } from '../store/credentials.ts';
 import type { Settings } from '../store/settings-schema.ts';
 import { anthropicProvider } from './anthropic.ts';
 import type { Endpoint, Provider } from './model.ts';
 
 const variablePrefix = (settings: Settings): string => settings.provider.toUpperCase();
+
+export const keyName = (provider: Settings['provider']): KeyName =>
+  provider === 'openai' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY';
 
 /** The `baseUrl` setting is Kiwi's own, so it wins over a variable that other programs share. */
 export function endpointOf(settings: Settings): Endpoint {
@@ -34,6 +37,11 @@ export function requireModel(settings: Settings): void {
     throw new UsageError(`${prefix}_BASE_URL must be an http:// or https:// URL, and is "${baseUrl}".`);
 }
 
+export async function createProvider(provider: Settings['provider'], endpoint: Endpoint): Promise<Provider> {
+  const create = provider === 'openai' ? (await import('./openai.ts')).openaiProvider : anthropicProvider;
+  return create(endpoint);
+}
+
 let last: { identity: string; provider: Provider } | undefined;
 
 /** The provider for the settings and keys as they are now. */
@@ -41,10 +49,7 @@ export async function providerFor(settings: Settings): Promise<Provider> {
   requireModel(settings);
   const endpoint = endpointOf(settings);
   const identity = JSON.stringify([settings.provider, endpoint]);
-  if (last?.identity !== identity) {
-    const create =
-      settings.provider === 'openai' ? (await import('./openai.ts')).openaiProvider : anthropicProvider;
-    last = { identity, provider: create(endpoint) };
-  }
+  if (last?.identity !== identity)
+    last = { identity, provider: await createProvider(settings.provider, endpoint) };
   return last.provider;
 }

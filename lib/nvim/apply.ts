@@ -1,11 +1,13 @@
 // A change set's way through Neovim: load, take a baseline, compare-and-set, diagnose, unload.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessAborted } from '../abort.ts';
 import { KiwiError } from '../errors.ts';
 import { FILE_EVENT, type FileEvent } from '../workspace/language.ts';
 import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport } from '../workspace/workspace.ts';
 import type { Snapshot } from './buffer-text.ts';
 import type { Buffers } from './buffers.ts';
-import { type EditorCalls, unlessAborted } from './calls.ts';
+import type { EditorCalls } from './calls.ts';
 import { applyToConverted, isConverted, type Rewrite } from './converted.ts';
 import { type BufferDiagnostics, type ChangedBuffer, compareDiagnostics } from './diagnostics.ts';
 import { fits, type Plan, planFor } from './plan.ts';

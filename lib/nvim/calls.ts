@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { unlessAborted } from '../abort.ts';
 import { KiwiError } from '../errors.ts';
 import { packageRoot } from '../package.ts';
 import { NvimGone } from './gone.ts';
@@ -97,14 +98,4 @@ export class EditorCalls {
       if (heldBack) this.#rpc.setBlocked(false);
     }
   }
-}
-
-/** Stops waiting for `work`, which goes on. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-    if (signal.aborted) abort();
-    else signal.addEventListener('abort', abort, { once: true });
-  });
 }

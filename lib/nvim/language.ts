@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { Command, Diagnostic, WorkspaceEdit } from 'vscode-languageserver-protocol';
+import { unlessAborted } from '../abort.ts';
 import { KiwiError } from '../errors.ts';
 import { disk } from '../workspace/disk.ts';
 import {
@@ -14,7 +15,7 @@ import {
 import { toLf } from '../workspace/lines/split.ts';
 import { storedText } from './buffer-text.ts';
 import { type Buffers, isAbsent } from './buffers.ts';
-import { type EditorCalls, type Patience, unlessAborted } from './calls.ts';
+import type { EditorCalls, Patience } from './calls.ts';
 import { type BufferDiagnostics, withoutText } from './diagnostics.ts';
 
 interface Reply<T> {

@@ -29,3 +29,6 @@ export function clipLine(line: string): string {
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }
+
+/** What was typed, without a pair of quotes around it. */
+export const unquote = (typed: string): string => typed.replace(/^(["'])(.*)\1$/, '$2');

@@ -1,8 +1,10 @@
 // Takes calls to the gate, and to the user when the gate says to ask.
+
 import { KiwiError, messageOf } from '../../errors.ts';
 import type { Decision, RuleOffer } from '../../policy/effects.ts';
 import { judge, offerRules } from '../../policy/gate.ts';
 import type { Answer, Approval } from '../../protocol/messages.ts';
+import { unquote } from '../../text/clip.ts';
 import type { Agent, Turn } from '../agent.ts';
 import type { Put } from '../requests.ts';
 import { Refusal, type ToolCall } from './call.ts';
@@ -133,9 +135,7 @@ export async function permit(
       turn,
       open.map(({ call }) => call),
     );
-    const diffTool = agent.settings.diffTool
-      ?.match(/"[^"]*"|'[^']*'|\S+/g)
-      ?.map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
+    const diffTool = agent.settings.diffTool?.match(/"[^"]*"|'[^']*'|\S+/g)?.map(unquote);
     const name = agent.parts.role?.name;
     const approval: Approval = {
       kind: 'approve',

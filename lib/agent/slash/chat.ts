@@ -9,7 +9,7 @@ import {
   listConversations,
   newConversationPath,
 } from '../../store/conversations.ts';
-import { count } from '../../text/clip.ts';
+import { count, unquote } from '../../text/clip.ts';
 import { checkRegular } from '../../workspace/text-file.ts';
 import { Conversation } from '../conversation.ts';
 import type { CoreCommand, CoreContext } from './context.ts';
@@ -45,7 +45,7 @@ async function pathFrom(
 ): Promise<string | undefined> {
   if (!typed && !ask.available) throw new KiwiError('A path is needed: /chat save PATH, or /chat load PATH.');
   const given = (typed || (await ask.input({ title })))?.trim();
-  return given && absolutePath(place, given.replace(/^(["'])(.*)\1$/, '$2'));
+  return given && absolutePath(place, unquote(given));
 }
 
 function onFile<T>(what: string, action: () => T): T {

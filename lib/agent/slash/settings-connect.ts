@@ -1,8 +1,7 @@
 // The first run: which model server Kiwi talks to. Nothing is saved until every question has its answer.
 import { messageOf } from '../../errors.ts';
-import { anthropicProvider } from '../../models/anthropic.ts';
-import { endpointOf } from '../../models/provider.ts';
-import { type KeyName, readKey } from '../../store/credentials.ts';
+import { createProvider, endpointOf, keyName } from '../../models/provider.ts';
+import { readKey } from '../../store/credentials.ts';
 import { checkValue } from '../../store/settings-keys.ts';
 import type { Settings } from '../../store/settings-schema.ts';
 import { inlineCode } from '../../text/markdown.ts';
@@ -20,9 +19,6 @@ interface Server {
 }
 
 type Flow = (context: CommandContext) => Promise<Server | undefined>;
-
-const keyName = (provider: Server['provider']): KeyName =>
-  provider === 'openai' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY';
 
 const hosted =
   (provider: Server['provider'], title: string): Flow =>
@@ -100,9 +96,7 @@ async function askModel(
   let models: string[] = [];
   try {
     const endpoint = endpointOf({ ...settings.current, provider, baseUrl });
-    const create =
-      provider === 'openai' ? (await import('../../models/openai.ts')).openaiProvider : anthropicProvider;
-    const server = create({ ...endpoint, apiKey: key || endpoint.apiKey });
+    const server = await createProvider(provider, { ...endpoint, apiKey: key || endpoint.apiKey });
     models = await server.listModels(AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]));
   } catch (error) {
     signal.throwIfAborted();

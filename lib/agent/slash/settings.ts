@@ -13,7 +13,7 @@ import {
   typedValue,
 } from '../../store/settings-keys.ts';
 import { FIELDS } from '../../store/settings-schema.ts';
-import { oneLine } from '../../text/clip.ts';
+import { oneLine, unquote } from '../../text/clip.ts';
 import { inlineCode } from '../../text/markdown.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 import { connect } from './settings-connect.ts';
@@ -97,9 +97,7 @@ async function run(args: string, context: CommandContext): Promise<void> {
   if (!value && !context.ask.available)
     throw new KiwiError('/config cannot ask here. Use `kiwi settings`, or give it a setting and a value.');
   if (isKeyName(keyName))
-    return value
-      ? storeKey(keyName, value.replace(/^(["'])(.*)\1$/, '$2'), context)
-      : editKey(keyName, context);
+    return value ? storeKey(keyName, unquote(value), context) : editKey(keyName, context);
   if (name && !isSettingKey(canonicalKey(name)) && !isNameLike(name))
     throw new KiwiError('That is not the name of a setting. To enter a key, use /config alone.');
   if (name) {

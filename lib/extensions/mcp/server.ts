@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../abort.ts';
 import { KiwiError, messageOf } from '../../errors.ts';
 import type { Place } from '../../place.ts';
 import { redactKeys } from '../../store/credentials.ts';
@@ -202,17 +203,4 @@ export class McpServer {
   private clean(text: string): string {
     return stripControls(redactKeys(this.variables.hide(text)));
   }
-}
-
-/** Waits for `work`, which never rejects, but throws as soon as `signal` is aborted. */
-export function unlessAborted(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort, { once: true });
-    void work.then(() => {
-      signal.removeEventListener('abort', abort);
-      resolve();
-    });
-  });
 }

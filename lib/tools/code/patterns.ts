@@ -5,6 +5,7 @@ import { restoreLineEnds } from '../../workspace/lines/ends.ts';
 import { toLf } from '../../workspace/lines/split.ts';
 import type { ToolContext, ToolOutput } from '../tool.ts';
 import { astGrep } from './ast-grep.ts';
+import { type Hit, listHits } from './hits.ts';
 import type { CodeInput } from './index.ts';
 import { findSources, type Source } from './sources.ts';
 
@@ -27,21 +28,12 @@ interface Query {
 
 export async function search(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
   const query = { pattern: patternOf(input), signal: context.signal };
-  const found: { path: string; line: number; text: string }[] = [];
+  const found: Hit[] = [];
   await match(await findSources(input, context), query, ({ lines, range }, { path }) => {
     return found.push({ path, line: range.start.line + 1, text: oneLine(lines, 300) }) <= MAX_MATCHES;
   });
   if (found.length === 0) return { text: 'No matches.', summary: 'no matches' };
-  const rows = found
-    .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-    .slice(0, MAX_MATCHES)
-    .map(({ path, line, text }) => `${displayPath(context.place, path)}:${line}: ${text}`);
-  const summary = count(rows.length, 'match', 'matches');
-  if (found.length <= MAX_MATCHES) return { text: rows.join('\n'), summary };
-  return {
-    text: `${rows.join('\n')}\n[Cut at ${summary}. Narrow the pattern or path.]`,
-    summary: `over ${summary}`,
-  };
+  return listHits(found, context.place, { limit: MAX_MATCHES, noun: ['match', 'matches'], field: 'pattern' });
 }
 
 export async function rewrite(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
@@ -61,9 +53,9 @@ export async function rewrite(input: CodeInput, context: ToolContext): Promise<T
 
   const rows: string[] = [];
   let [places, nested] = [0, 0];
-  for (const [{ path }, { before, matches }] of files) {
-    const { text, made } = replaceOutermost(toLf(before), matches);
-    if (text === toLf(before)) continue;
+  for (const [{ path, text: searched = '' }, { before, matches }] of files) {
+    const { text, made } = replaceOutermost(searched, matches);
+    if (text === searched) continue;
     await draft.write(path, restoreLineEnds(before, text));
     rows.push(`${displayPath(place, path)}: ${count(made, 'place')}`);
     [places, nested] = [places + made, nested + matches.length - made];

@@ -1,7 +1,7 @@
-import { displayPath } from '../../place.ts';
-import { count, oneLine } from '../../text/clip.ts';
+import { oneLine } from '../../text/clip.ts';
 import type { ToolContext, ToolOutput } from '../tool.ts';
 import { astGrep } from './ast-grep.ts';
+import { type Hit, listHits } from './hits.ts';
 import type { CodeInput } from './index.ts';
 import { findSources } from './sources.ts';
 
@@ -38,7 +38,7 @@ interface Item {
 
 export async function listSymbols(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
   const query = input.query?.toLowerCase() ?? '';
-  const found: { path: string; line: number; text: string }[] = [];
+  const found: Hit[] = [];
   await astGrep<{ items: Item[] }>(await findSources(input, context), {
     command: () => ['outline', '--items=structure', '--view=expanded', '--outline-rules=lua.yml'],
     files: { 'lua.yml': LUA_RULES },
@@ -60,14 +60,5 @@ export async function listSymbols(input: CodeInput, context: ToolContext): Promi
     },
   });
   if (found.length === 0) return { text: 'No symbols found.', summary: 'no symbols' };
-  const rows = found
-    .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-    .slice(0, MAX_SYMBOLS)
-    .map(({ path, line, text }) => `${displayPath(context.place, path)}:${line}: ${text}`);
-  const summary = count(rows.length, 'symbol');
-  if (found.length <= MAX_SYMBOLS) return { text: rows.join('\n'), summary };
-  return {
-    text: `${rows.join('\n')}\n[Cut at ${summary}. Narrow the query or path.]`,
-    summary: `over ${summary}`,
-  };
+  return listHits(found, context.place, { limit: MAX_SYMBOLS, noun: ['symbol', 'symbols'], field: 'query' });
 }

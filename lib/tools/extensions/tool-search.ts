@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { unlessAborted } from '../../abort.ts';
 import { KiwiError } from '../../errors.ts';
-import { unlessAborted } from '../../extensions/mcp/server.ts';
 import type { McpServers } from '../../extensions/mcp.ts';
 import { count, oneLine } from '../../text/clip.ts';
 import { wrapLongLines } from '../../text/runs.ts';

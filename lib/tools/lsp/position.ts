@@ -1,6 +1,8 @@
 // The model names a place by line and symbol; each server counts columns in its own way.
+
 import type { Position, Range, TextEdit } from 'vscode-languageserver-protocol';
 import { KiwiError } from '../../errors.ts';
+import { escapeExpression } from '../../policy/names.ts';
 import { oneLine } from '../../text/clip.ts';
 import type { Server } from '../../workspace/language.ts';
 import { diffLines } from '../../workspace/lines/diff.ts';
@@ -41,8 +43,7 @@ export function wholeLine(source: string, line: number): Spot {
 
 /** Matches `name` where it is not part of a longer one. */
 export function namePattern(name: string): RegExp {
-  const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  return new RegExp(`(?<!${WORD})${literal}(?!${WORD})`, 'u');
+  return new RegExp(`(?<!${WORD})${escapeExpression(name)}(?!${WORD})`, 'u');
 }
 
 /** The first `symbol` on the line. Without a line, it must be on only one. */

@@ -46,6 +46,16 @@ function M.on_disk(files)
   end
 end
 
+---@param name string
+---@param buf integer
+local function close_others_named(name, buf)
+  for _, other in ipairs(vim.api.nvim_list_bufs()) do
+    if other ~= buf and vim.api.nvim_buf_get_name(other) == name then
+      buffer.close(other)
+    end
+  end
+end
+
 --- Gives the buffer of a file that has moved its new name. It keeps its windows, marks and undo history.
 ---@param buf integer
 ---@param to string
@@ -55,11 +65,7 @@ function M.follow(buf, to)
   for _, client in ipairs(clients) do
     vim.lsp.buf_detach_client(buf, client.id)
   end
-  for _, other in ipairs(vim.api.nvim_list_bufs()) do
-    if other ~= buf and vim.api.nvim_buf_get_name(other) == to then
-      buffer.close(other)
-    end
-  end
+  close_others_named(to, buf)
   buffer.despite_swap(function()
     -- Relative, as the user would have typed it. The status line shows the name as it is given.
     local name = vim.api.nvim_buf_call(buf, function()
@@ -68,11 +74,7 @@ function M.follow(buf, to)
     buffer.run(buf, "file " .. vim.fn.fnameescape((name:gsub("^~", "./~"))))
   end)
   -- `:file` leaves a buffer with the old name behind.
-  for _, other in ipairs(vim.api.nvim_list_bufs()) do
-    if other ~= buf and vim.api.nvim_buf_get_name(other) == from then
-      buffer.close(other)
-    end
-  end
+  close_others_named(from, buf)
   -- Until it is written once, Neovim takes the file for someone else's (E13).
   local fixendofline = vim.bo[buf].fixendofline
   vim.bo[buf].fixendofline = false

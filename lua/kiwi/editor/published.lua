@@ -9,7 +9,7 @@ local M = {}
 local METHOD = "textDocument/publishDiagnostics"
 
 ---@class kiwi.editor.Published
----@field buffers table<integer, { version: integer, at: number }>
+---@field buffers table<integer, { version: integer }>
 ---@field first_seen number
 ---@field last? number When it last pushed anything.
 ---@field versioned? boolean
@@ -32,7 +32,7 @@ function M.of(client)
       record.last, record.mute, record.versioned = async.now(), nil, record.versioned or version ~= nil
       -- From a server that numbers its answers, one without a number only clears a file that was closed.
       if buf and (version or not record.versioned) then
-        record.buffers[buf] = { version = version or vim.lsp.util.buf_versions[buf], at = record.last }
+        record.buffers[buf] = { version = version or vim.lsp.util.buf_versions[buf] }
       end
       return (own or vim.lsp.handlers[METHOD])(failure, params, ...)
     end,
@@ -48,7 +48,7 @@ function M.watch()
     end
     -- What a running server said before Kiwi came is taken to be current.
     for buf in pairs(client.initialized and client.attached_buffers or {}) do
-      record.buffers[buf] = record.buffers[buf] or { version = vim.lsp.util.buf_versions[buf], at = 0 }
+      record.buffers[buf] = record.buffers[buf] or { version = vim.lsp.util.buf_versions[buf] }
     end
   end
   vim.api.nvim_create_autocmd("LspAttach", {

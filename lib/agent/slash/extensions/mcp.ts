@@ -1,6 +1,7 @@
+import { unlessAborted } from '../../../abort.ts';
 import { KiwiError } from '../../../errors.ts';
 import { mcpFile, parseEntry, readEntries, saveEntry } from '../../../extensions/mcp/config.ts';
-import { type McpServer, unlessAborted } from '../../../extensions/mcp/server.ts';
+import type { McpServer } from '../../../extensions/mcp/server.ts';
 import { displayPath } from '../../../place.ts';
 import { count, oneLine } from '../../../text/clip.ts';
 import type { Services } from '../../../tools/tool.ts';
