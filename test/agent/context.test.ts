@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { findMentions } from '../../lib/agent/context/mentions.ts';
 import { call, say } from '../support/model.ts';
 import { png } from '../support/png.ts';
-import { scratch } from '../support/scratch.ts';
+import { committed, scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
 const system = (kiwi) => kiwi.model.requests.at(-1).system[0].text;
@@ -71,9 +71,7 @@ describe('mentions', () => {
   });
 
   test('files, ranges, images, the diff and the pane are attached', async () => {
-    const box = scratch({ 'a.txt': 'one\ntwo\nthree\n', 'b.txt': 'old\n', 'shot.png': png() });
-    box.git('add', '.');
-    box.git('commit', '-qm', 'start');
+    const box = committed({ 'a.txt': 'one\ntwo\nthree\n', 'b.txt': 'old\n', 'shot.png': png() });
     box.write({ 'b.txt': 'new\n' });
     const kiwi = await startSession(box, [say('ok')]);
     await kiwi.run('@a.txt:2-2 shot.png @diff @pane @buffer');

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { listConversations } from '../../lib/store/conversations.ts';
+import { isAlive } from '../support/commands.ts';
 import { kiwi as runKiwi } from '../support/kiwi.ts';
 import { call, calls, type Step, say, startModel } from '../support/model.ts';
 import { userTextOf } from '../support/model-server.ts';
@@ -23,15 +24,6 @@ function heapAfterCollection() {
   setFlagsFromString('--expose-gc');
   runInNewContext('gc')();
   return process.memoryUsage().heapUsed;
-}
-
-function isRunning(pid: number) {
-  try {
-    process.kill(pid, 0);
-    return !/\) Z /.test(existsSync(`/proc/${pid}/stat`) ? readFileSync(`/proc/${pid}/stat`, 'utf8') : '');
-  } catch {
-    return false;
-  }
 }
 
 test('1,000 steps with stream faults, interrupts and restarts lose nothing and leave nothing behind', {
@@ -136,6 +128,6 @@ test('1,000 steps with stream faults, interrupts and restarts lose nothing and l
   expect(box.read('count.txt')).toMatch(/^\d+\n$/);
   const pids = box.read('pids').split('\n').filter(Boolean).map(Number);
   expect(pids.length).toBeGreaterThan(10);
-  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  await expect.poll(() => pids.filter(isAlive)).toEqual([]);
   expect(growth).toBeLessThan(3 * 1024 * 1024);
 });

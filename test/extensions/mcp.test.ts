@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { isRunning, localServer, remoteServer, serverWith, startServers } from '../support/mcp.ts';
+import { describe, expect, test } from 'vitest';
+import { isAlive } from '../support/commands.ts';
+import { startHttp } from '../support/http.ts';
+import { localServer, remoteServer, serverWith, startServers } from '../support/mcp.ts';
 import { scratch } from '../support/scratch.ts';
 
 const entryFor = async (type: 'stdio' | 'http' | 'sse') =>
@@ -66,10 +65,7 @@ describe.each(['http', 'sse'] as const)('a remote %s server', (type) => {
   });
 
   test('that never answers is given up at its deadline', async () => {
-    const silent = createServer(() => {}).listen(0, '127.0.0.1');
-    onTestFinished(() => silent.close().closeAllConnections());
-    await once(silent, 'listening');
-    const url = `http://127.0.0.1:${(silent.address() as AddressInfo).port}/`;
+    const { url } = await startHttp(() => {});
     const { settled, warnings } = startServers(scratch(), { mute: { url, type, timeout: 200 } });
     await settled();
     expect(warnings).toEqual([expect.stringMatching(/mute did not start: it did not answer within 0.2 s/)]);
@@ -178,7 +174,7 @@ test("an agent's servers come and go with it, and the others keep running", asyn
   const [kept, own] = [await pidOf('kept'), await pidOf('own')];
   mcp.start({});
   expect(mcp.index()).toBe('MCP servers, whose tools tool_search finds: kept.');
-  await expect.poll(() => isRunning(own)).toBe(false);
+  await expect.poll(() => isAlive(own)).toBe(false);
   expect(await pidOf('kept')).toBe(kept);
   mcp.restart('kept');
   expect(await pidOf('kept')).not.toBe(kept);

@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startChat, startPuppet, status, useNode } from '../support/chat.ts';
-import { call, say } from '../support/model.ts';
+import { call, gate, say } from '../support/model.ts';
 import { type Nvim, startNvim } from '../support/nvim.ts';
 import { repository, scratch } from '../support/scratch.ts';
 
@@ -39,10 +39,7 @@ test('when Node dies, Neovim says so, and :Kiwi resumes the conversation', async
 
 test('a pending key holds an edit back, and loses neither', async () => {
   const box = scratch({ 'a.txt': 'one\ntwo\n' });
-  let release = () => {};
-  const until = new Promise<void>((resolve) => {
-    release = resolve;
-  });
+  const { until, open } = gate();
   const edit = { ...call('edit_file', { path: 'a.txt', old_string: 'two', new_string: 'TWO' }), until };
   const init = 'require("kiwi").setup({ args = { "--mode", "work" } })';
   const chat = await startChat(box, [edit, say('Done.')], { init, args: ['a.txt'] });
@@ -50,7 +47,7 @@ test('a pending key holds an edit back, and loses neither', async () => {
   await expect.poll(() => chat.model.requests.length).toBe(1);
   await chat.input('f');
   await expect.poll(async () => (await chat.mode()).blocking).toBe(true);
-  release();
+  open();
   await chat.keys('eaself<Esc>');
   await chat.idle();
   expect(await chat.lines('a.txt')).toEqual(['oneself', 'TWO']);

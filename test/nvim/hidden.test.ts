@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isAlive } from '../support/commands.ts';
 import { kiwi } from '../support/kiwi.ts';
 import { call, type Script, say, startModel } from '../support/model.ts';
 import { type NvimOptions, nvimBin, nvimInit, startNvim } from '../support/nvim.ts';
@@ -25,14 +26,6 @@ async function start(box: Scratch, options: NvimOptions, script: Script, flags: 
   const env = { ...model.env, PATH: bin + delimiter + box.env.PATH };
   return { child: kiwi(box, ['-p', 'go', '--mode', 'work', ...flags], { env }), model };
 }
-
-const isRunning = (pid: number) => {
-  try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).startsWith('Z');
-  } catch {
-    return false;
-  }
-};
 
 test("without an editor, lsp uses the user's configuration and follows the disk", async () => {
   const box = scratch({ ...PROJECTS.tsc.files, '.nvim.lua': `vim.fn.writefile({}, vim.env.HOME .. '/ran')` });
@@ -62,9 +55,9 @@ test('the hidden Neovim and its servers end when Kiwi is killed', async () => {
   const { child, model } = await start(box, { servers: ['tsc'], init }, [REFERENCES, { fault: 'silent' }]);
   await expect.poll(() => model.requests.length).toBe(2);
   const pids = readFileSync(record, 'utf8').trim().split('\n').map(Number);
-  expect(pids.filter(isRunning).length).toBeGreaterThan(1);
+  expect(pids.filter(isAlive).length).toBeGreaterThan(1);
   child.kill('SIGKILL');
-  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  await expect.poll(() => pids.filter(isAlive)).toEqual([]);
 });
 
 test('a configuration that quits is an error for the call, not for the turn', async () => {

@@ -5,7 +5,8 @@ import { cells, widthOf } from '../../lib/pane/draw/cells.ts';
 import { highlight } from '../../lib/pane/draw/highlight.ts';
 import { STYLE, SYMBOL } from '../../lib/pane/draw/theme.ts';
 import type { Item } from '../../lib/protocol/messages.ts';
-import { ctrl, fakePane, item, KEY, STATUS, textOf } from '../support/fake-pane.ts';
+import { ctrl, fakePane, item, KEY, textOf } from '../support/fake-pane.ts';
+import { STATUS } from '../support/status.ts';
 
 // All text reaches the screen through cells(), so its calls measure the work of laying out.
 vi.mock(import('../../lib/pane/draw/cells.ts'), { spy: true });

@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { History } from '../../lib/pane/input/history.ts';
 import { type Key, KeyDecoder } from '../../lib/pane/terminal/keys.ts';
-import { ctrl, fakePane, KEY, paste, STATUS } from '../support/fake-pane.ts';
+import { ctrl, fakePane, KEY, paste } from '../support/fake-pane.ts';
 import { repository, scratch } from '../support/scratch.ts';
+import { STATUS } from '../support/status.ts';
 
 function decode(...chunks: string[]) {
   const keys: Key[] = [];

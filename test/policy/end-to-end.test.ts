@@ -2,15 +2,13 @@ import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { turn } from '../support/kiwi.ts';
 import { call, calls, say } from '../support/model.ts';
-import { scratch } from '../support/scratch.ts';
+import { committed } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
 const HIDDEN = 'export const needle = "classified";\n';
 
 function project(toolsSettings: object) {
-  const box = scratch({ 'vault/plan.ts': 'before\n', 'src/open.ts': 'export const needle = 1;\n' });
-  box.git('add', '.');
-  box.git('commit', '-qm', 'start');
+  const box = committed({ 'vault/plan.ts': 'before\n', 'src/open.ts': 'export const needle = 1;\n' });
   box.write({ 'vault/plan.ts': HIDDEN, 'src/open.ts': 'export const needle = 2;\n' });
   symlinkSync('../vault/plan.ts', box.path('src/alias.ts'));
   box.configure({ toolsSettings });

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../support/commands.ts';
 import { kiwi } from '../support/kiwi.ts';
-import { call, say, startModel } from '../support/model.ts';
+import { call, gate, say, startModel } from '../support/model.ts';
 import { repository, type Scratch, scratch } from '../support/scratch.ts';
 
 const SERVER = `process.on('SIGTERM', () => {});
@@ -34,14 +34,11 @@ async function serversOf(box: Scratch) {
 
 test.each(['exit', 'SIGTERM', 'SIGHUP', 'SIGKILL'] as const)('servers end with Kiwi: %s', async (ending) => {
   const box = scratch({ 'server.cjs': SERVER });
-  let release = () => {};
-  const until = new Promise<void>((resolve) => {
-    release = resolve;
-  });
+  const { until, open } = gate();
   const model = await startModel([START, { text: 'done', until }]);
   const child = kiwi(box, ['-p', 'go', '--yolo'], { env: model.env });
   const running = await serversOf(box);
-  if (ending === 'exit') release();
+  if (ending === 'exit') open();
   else child.kill(ending);
   await child;
   if (ending === 'exit') expect(running()).toEqual([false, false]);

@@ -13,8 +13,8 @@ import { Rpc } from '../../lib/protocol/rpc.ts';
 import { conversationSocket, share } from '../../lib/protocol/share.ts';
 import { dial } from '../../lib/protocol/sockets.ts';
 import { socketPath } from '../../lib/store/folders.ts';
-import { STATUS } from '../support/fake-pane.ts';
 import { scratch } from '../support/scratch.ts';
+import { STATUS } from '../support/status.ts';
 
 async function host() {
   const listing = { version: 1, pid: process.pid, status: STATUS, topic: '' };

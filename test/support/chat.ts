@@ -5,6 +5,7 @@ import type { Command, Event, Item, Question, Status } from '../../lib/protocol/
 import { type Script, startModel } from './model.ts';
 import { type Nvim, type NvimOptions, startNvim } from './nvim.ts';
 import { type Scratch, writeFiles } from './scratch.ts';
+import { STATUS } from './status.ts';
 
 const TO_TRANSCRIPT = '<C-\\><C-n><Cmd>call win_gotoid(bufwinid("kiwi://chat"))<CR>';
 
@@ -41,18 +42,7 @@ export async function startChat(box: Scratch, script: Script, options: NvimOptio
   return { ...chatIn(nvim), model };
 }
 
-export const status: Status = {
-  state: 'idle',
-  conversation: 'c1',
-  project: '/',
-  cwd: '/',
-  mode: 'ask',
-  model: 'some-model',
-  usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
-  context: { used: 0, window: 1000 },
-  meters: [],
-  canBackground: false,
-};
+export const status: Status = { ...STATUS, project: '/', cwd: '/', model: 'some-model', meters: [] };
 
 export const item = (id: number, kind: Item['kind'], body: string, more: Partial<Item> = {}): Item => ({
   id,

@@ -3,20 +3,8 @@ import type { Row } from '../../lib/pane/draw/cells.ts';
 import { History, historyPath } from '../../lib/pane/input/history.ts';
 import { Pane } from '../../lib/pane/pane.ts';
 import { KeyDecoder } from '../../lib/pane/terminal/keys.ts';
-import type { Command, Event, Item, Question, Status } from '../../lib/protocol/messages.ts';
-
-export const STATUS: Status = {
-  state: 'idle',
-  conversation: 'c1',
-  project: '/project',
-  cwd: '/project',
-  mode: 'ask',
-  model: 'model',
-  usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
-  context: { used: 0, window: 1000 },
-  meters: ['0% context'],
-  canBackground: false,
-};
+import type { Command, Event, Item, Question } from '../../lib/protocol/messages.ts';
+import { STATUS } from './status.ts';
 
 export const item = (id: number, fields: Partial<Item>): Item => ({
   id,

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -85,7 +84,3 @@ export function startServers(box: Scratch, file: unknown, agentServers = {}) {
     },
   };
 }
-
-/** A zombie does not count: a container may have nothing that reaps it. */
-export const isRunning = (pid: number) =>
-  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());

@@ -50,3 +50,11 @@ export function scratch(files: Files = {}) {
 }
 
 export type Scratch = ReturnType<typeof scratch>;
+
+/** A project with `files` in its first commit. */
+export function committed(files: Files) {
+  const box = scratch(files);
+  box.git('add', '.');
+  box.git('commit', '-qm', 'first');
+  return box;
+}

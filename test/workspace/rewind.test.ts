@@ -7,7 +7,7 @@ import { Draft } from '../../lib/workspace/draft.ts';
 import { revert } from '../../lib/workspace/undo/revert.ts';
 import { unwind } from '../../lib/workspace/undo/unwind.ts';
 import { road } from '../support/road.ts';
-import { scratch } from '../support/scratch.ts';
+import { committed } from '../support/scratch.ts';
 
 /** One version of a line or of a name. The user's have no turn. */
 type Version = { value: string | undefined; turn?: number };
@@ -25,9 +25,7 @@ const action = fc.record({
 });
 
 test("a rewind takes away Kiwi's changes, keeps the user's, names conflicts, and leaves git alone", async () => {
-  const box = scratch({ tracked: '' });
-  box.git('add', '.');
-  box.git('commit', '-qm', 'first');
+  const box = committed({ tracked: '' });
   const git = () => [box.git('show-ref', '--head'), fs.readFileSync(box.path('.git/index'))];
   const gitBefore = git();
   let serial = 0;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { withUnsaved } from '../../support/buffers.ts';
+import { useEnvironment } from '../../support/http.ts';
 import { call, say } from '../../support/model.ts';
 import { road } from '../../support/road.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -103,15 +104,22 @@ test('language narrows the files, or says what a file without an extension is', 
   expect(await search({ path: 'script' })).toContain('Set language');
 });
 
+test.each([
+  [{ operation: 'search', pattern: 'old($A)' }, 200, '200 matches', 'pattern'],
+  [{ operation: 'symbols' }, 300, '300 symbols', 'query'],
+])('%j says where it was cut', async (input, limit, amount, field) => {
+  const lines = Array.from({ length: 301 }, (_, index) => `function f${index}() { old(${index}); }`);
+  const { text, summary } = await road(scratch({ 'a.js': lines.join('\n') })).call('code', input);
+  expect(text.split('\n').slice(limit)).toEqual([`[Cut at ${amount}. Narrow the ${field} or path.]`]);
+  expect(summary).toBe(`over ${amount}`);
+});
+
 test("a project's sgconfig is never read", async () => {
   // Reading either would be an error.
   const box = scratch({ 'a.js': 'old(1)\n', 'sgconfig.yml': 'ruleDirs: [: not yaml' });
   box.write({ '../tmp/sgconfig.yml': 'ruleDirs: [: not yaml' });
-  const { TMPDIR } = process.env;
-  process.env.TMPDIR = box.env.TMPDIR;
+  useEnvironment({ TMPDIR: box.env.TMPDIR });
   const result = await road(box).call('code', { operation: 'search', pattern: 'old($A)' });
-  if (TMPDIR) process.env.TMPDIR = TMPDIR;
-  else delete process.env.TMPDIR;
   expect(result.text).toBe('a.js:1: old(1)');
 });
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { outputOf } from '../../../lib/tools/extensions/mcp-result.ts';
+import { png } from '../../support/png.ts';
 
 const read = (result: Record<string, unknown>) => outputOf(result, (text) => text);
 const text = (words: string) => ({ type: 'text', text: words });
-const PNG =
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const PNG = png().toString('base64');
 
 test.each([
   [{ content: [] }, '(no output)'],

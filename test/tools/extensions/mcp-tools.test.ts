@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dataPath } from '../../../lib/store/folders.ts';
+import { isAlive } from '../../support/commands.ts';
 import { kiwi, turn } from '../../support/kiwi.ts';
-import { isRunning, localServer, referenceServer, remoteServer, serverWith } from '../../support/mcp.ts';
+import { localServer, referenceServer, remoteServer, serverWith } from '../../support/mcp.ts';
 import { call, calls, say, startModel } from '../../support/model.ts';
 import { resultsOf } from '../../support/model-server.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -71,9 +72,9 @@ test('a server that ignores SIGTERM ends with its children when Kiwi is killed',
   const child = kiwi(box, ['-p', 'go'], { env: model.env });
   await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/]$/);
   const pids = JSON.parse(readFileSync(file, 'utf8'));
-  expect(pids.map(isRunning)).toEqual([true, true]);
+  expect(pids.map(isAlive)).toEqual([true, true]);
   child.kill('SIGKILL');
-  await expect.poll(() => pids.map(isRunning)).toEqual([false, false]);
+  await expect.poll(() => pids.map(isAlive)).toEqual([false, false]);
 });
 
 test('pinned tools with an over-long name or a union at the root do not fail the request', async () => {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { png } from '../../support/png.ts';
 import { road } from '../../support/road.ts';
 import { type Files, scratch } from '../../support/scratch.ts';
 
@@ -67,13 +68,10 @@ test('lists a folder; refuses a FIFO, a device, a binary file and a missing one'
 
 describe('images', () => {
   const bytes = (base64: string) => Buffer.from(base64, 'base64');
-  const png = bytes(
-    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
-  );
   const jpeg = Buffer.from('ffd8ffe000040000ffc0000b080002000301011100ffd9', 'hex');
 
   test.each([
-    ['image/png', '1x1', png],
+    ['image/png', '1x1', png()],
     ['image/jpeg', '3x2', jpeg],
     ['image/gif', '1x1', bytes('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7')],
     ['image/webp', '1x1', bytes('UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==')],
@@ -90,11 +88,9 @@ describe('images', () => {
   });
 
   test('one that the provider would reject is refused', async () => {
-    const wide = Buffer.from(png);
-    wide.writeUInt32BE(8001, 16);
-    expect((await read(wide)).text).toContain('8001x1 pixels');
-    expect((await read(Buffer.concat([png, Buffer.alloc(7_500_000)]))).text).toContain('too large');
-    expect((await read(png.subarray(0, 40))).text).toContain('cut short');
+    expect((await read(png(8001))).text).toContain('8001x1 pixels');
+    expect((await read(Buffer.concat([png(), Buffer.alloc(7_500_000)]))).text).toContain('too large');
+    expect((await read(png().subarray(0, 40))).text).toContain('cut short');
     expect((await read(jpeg.subarray(0, 9))).text).toContain('cut short');
   });
 });

@@ -1,8 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { aws } from '../../../lib/tools/shell/aws.ts';
+import { startHttp } from '../../support/http.ts';
 import { kiwi } from '../../support/kiwi.ts';
 import { call, say, startModel } from '../../support/model.ts';
 import { type Scratch, scratch } from '../../support/scratch.ts';
@@ -12,20 +10,18 @@ const place = { cwd: '/work', project: '/work' };
 /** One turn with the real AWS CLI, which knows only a loopback endpoint. */
 async function callAws(box: Scratch, inputs: object[], flags: string[]) {
   const requests: { target: string; body: unknown; signature: string }[] = [];
-  const server = createServer(async (request, response) => {
+  const { url } = await startHttp((request, response) => {
     const { 'x-amz-target': target, authorization: signature } = request.headers;
-    requests.push({ target, signature, body: JSON.parse(await text(request)) });
+    requests.push({ target, signature, body: JSON.parse(request.body) });
     response.end(target.endsWith('ListTables') ? '{"TableNames": ["users"]}' : '{}');
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
+  });
   const model = await startModel([
     ...inputs.map((input) => call('use_aws', { service_name: 'dynamodb', ...input })),
     say('done'),
   ]);
   const env = {
     ...model.env,
-    AWS_ENDPOINT_URL: `http://127.0.0.1:${server.address().port}`,
+    AWS_ENDPOINT_URL: url,
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_ACCESS_KEY_ID: 'test',
     AWS_SECRET_ACCESS_KEY: 'test',

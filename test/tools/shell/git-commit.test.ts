@@ -1,14 +1,12 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, say } from '../../support/model.ts';
-import { type Scratch, scratch } from '../../support/scratch.ts';
+import { committed, type Scratch, scratch } from '../../support/scratch.ts';
 import { startSession } from '../../support/session.ts';
 
 /** With one file staged, one changed and one untracked. */
 function dirty() {
-  const box = scratch({ staged: 'old\n', changed: 'old\n' });
-  box.git('add', '.');
-  box.git('commit', '-qm', 'first');
+  const box = committed({ staged: 'old\n', changed: 'old\n' });
   box.write({ staged: 'in index\n' });
   box.git('add', 'staged');
   box.write({ staged: 'later\n', changed: 'edited\n', 'new*': 'fresh\n', newer: 'other\n' });

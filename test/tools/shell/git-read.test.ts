@@ -4,15 +4,8 @@ import { expect, test } from 'vitest';
 import { openRepository } from '../../../lib/process/git.ts';
 import { workingTreeDiff } from '../../../lib/tools/shell/git-diff.ts';
 import { calls, say } from '../../support/model.ts';
-import { type Files, type Scratch, scratch, writeFiles } from '../../support/scratch.ts';
+import { committed, type Scratch, scratch, writeFiles } from '../../support/scratch.ts';
 import { startSession } from '../../support/session.ts';
-
-function committed(files: Files) {
-  const box = scratch(files);
-  box.git('add', '.');
-  box.git('commit', '-qm', 'first');
-  return box;
-}
 
 /** In `ask` mode, where a question would leave the turn waiting. */
 async function ask(box: Scratch, ...list: [string, unknown][]) {
