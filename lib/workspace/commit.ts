@@ -14,6 +14,8 @@ export interface CommitOptions extends MergingOptions {
   checkpoints: Checkpoints;
   turn: number;
   seen: SeenFiles;
+  /** Whether the model may hear of the diagnostics of a file that the set does not change. */
+  mayRead(path: string): boolean;
 }
 
 export interface Committed {
@@ -66,7 +68,9 @@ export async function commitChanges(changes: Change[], options: CommitOptions): 
   } catch (error) {
     warnings.push(`${messageOf(error)} /rewind may not undo what the formatter did.`);
   }
-  return { files, warnings, ...describeDiagnostics(landed.diagnostics, place) };
+  const changed = new Set(finals.map(destinationOf));
+  const mayTell = (path: string): boolean => changed.has(path) || options.mayRead(path);
+  return { files, warnings, ...describeDiagnostics(landed.diagnostics, place, mayTell) };
 }
 
 function appliedFileOf(change: Change, files: AppliedFile[]): AppliedFile | undefined {

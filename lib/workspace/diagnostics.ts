@@ -9,16 +9,20 @@ const SEVERITIES: Diagnostic['severity'][] = ['error', 'warning', 'info', 'hint'
 export function describeDiagnostics(
   report: DiagnosticReport | undefined,
   place: Place,
+  mayTell: (path: string) => boolean,
 ): { diagnostics: string; summary?: string } {
   if (!report) return { diagnostics: '' };
   const { confirmed, unconfirmed } = report;
   const rank = ({ severity }: Diagnostic): number => SEVERITIES.indexOf(severity);
   const introduced = report.introduced.toSorted((a, b) => rank(a) - rank(b));
+  const told = introduced.filter(({ path }) => mayTell(path));
 
-  const lines = introduced.slice(0, MAX_LISTED).map(({ path, line, severity, message, source }) => {
+  const lines = told.slice(0, MAX_LISTED).map(({ path, line, severity, message, source }) => {
     return `${displayPath(place, path)}:${line}: ${severity}: ${oneLine(message, 400)}${source ? ` (${source})` : ''}`;
   });
-  if (introduced.length > MAX_LISTED) lines.push(`[... ${introduced.length - MAX_LISTED} more]`);
+  if (told.length > MAX_LISTED) lines.push(`[... ${told.length - MAX_LISTED} more]`);
+  const hidden = introduced.length - told.length;
+  if (hidden > 0) lines.push(`[${hidden} left out, in files that need permission to read]`);
   if (introduced.length > 0) lines.unshift('New diagnostics:');
   else if (confirmed.length > 0 && unconfirmed.length === 0) lines.push('No new diagnostics.');
   if (unconfirmed.length > 0) {

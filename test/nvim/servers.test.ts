@@ -171,3 +171,25 @@ test('a rename changes nothing if one of its files is denied, or conflicts with 
     "export function run(): string {\n  return greet('a'); // mine",
   );
 });
+
+test("a denied file shows neither in a hover nor in an edit's diagnostics", async () => {
+  const files = {
+    ...PROJECTS.tsc.files,
+    'vault.ts': "import { greet } from './lib';\nexport const code = 'classified';\ngreet(code);\n",
+    'use.ts': "import { code } from './vault';\nexport const size = code.length;\n",
+  };
+  const settings = { toolsSettings: { read: { deniedPaths: ['./vault.ts'] } } };
+  const { nvim, lsp, use } = await startAgent(files, { servers: ['tsc'], args: ['vault.ts'], settings });
+  await nvim.keys(':split main.ts<CR>');
+  const hover = (symbol: string) => lsp({ operation: 'hover', path: 'use.ts', line: 2, symbol });
+  expect(await hover('size')).toContain('number');
+  expect(await hover('code')).toMatch(/^ERROR.*deniedPaths/);
+
+  const result = await use('edit_file', {
+    path: 'lib.ts',
+    old_string: 'name: string',
+    new_string: 'name: number',
+  });
+  expect(result).toMatch(/main\.ts:3: error.*1 left out/s);
+  expect(result).not.toContain('vault');
+});

@@ -31,7 +31,7 @@ export function road(box: Scratch, workspace: Workspace = disk, overrides: Parti
     const context = { ...options, settings: new SettingsStore(box.place), workspace: view, draft };
     return tool.run(tool.schema.parse(input), context as unknown as ToolContext);
   };
-  const commit = (draft: Draft) => commitChanges(draft.changes(), options);
+  const commit = (draft: Draft) => commitChanges(draft.changes(), { ...options, mayRead: () => true });
   return {
     /** Change `turn` here between calls. */
     options,

@@ -85,6 +85,7 @@ async function land(agent: Agent, turn: Turn, staged: Staged[], draft: Draft): P
   );
   const { changes, notes } = applyVerdicts(proposed, answer?.files ?? [], place);
   const { save, lsp } = agent.settings;
+  const readable = agent.searchView(['read_file', 'read'], place.project);
   const committed = changes.length
     ? await commitChanges(changes, {
         workspace: () => host.workspace,
@@ -92,6 +93,7 @@ async function land(agent: Agent, turn: Turn, staged: Staged[], draft: Draft): P
         checkpoints: host.conversation.checkpoints,
         turn: host.conversation.lastTurn,
         seen: agent.seen,
+        mayRead: (path) => readable.keepVisible([{ path }]).length > 0,
         save,
         diagnosticsTimeoutMs: lsp.diagnosticsTimeout * 1000,
         signal: turn.signal,

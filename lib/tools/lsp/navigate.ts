@@ -4,6 +4,7 @@ import type {
   CallHierarchyOutgoingCall,
   Hover,
 } from 'vscode-languageserver-protocol';
+import { KiwiError } from '../../errors.ts';
 import type { Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
 import { byPlace, type Hit, hitAt, type Locations, listHits, locationsOf } from './hits.ts';
@@ -52,10 +53,28 @@ export async function locations(inquiry: Inquiry, kind: keyof typeof NOUNS): Pro
   return listHits(inquiry, hits, NOUNS[kind]);
 }
 
+/** A hover shows a symbol's declaration and its comment, wherever it is asked for. */
+async function refuseIfDeclaredInDenied(
+  { context, session }: Inquiry,
+  server: Server,
+  params: object,
+): Promise<void> {
+  if (context.rules.toolsSettings.read.deniedPaths.length === 0) return;
+  const method = 'textDocument/definition';
+  const servers = await session.servers(undefined, method);
+  if (!servers.some(({ id, supports }) => id === server.id && supports)) return;
+  const answer = await session.request<Locations>(server, method, params);
+  for (const { path } of locationsOf(answer).flatMap(({ uri, range }) => hitAt(uri, range))) {
+    if (context.judge({ kind: 'read', path }).decision === 'deny')
+      throw new KiwiError('That symbol is declared in a file that toolsSettings.read.deniedPaths covers.');
+  }
+}
+
 export async function hover(inquiry: Inquiry): Promise<ToolOutput> {
   const method = 'textDocument/hover';
   const parts = await askAtSymbol(inquiry, { method, everywhere: false }, async (server, params) => {
     const answer = await inquiry.session.request<Hover>(server, method, params);
+    if (answer) await refuseIfDeclaredInDenied(inquiry, server, params);
     return [answer?.contents ?? []]
       .flat()
       .map((part) => (typeof part === 'string' ? part : part.value).trim())
