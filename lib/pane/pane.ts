@@ -199,7 +199,8 @@ export class Pane {
       asking?.freshen();
     } else if (again) this.outlet.exit();
     else {
-      if (view.status?.state !== 'idle') this.outlet.send({ type: 'interrupt' });
+      // Even when idle, as a delegated agent outlives its turn.
+      this.outlet.send({ type: 'interrupt' });
       view.remark = EXIT_REMARK;
     }
   }

@@ -75,7 +75,9 @@ return {
   help = require("kiwi.ui.help").show,
   fix = require("kiwi.context").fix,
   interrupt = function()
-    if state.phase() == "working" or state.phase() == "waiting" then
+    -- A delegated agent outlives its turn, but leaving Insert mode must not end it.
+    local leaves_insert = state.phase() == "idle" and vim.fn.mode() == "i"
+    if state.phase() ~= "off" and not leaves_insert then
       client.send({ type = "interrupt" })
     else
       vim.cmd.stopinsert()

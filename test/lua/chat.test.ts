@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startChat } from '../support/chat.ts';
-import { call, say } from '../support/model.ts';
+import { call, cast, say } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 
 const touch = (name: string) => call('bash', { command: `touch ${name}` });
@@ -142,4 +142,21 @@ test('/exit closes the chat, and the next :Kiwi starts afresh', async () => {
   await chat.keys(':Kiwi<CR>');
   await chat.sees('claude');
   expect(await chat.transcript()).not.toContain('Hello.');
+});
+
+test('C-c stops a delegated agent after its turn, but not on the way out of Insert mode', async () => {
+  const { script } = cast({
+    go: [call('delegate', { operation: 'launch', prompt: 'far', agent: 'explore' }), say('Started.')],
+    far: [{ until: never }],
+  });
+  const chat = await startChat(scratch(), script);
+  await chat.keys(':Kiwi<CR>go<CR>');
+  await chat.sees(/Started/);
+  await chat.idle();
+  await chat.keys('<C-c>');
+  await chat.keys(':Kiwi /todo<CR>');
+  await chat.idle();
+  expect(await chat.screen()).not.toContain('cancelled');
+  await chat.keys('<C-c>');
+  await chat.sees(/cancelled/);
 });

@@ -108,6 +108,12 @@ describe('the prompt', () => {
     expect(pane.prompts()).toEqual(['see @src/a']);
   });
 
+  it('interrupts with ctrl-c between turns too, for a delegated agent', () => {
+    const pane = fakePane();
+    pane.press(KEY.escape, ctrl('c'));
+    expect(pane.sent).toEqual([{ type: 'interrupt' }]);
+  });
+
   it('has keys to interrupt, move a command away, change the mode and exit', () => {
     const pane = fakePane();
     pane.receive({ type: 'status', status: { ...STATUS, state: 'working', canBackground: true } });
