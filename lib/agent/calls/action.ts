@@ -44,7 +44,8 @@ export async function runAction(agent: Agent, turn: Turn, call: ToolCall): Promi
     if (has('command')) call.notes.push(...(await offerToSave(agent, turn)));
 
     const mayWrite = has('commit') || (has('command') && decide(agent, turn, call).class !== 'read-only');
-    if (mayWrite)
+    const changesService = call.effects.some((effect) => 'readOnly' in effect && !effect.readOnly);
+    if (mayWrite || changesService)
       host.conversation.checkpoints.noteIrreversible(host.conversation.lastTurn, call.live.item.title);
     const output = await runTool(call, contextFor(agent, turn, call, draft));
     // The output is the call's result even if the editor cannot reload just now.

@@ -176,3 +176,14 @@ test("a subagent's own file fixes arguments for it alone", async () => {
   expect(results[0].text).toContain('args {"q":"dry run"}');
   expect(results[1].text).toBe('args {"q":"for real"}');
 });
+
+test('/rewind lists a call that may have changed something, and not a read-only one', async () => {
+  const box = scratch();
+  box.configure({ mcpServers: { own: localServer() } }, 'mcp.json');
+  const session = await startSession(box, [calls(use('own::args'), use('own::seen')), say('done')], {
+    mode: 'work',
+  });
+  await session.run('go');
+  await session.run('/rewind 1 files');
+  expect(session.view.items.at(-1).body).toMatch(/Not undone:\n- `@own\/args`: its effects stay$/);
+});
