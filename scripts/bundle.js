@@ -24,7 +24,7 @@ const lightSdkGlobals = {
   // Merely naming the global Headers or FormData makes Node load its built-in fetch.
   name: 'light-sdk-globals',
   setup(builder) {
-    const standIns = JSON.stringify(join(root, 'lib/models/sdk-globals.ts'));
+    const standIns = JSON.stringify(join(root, 'lib/base/http/sdk-globals.ts'));
     builder.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, ({ path }) => ({
       contents: `import { FormData, Headers } from ${standIns};${readFileSync(path, 'utf8')}`,
     }));

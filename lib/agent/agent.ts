@@ -1,21 +1,21 @@
 import { dirname } from 'node:path';
+import { untilAborted } from '../base/abort.ts';
+import type { AgentFile } from '../config/agents.ts';
+import type { Settings } from '../config/settings-schema.ts';
+import type { Host } from '../core/host.ts';
+import type { Transcript } from '../core/transcript.ts';
+import type { Frame, SegmentChange } from '../history/format.ts';
 import type { Call, Effect, Policy } from '../policy/effects.ts';
 import { judge, visibleTo } from '../policy/gate.ts';
 import type { Mode } from '../protocol/messages.ts';
-import type { AgentFile } from '../store/agents.ts';
-import type { Frame, SegmentChange } from '../store/conversation-format.ts';
-import type { Settings } from '../store/settings-schema.ts';
 import { definitionOf, type Subagents, type ToolContext } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { WorkspaceView } from '../workspace/view.ts';
-import { untilAborted } from './abort.ts';
 import { cleaned, type History, noteBlock } from './history.ts';
-import type { Host } from './host.ts';
 import { imagesToKeep } from './images.ts';
 import { instructions, MODE_NOTES } from './instructions.ts';
 import { type NoteSource, ProjectNotes } from './project-notes.ts';
 import { isListed, Toolbox } from './toolbox.ts';
-import type { Transcript } from './transcript.ts';
 
 /** What holds for one turn. Subagents that the turn waits for share it. */
 export interface Turn {
@@ -60,7 +60,7 @@ export class Agent {
   ) {
     this.history = parts.history;
     this.transcript = parts.transcript;
-    this.notes = new ProjectNotes(host.services.place);
+    this.notes = new ProjectNotes(host.services.dirs);
     this.toolbox = new Toolbox(host.services.mcp, (names) => {
       const [name = ''] = names;
       const listed =
@@ -77,11 +77,11 @@ export class Agent {
 
   /** The policy as it is at this moment, for a call to the tool with these names. */
   policy(names: readonly string[], turn?: Turn): Policy {
-    const { place, settings, skills } = this.host.services;
+    const { dirs, settings, skills } = this.host.services;
     const { file, explore } = this.parts.role ?? {};
     const { mode } = settings.current;
     return {
-      place,
+      dirs,
       // `a` answers questions. It does not lift what `plan` denies.
       mode: turn?.asWork && mode === 'ask' ? 'work' : mode,
       flags: this.host.options.flags,
@@ -95,7 +95,7 @@ export class Agent {
   /** The workspace as a call with these names and effects may see it. */
   view(call: Call): WorkspaceView {
     const policy = { ...this.policy(call.names), switchedOff: new Set<string>() };
-    return new WorkspaceView(this.host.workspace, policy.place, visibleTo(call, policy));
+    return new WorkspaceView(this.host.workspace, policy.dirs, visibleTo(call, policy));
   }
 
   /** The same, for a search of `root`. */
@@ -139,7 +139,7 @@ export class Agent {
     const frame = await untilAborted(this.buildFrame(), signal);
     if (change.compact) {
       this.seen = new SeenFiles();
-      this.notes = new ProjectNotes(this.host.services.place);
+      this.notes = new ProjectNotes(this.host.services.dirs);
       this.toldMode = undefined;
     }
     this.history.startSegment(frame, change);

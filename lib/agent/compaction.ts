@@ -1,11 +1,12 @@
 // Replaces the older part of a history with a summary. The log keeps all of it.
+
+import { displayPath } from '../base/project-dirs.ts';
+import { head, oneLine, tail } from '../base/text/clip.ts';
+import { shortNumber } from '../core/meters.ts';
 import { contextWindow } from '../models/catalog.ts';
 import { type Message, ModelError } from '../models/model.ts';
-import { displayPath } from '../place.ts';
-import { head, oneLine, tail } from '../text/clip.ts';
 import type { Agent } from './agent.ts';
 import { estimateTokens, isPrompt, noteBlock, textBlock } from './history.ts';
-import { shortNumber } from './meters.ts';
 import { callModel } from './model-call.ts';
 
 const NEARLY_FULL = 0.8;
@@ -88,7 +89,7 @@ async function askForSummary(agent: Agent, signal: AbortSignal, focus = ''): Pro
 async function facts(agent: Agent, tokens: number): Promise<string[]> {
   const { conversation, services } = agent.host;
   const todos = agent.parts.todos.get().map((todo) => `- [${todo.status}] ${todo.text}`);
-  const files = (await conversation.checkpoints.paths()).map((path) => displayPath(services.place, path));
+  const files = (await conversation.checkpoints.paths()).map((path) => displayPath(services.dirs, path));
   const { first = '', latest = '' } = agent.history.prompts;
   return [
     first && `The user's first prompt:\n${shorten(first, tokens / 2)}`,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { redactKeys, secretValues } from '../config/credentials.ts';
+import type { Frame, HistoryRecord, SegmentChange } from '../history/format.ts';
 import type { Block, ImageBlock, Message, TextBlock, ToolResultBlock } from '../models/model.ts';
-import type { Frame, HistoryRecord, SegmentChange } from '../store/conversation-format.ts';
-import { redactKeys, secretValues } from '../store/credentials.ts';
 
 export const textBlock = (text: string): TextBlock => ({ type: 'text', text });
 

@@ -1,6 +1,7 @@
 // The system prompt. It holds nothing that changes during a segment: that goes into notes.
+
+import { memoryInstructions } from '../config/memory.ts';
 import type { Mode } from '../protocol/messages.ts';
-import { memoryInstructions } from '../store/memory.ts';
 import type { Services } from '../tools/tool.ts';
 
 const CONDUCT = `You are Kiwi, a coding agent in the user's Neovim and terminal.
@@ -33,17 +34,17 @@ export interface InstructionParts {
   projectNotes: string[];
 }
 
-export function instructions({ place, skills, mcp }: Services, parts: InstructionParts): string {
+export function instructions({ dirs, skills, mcp }: Services, parts: InstructionParts): string {
   const today = new Date().toDateString();
-  const root = place.project === place.cwd ? '' : ` Project root: ${place.project}.`;
+  const root = dirs.project === dirs.cwd ? '' : ` Project root: ${dirs.project}.`;
   return [
     CONDUCT,
-    `Folder: ${place.cwd}.${root} System: ${process.platform}. Date: ${today}.`,
+    `Folder: ${dirs.cwd}.${root} System: ${process.platform}. Date: ${today}.`,
     parts.deferred.length > 0 && `More tools, by tool_search then use_tool: ${parts.deferred.join(', ')}.`,
     mcp.index(),
     skills.index(),
     ...parts.role,
-    memoryInstructions(place),
+    memoryInstructions(dirs),
     ...parts.projectNotes,
   ]
     .filter(Boolean)

@@ -1,11 +1,11 @@
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
+import { inputTokens } from '../core/meters.ts';
 import type { Reply, ToolUseBlock } from '../models/model.ts';
 import type { Agent, Turn } from './agent.ts';
-import { runCalls } from './calls/run-calls.ts';
 import { compact } from './compaction.ts';
 import { noteBlock } from './history.ts';
-import { inputTokens } from './meters.ts';
 import { nextReply } from './reply.ts';
+import { runCalls } from './run-calls.ts';
 
 const MAX_CUTS_IN_A_ROW = 3;
 

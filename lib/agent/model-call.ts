@@ -1,7 +1,7 @@
+import type { Frame } from '../history/format.ts';
 import { costOf, outputLimit } from '../models/catalog.ts';
 import type { Message, Reply, StreamOptions } from '../models/model.ts';
 import { providerFor } from '../models/provider.ts';
-import type { Frame } from '../store/conversation-format.ts';
 import type { Agent } from './agent.ts';
 
 /** One request, whose cost goes to the conversation. */

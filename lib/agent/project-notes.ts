@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { messageOf } from '../errors.ts';
-import { isInside, type Place } from '../place.ts';
-import { head } from '../text/clip.ts';
+import { messageOf } from '../base/errors.ts';
+import { isInside, type ProjectDirs } from '../base/project-dirs.ts';
+import { head } from '../base/text/clip.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const MAX_NOTE_LENGTH = 100_000;
@@ -25,13 +25,13 @@ function notesIn(folder: string): string[] {
 export class ProjectNotes {
   private readonly visited: Set<string>;
 
-  constructor(private readonly place: Place) {
-    this.visited = new Set(this.foldersDownTo(place.cwd));
+  constructor(private readonly dirs: ProjectDirs) {
+    this.visited = new Set(this.foldersDownTo(dirs.cwd));
   }
 
   /** Those from the project's root down to the starting folder. */
   atStart(source: NoteSource): Promise<string[]> {
-    return this.read(this.foldersDownTo(this.place.cwd), source);
+    return this.read(this.foldersDownTo(this.dirs.cwd), source);
   }
 
   /** Those on the way to `folder` that have not been handed out yet. */
@@ -42,14 +42,14 @@ export class ProjectNotes {
   }
 
   private foldersDownTo(folder: string): string[] {
-    if (!isInside(this.place.project, folder)) return [];
-    return folder === this.place.project ? [folder] : [...this.foldersDownTo(dirname(folder)), folder];
+    if (!isInside(this.dirs.project, folder)) return [];
+    return folder === this.dirs.project ? [folder] : [...this.foldersDownTo(dirname(folder)), folder];
   }
 
   private async read(folders: string[], source: NoteSource): Promise<string[]> {
     const notes = new Map<string, string>();
     for (const path of folders.flatMap(notesIn)) {
-      const name = relative(this.place.project, path);
+      const name = relative(this.dirs.project, path);
       try {
         const refusal = source.refusal(path);
         if (refusal) throw new Error(refusal);

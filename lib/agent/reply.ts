@@ -1,12 +1,12 @@
 // Getting one whole reply out of a model, through whatever goes wrong on the way.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
+import type { LiveItem } from '../core/transcript.ts';
 import { ModelError, type Remedy, type Reply } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import { textBlock } from './history.ts';
 import { callModel } from './model-call.ts';
-import type { LiveItem } from './transcript.ts';
 
 const MAX_COMPACTIONS = 3;
 const MAX_BACKOFF_MS = 8000;

@@ -1,17 +1,17 @@
-import { KiwiError, messageOf } from '../errors.ts';
+import { withinLimits } from '../actions/result.ts';
+import { turnController } from '../base/abort.ts';
+import { KiwiError, messageOf } from '../base/errors.ts';
+import { Semaphore } from '../base/semaphore.ts';
+import { count, oneLine } from '../base/text/clip.ts';
+import { loadAgent } from '../config/agents.ts';
+import type { Conversation } from '../core/conversation.ts';
+import type { Host } from '../core/host.ts';
+import { Transcript } from '../core/transcript.ts';
 import type { Event, Todo } from '../protocol/messages.ts';
-import { loadAgent } from '../store/agents.ts';
-import { count, oneLine } from '../text/clip.ts';
 import type { Subagents, SubagentTask } from '../tools/tool.ts';
-import { turnController } from './abort.ts';
 import { Agent, type Role, type Turn } from './agent.ts';
-import { withinLimits } from './calls/result.ts';
-import type { Conversation } from './conversation.ts';
 import { History, textBlock } from './history.ts';
-import type { Host } from './host.ts';
 import { runLoop } from './loop.ts';
-import { Slots } from './slots.ts';
-import { Transcript } from './transcript.ts';
 
 const AT_ONCE = 4;
 const REPORT =
@@ -46,7 +46,7 @@ interface Delegation {
 
 /** Runs subagents on the main agent's loop, four at a time. */
 export class SubagentPool {
-  private readonly slots = new Slots(AT_ONCE);
+  private readonly semaphore = new Semaphore(AT_ONCE);
   private readonly launched = new WeakMap<Conversation, Delegation[]>();
   private readonly warned = new Set<string>();
 
@@ -93,7 +93,7 @@ export class SubagentPool {
 
   private run(task: SubagentTask, turn: Turn, onStatus: (status: string) => void): Promise<string> {
     const { host } = this;
-    const role = roleOf(task, host.services.place.cwd);
+    const role = roleOf(task, host.services.dirs.cwd);
     for (const warning of role.file?.warnings ?? []) {
       if (!this.warned.has(warning)) host.warn(warning);
       this.warned.add(warning);
@@ -115,7 +115,7 @@ export class SubagentPool {
     });
     agent.history.queue(textBlock(task.prompt));
     onStatus('queued');
-    return this.slots.run(async () => {
+    return this.semaphore.run(async () => {
       onStatus('starting');
       return (await runLoop(agent, turn)).trim() || 'The subagent ended without a report.';
     }, turn.signal);
@@ -126,7 +126,7 @@ export class SubagentPool {
     const controller = turnController();
     const title = `Agent ${id} (${task.agent}): ${oneLine(task.prompt, 60)}`;
     // Checked before anything is shown, so that a wrong name is the call's own error.
-    roleOf(task, this.host.services.place.cwd);
+    roleOf(task, this.host.services.dirs.cwd);
     const live = this.host.transcript.add('tool', { title });
     const delegation: Delegation = {
       title,

@@ -1,9 +1,9 @@
 // Which tools an agent has, which of them are sent in full, and which one a call means.
-import { KiwiError } from '../errors.ts';
-import type { McpServers } from '../extensions/mcp.ts';
+import { KiwiError } from '../base/errors.ts';
+import type { Settings } from '../config/settings-schema.ts';
+import type { McpServers } from '../mcp/servers.ts';
 import type { ToolDefinition } from '../models/model.ts';
 import { namesTool } from '../policy/gate.ts';
-import type { Settings } from '../store/settings-schema.ts';
 import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
 import { builtInTools, findBuiltInTool } from '../tools/index.ts';
 import { namesOf, type Tool } from '../tools/tool.ts';

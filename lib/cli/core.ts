@@ -1,10 +1,10 @@
-import { Host } from '../agent/host.ts';
-import { Session } from '../agent/session.ts';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
+import { Host } from '../core/host.ts';
+import { Session } from '../core/session.ts';
+import { findConversation, listConversations } from '../history/saved.ts';
 import { requireModel } from '../models/provider.ts';
-import { findPlace, type Place } from '../place.ts';
 import type { Event, Link } from '../protocol/messages.ts';
-import { findConversation, listConversations } from '../store/conversations.ts';
 import { recoverCheckpoints } from '../workspace/checkpoints.ts';
 import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
@@ -30,7 +30,7 @@ export interface Surroundings {
   paneOutput(): Promise<string>;
 }
 
-function conversationToResume(options: Options, { project }: Place): string | undefined {
+function conversationToResume(options: Options, { project }: ProjectDirs): string | undefined {
   if (options.resume !== undefined) return findConversation(project, options.resume);
   if (!options.continue) return undefined;
   const [latest] = listConversations(project);
@@ -40,7 +40,7 @@ function conversationToResume(options: Options, { project }: Place): string | un
 }
 
 /** A hidden Neovim that starts when first needed, and again if it has gone. */
-function hiddenNvim(place: Place): { language(): Promise<Language>; close(): Promise<void> } {
+function hiddenNvim(dirs: ProjectDirs): { language(): Promise<Language>; close(): Promise<void> } {
   let started: ReturnType<typeof import('../nvim/hidden.ts').startHiddenNvim> | undefined;
   const forget = (): void => {
     started = undefined;
@@ -48,7 +48,7 @@ function hiddenNvim(place: Place): { language(): Promise<Language>; close(): Pro
   return {
     async language() {
       if (!started) {
-        started = import('../nvim/hidden.ts').then(({ startHiddenNvim }) => startHiddenNvim(place));
+        started = import('../nvim/hidden.ts').then(({ startHiddenNvim }) => startHiddenNvim(dirs));
         started.then(({ closed }) => closed).then(forget, forget);
       }
       return (await started).language;
@@ -62,12 +62,12 @@ export async function startCore(
   options: Options,
   { cwd, interactive, paneOutput }: Surroundings,
 ): Promise<Core> {
-  const place = findPlace(cwd);
-  const { settings, flags } = openSettings(options, place);
+  const dirs = findProjectDirs(cwd);
+  const { settings, flags } = openSettings(options, dirs);
   if (!interactive) requireModel(settings.current);
-  const saved = conversationToResume(options, place);
-  const hidden = hiddenNvim(place);
-  const host = new Host({ place, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language });
+  const saved = conversationToResume(options, dirs);
+  const hidden = hiddenNvim(dirs);
+  const host = new Host({ dirs, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language });
   if (saved) host.resume(saved);
   for (const warning of [...settings.warnings, ...(await recoverCheckpoints())]) host.warn(warning);
   host.startAgentFile();

@@ -1,26 +1,26 @@
+import { findProjectDirs } from '../base/project-dirs.ts';
+import { count } from '../base/text/clip.ts';
+import { showControls } from '../base/text/controls.ts';
+import { redactKeys } from '../config/credentials.ts';
 import { type Check, check } from '../doctor/check.ts';
 import { checkMcp, lookAtSkills } from '../doctor/extensions.ts';
 import { checkPrograms } from '../doctor/programs.ts';
 import { loadSetup, lookAtFiles, lookAtModel, lookAtSandbox, lookAtSearch } from '../doctor/setup.ts';
-import { findPlace } from '../place.ts';
-import { redactKeys } from '../store/credentials.ts';
-import { count } from '../text/clip.ts';
-import { showControls } from '../text/controls.ts';
 import type { Options } from './options.ts';
 
 const COLOURS: Record<Check['status'], number> = { ok: 32, warn: 33, error: 31 };
 
 async function runChecks(options: Options): Promise<Check[]> {
-  const place = findPlace(process.cwd());
-  const { settings, agent, findings } = loadSetup(place, options);
+  const dirs = findProjectDirs(process.cwd());
+  const { settings, agent, findings } = loadSetup(dirs, options);
   const checks = await Promise.all([
     check('Settings', () => findings),
     check('Model', () => lookAtModel(settings)),
     check('Web search', lookAtSearch),
-    check('Files', () => lookAtFiles(place)),
+    check('Files', () => lookAtFiles(dirs)),
     check('Sandbox', () => lookAtSandbox(settings)),
-    check('Skills', () => lookAtSkills(place)),
-    checkMcp(place, agent?.mcpServers ?? {}),
+    check('Skills', () => lookAtSkills(dirs)),
+    checkMcp(dirs, agent?.mcpServers ?? {}),
     ...checkPrograms(),
   ]);
   const safe = (text: string): string => showControls(redactKeys(text));

@@ -1,16 +1,21 @@
 // `kiwi send`, `answer` and `status`: one exchange with a running conversation.
-import { KiwiError, UsageError } from '../errors.ts';
-import { findPlace } from '../place.ts';
+import { KiwiError, UsageError } from '../base/errors.ts';
+import { findProjectDirs } from '../base/project-dirs.ts';
+import { showControls } from '../base/text/controls.ts';
+import { chooseConversation, listingLine, ofProject, refuseKiwiCommand, withId } from '../client/choose.ts';
 import { FRESH_MS } from '../protocol/messages.ts';
 import { deliver, listConversations } from '../protocol/remote.ts';
 import type { Listing } from '../protocol/share.ts';
-import { showControls } from '../text/controls.ts';
+import { type Caller, callerOf, onBehalfOf } from '../tmux/caller.ts';
 import type { Options } from './options.ts';
-import { type Caller, callerOf, onBehalfOf } from './sharing/caller.ts';
-import { chooseConversation, listingLine, ofProject, refuseKiwiCommand, withId } from './sharing/choose.ts';
 
 function meant(caller: Caller, id: string | undefined, usage: string): Promise<Listing> {
-  return chooseConversation({ id, project: findPlace(caller.cwd).project, near: caller.place, usage });
+  return chooseConversation({
+    id,
+    project: findProjectDirs(caller.cwd).project,
+    near: caller.address,
+    usage,
+  });
 }
 
 export async function runSend(text: string, flags: { id?: string }): Promise<number> {
@@ -40,7 +45,7 @@ export async function runAnswer(choice: string, flags: { id?: string; from?: str
 }
 
 export async function runStatus(id: string | undefined, options: Options): Promise<number> {
-  const { project } = findPlace(process.cwd());
+  const { project } = findProjectDirs(process.cwd());
   const running = await listConversations();
   const listings = id ? withId(running, id) : ofProject(running, project);
   if (options.output === 'json') console.log(JSON.stringify(listings.map(record)));

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
-import { explain } from '../agent/turns.ts';
-import { hasCode, UsageError } from '../errors.ts';
-import { redactKeys } from '../store/credentials.ts';
-import { stripControls } from '../text/controls.ts';
+import { hasCode, UsageError } from '../base/errors.ts';
+import { stripControls } from '../base/text/controls.ts';
+import { redactKeys } from '../config/credentials.ts';
+import { explain } from '../core/turns.ts';
 import { runProgram } from './program.ts';
 
 function report(error: unknown): number {

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { findProjectDirs } from '../base/project-dirs.ts';
+import { chooseConversation, joinable, lostFlags, refuseKiwiCommand, several } from '../client/choose.ts';
 import { packageRoot } from '../package.ts';
-import { bindings } from '../pane/bindings.ts';
-import { showsKiwi } from '../pane/mark.ts';
-import { type TmuxPane, type TmuxPlace, tmux, windowPanes } from '../pane/tmux.ts';
-import { findPlace } from '../place.ts';
+import { bindings } from '../tmux/bindings.ts';
+import { onBehalfOf } from '../tmux/caller.ts';
+import { showsKiwi } from '../tmux/mark.ts';
+import { type TmuxAddress, type TmuxPane, tmux, windowPanes } from '../tmux/tmux.ts';
+import { handOver } from './handover.ts';
 import type { Options } from './options.ts';
-import { onBehalfOf } from './sharing/caller.ts';
-import { chooseConversation, joinable, lostFlags, refuseKiwiCommand, several } from './sharing/choose.ts';
-import { handOver } from './sharing/handover.ts';
 
 export interface PaneFlags {
   bindings?: boolean;
@@ -28,38 +28,38 @@ export async function runPane(id: string | undefined, flags: PaneFlags, options:
     return 0;
   }
   refuseKiwiCommand('pane');
-  return onBehalfOf(flags.from, async ({ cwd, place }) => {
-    if (!place)
+  return onBehalfOf(flags.from, async ({ cwd, address }) => {
+    if (!address)
       throw new UsageError(
         '`kiwi pane` opens a tmux split, and this is not tmux. Start tmux, or run `kiwi` here.',
       );
-    const { project } = findPlace(cwd);
-    const panes = await windowPanes(place);
-    if (flags.toggle && panes.some((pane) => pane.id === place.pane && showsKiwi(pane)))
-      return leave(place, panes);
+    const { project } = findProjectDirs(cwd);
+    const panes = await windowPanes(address);
+    if (flags.toggle && panes.some((pane) => pane.id === address.pane && showsKiwi(pane)))
+      return leave(address, panes);
     const open = id || options.resume ? undefined : panes.find((pane) => showsKiwi(pane, project));
     if (open) {
-      await tmux(place, 'select-pane', '-t', open.id);
+      await tmux(address, 'select-pane', '-t', open.id);
       return lostFlags(options);
     }
     const running = id
       ? [await chooseConversation({ id, project, usage: USAGE })]
-      : await joinable(options, project, place);
+      : await joinable(options, project, address);
     if (running.length > 1) throw several(running, USAGE);
     await handOver({ cwd, options, id: running[0]?.status.conversation }, (variables) =>
-      split(place, variables),
+      split(address, variables),
     );
     return undefined;
   });
 }
 
-async function split(place: TmuxPlace, variables: string[]): Promise<void> {
-  const target = ['-t', place.pane];
-  const columns = Number(await tmux(place, 'display-message', '-p', ...target, '#{window_width}'));
+async function split(address: TmuxAddress, variables: string[]): Promise<void> {
+  const target = ['-t', address.pane];
+  const columns = Number(await tmux(address, 'display-message', '-p', ...target, '#{window_width}'));
   const size = Math.min(100, Math.max(40, Math.round(columns * 0.42)));
   const shape = columns > SIDE_BY_SIDE_COLUMNS ? ['-h', '-f', '-l', `${size}`] : ['-v', '-f'];
   await tmux(
-    place,
+    address,
     'split-window',
     ...target,
     ...shape,
@@ -70,9 +70,9 @@ async function split(place: TmuxPlace, variables: string[]): Promise<void> {
 }
 
 /** Goes back to the pane before. Where that is the only other one, zooming it puts Kiwi out of sight. */
-async function leave(place: TmuxPlace, panes: TmuxPane[]): Promise<undefined> {
-  const back = panes.find((pane) => pane.id !== place.pane);
+async function leave(address: TmuxAddress, panes: TmuxPane[]): Promise<undefined> {
+  const back = panes.find((pane) => pane.id !== address.pane);
   if (!back) return;
-  await tmux(place, 'select-pane', '-t', back.id);
-  if (panes.length === 2) await tmux(place, 'resize-pane', '-Z', '-t', back.id);
+  await tmux(address, 'select-pane', '-t', back.id);
+  if (panes.length === 2) await tmux(address, 'resize-pane', '-Z', '-t', back.id);
 }

@@ -1,16 +1,16 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod/mini';
-import { parseInput } from '../agent/calls/call.ts';
+import { parseInput } from '../actions/call.ts';
 import { isListed } from '../agent/toolbox.ts';
-import { KiwiError, messageOf, UsageError } from '../errors.ts';
-import { BuiltInSkills } from '../extensions/skills/built-in.ts';
-import { Skills } from '../extensions/skills.ts';
-import { findPlace, type Place } from '../place.ts';
+import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
+import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
+import { oneLine } from '../base/text/clip.ts';
+import { stripControls } from '../base/text/controls.ts';
+import { isRecord } from '../config/json-file.ts';
 import type { Call, Decision, Effect } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
-import { isRecord } from '../store/json-file.ts';
-import { oneLine } from '../text/clip.ts';
-import { stripControls } from '../text/controls.ts';
+import { BuiltInSkills } from '../skills/built-in.ts';
+import { Skills } from '../skills/skills.ts';
 import { useTool } from '../tools/extensions/use-tool.ts';
 import { findBuiltInTool } from '../tools/index.ts';
 import { namesOf, type Tool } from '../tools/tool.ts';
@@ -43,18 +43,18 @@ const IMMATERIAL = {
   questions: [{ question: 'a' }],
 };
 
-function effectsOf(tool: Tool, input: unknown, place: Place): Effect[] {
+function effectsOf(tool: Tool, input: unknown, dirs: ProjectDirs): Effect[] {
   const filled = isRecord(input) ? { pattern: 'a', ...input, ...IMMATERIAL } : input;
-  return tool.effects(parseInput(tool, filled), place);
+  return tool.effects(parseInput(tool, filled), dirs);
 }
 
-function callOf(name: string, input: unknown, place: Place): Call {
+function callOf(name: string, input: unknown, dirs: ProjectDirs): Call {
   const tool = findBuiltInTool(name);
   if (tool === useTool) {
     const inner = parseInput(useTool, input);
-    return callOf(inner.tool_id, inner.input ?? {}, place);
+    return callOf(inner.tool_id, inner.input ?? {}, dirs);
   }
-  const call = tool ? { names: namesOf(tool), effects: effectsOf(tool, input, place) } : mcpCall(name);
+  const call = tool ? { names: namesOf(tool), effects: effectsOf(tool, input, dirs) } : mcpCall(name);
   if (!call)
     throw new UsageError(`There is no tool "${oneLine(name)}". An MCP tool is written @server/tool.`);
   return call;
@@ -66,15 +66,15 @@ class UncopiedSkills extends BuiltInSkills {
 }
 
 function openCheck(options: Options): Check {
-  const place = findPlace(process.cwd());
-  const { settings, flags } = openSettings(options, place);
+  const dirs = findProjectDirs(process.cwd());
+  const { settings, flags } = openSettings(options, dirs);
   for (const warning of settings.warnings) console.error(`kiwi: ${stripControls(warning)}`);
-  const skillFolders = new Skills(place, new UncopiedSkills()).folders;
+  const skillFolders = new Skills(dirs, new UncopiedSkills()).folders;
   const rules = settings.current;
   return (tool, input) => {
-    const call = callOf(tool, input, place);
+    const call = callOf(tool, input, dirs);
     const switchedOff = new Set(isListed(settings.agent?.tools, call.names) ? [] : call.names.slice(0, 1));
-    return judge(call, { place, mode: rules.mode, flags, rules, switchedOff, skillFolders });
+    return judge(call, { dirs, mode: rules.mode, flags, rules, switchedOff, skillFolders });
   };
 }
 

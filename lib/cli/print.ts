@@ -1,10 +1,10 @@
 // `kiwi -p`: one turn with no interface. It is a frontend like the others, and sees only the protocol.
 import { fstatSync } from 'node:fs';
 import { constants } from 'node:os';
-import { MAX_PROMPT_BYTES } from '../agent/session.ts';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { decode } from '../base/text/codec.ts';
+import { MAX_PROMPT_BYTES } from '../core/session.ts';
 import type { Event, Item, Outcome, Status } from '../protocol/messages.ts';
-import { decode } from '../text/codec.ts';
 import { type Core, startCore } from './core.ts';
 import type { Options } from './options.ts';
 
@@ -124,7 +124,7 @@ export async function runPrint(prompt: string, options: Options): Promise<number
   const piped = await pipedInput(prompt);
   if (!prompt.trim() && !piped)
     throw new UsageError('-p needs a prompt, as in: kiwi -p "explain this project"');
-  const paneOutput = async (): Promise<string> => (await import('../pane/shell-output.ts')).paneOutput();
+  const paneOutput = async (): Promise<string> => (await import('../tmux/shell-output.ts')).paneOutput();
   const core = await startCore(options, { cwd: process.cwd(), interactive: false, paneOutput });
   let leaveEditor: (() => void) | undefined;
   try {

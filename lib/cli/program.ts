@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { version } from '../package.ts';
 import { MODES } from '../protocol/messages.ts';
 import type { Options } from './options.ts';

@@ -1,10 +1,10 @@
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { Seat } from '../client/client.ts';
 import { NvimConnection } from '../nvim/connection.ts';
 import { EventBatcher } from '../protocol/batch.ts';
 import { parseCommand } from '../protocol/commands.ts';
 import type { Core } from './core.ts';
 import type { Options } from './options.ts';
-import { Seat } from './sharing/seat.ts';
 import { endingSignal } from './signals.ts';
 
 /** `kiwi serve --stdio`: the conversation of the Neovim that started this process. */

@@ -1,10 +1,10 @@
-import { UsageError } from '../errors.ts';
-import { findPlace } from '../place.ts';
-import { loadAgent } from '../store/agents.ts';
-import { SettingsStore, saveSetting } from '../store/settings.ts';
-import { isListKey, settingKey, showValue, typedValue } from '../store/settings-keys.ts';
-import { describeSettings } from '../store/settings-schema.ts';
-import { showControls } from '../text/controls.ts';
+import { UsageError } from '../base/errors.ts';
+import { findProjectDirs } from '../base/project-dirs.ts';
+import { showControls } from '../base/text/controls.ts';
+import { loadAgent } from '../config/agents.ts';
+import { SettingsStore, saveSetting } from '../config/settings.ts';
+import { isListKey, settingKey, showValue, typedValue } from '../config/settings-keys.ts';
+import { describeSettings } from '../config/settings-schema.ts';
 import type { Options } from './options.ts';
 
 const USAGE = 'Usage: kiwi settings list | get KEY | set KEY VALUE... | unset KEY';
@@ -21,7 +21,7 @@ export async function runSettings(args: string[], options: Options): Promise<num
 }
 
 function openStore(options: Options): SettingsStore {
-  const store = new SettingsStore(findPlace(process.cwd()));
+  const store = new SettingsStore(findProjectDirs(process.cwd()));
   if (options.agent) store.useAgent(loadAgent(options.agent, process.cwd()));
   for (const warning of [...store.warnings, ...(store.agent?.warnings ?? [])])
     console.error(`kiwi: warning: ${showControls(warning)}`);

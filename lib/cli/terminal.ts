@@ -1,17 +1,17 @@
 // `kiwi` and `kiwi attach`: the pane, in this terminal.
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { findProjectDirs } from '../base/project-dirs.ts';
+import { chooseConversation, refuseKiwiCommand } from '../client/choose.ts';
+import { Seat } from '../client/client.ts';
 import { History, historyPath } from '../pane/input/history.ts';
-import { markPane } from '../pane/mark.ts';
 import { Pane } from '../pane/pane.ts';
 import { Tty } from '../pane/terminal/tty.ts';
-import { tmuxPlace } from '../pane/tmux.ts';
-import { findPlace } from '../place.ts';
 import { plain } from '../protocol/batch.ts';
+import { markPane } from '../tmux/mark.ts';
+import { tmuxAddress } from '../tmux/tmux.ts';
+import { takeOver } from './handover.ts';
+import { NvimFinder } from './nvim-finder.ts';
 import type { Options } from './options.ts';
-import { chooseConversation, refuseKiwiCommand } from './sharing/choose.ts';
-import { takeOver } from './sharing/handover.ts';
-import { Neighbour } from './sharing/neighbour.ts';
-import { Seat } from './sharing/seat.ts';
 import { endingSignal } from './signals.ts';
 
 const HUNG_UP = 129;
@@ -39,8 +39,8 @@ export async function runAttach(id: string | undefined, options: Options): Promi
 }
 
 async function join(seat: Seat, id: string | undefined): Promise<void> {
-  const { project } = findPlace(process.cwd());
-  await seat.join(await chooseConversation({ id, project, near: tmuxPlace(), usage: 'kiwi attach ID' }));
+  const { project } = findProjectDirs(process.cwd());
+  await seat.join(await chooseConversation({ id, project, near: tmuxAddress(), usage: 'kiwi attach ID' }));
 }
 
 async function showPane(
@@ -50,8 +50,8 @@ async function showPane(
 ): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb')
     throw new UsageError('The pane needs a terminal. In a script or a pipe, use `kiwi -p PROMPT`.');
-  const { project } = findPlace(process.cwd());
-  const place = tmuxPlace();
+  const { project } = findProjectDirs(process.cwd());
+  const address = tmuxAddress();
   const tty = new Tty();
   let end = (_outcome: number | Error): void => {};
   const ended = new Promise<number | Error>((resolve) => {
@@ -67,12 +67,12 @@ async function showPane(
   });
   const seat = new Seat(options, {
     receive: (event) => pane.receive(plain(event)),
-    supplyEditor: (core) => Neighbour.supply(core, options),
+    supplyEditor: (core) => NvimFinder.supply(core, options),
   });
   await sit(seat);
   try {
     tty.open({ key: (key) => pane.key(key), redraw: () => pane.redraw(), hangUp: () => end(HUNG_UP) });
-    if (place) await markPane(place, project);
+    if (address) await markPane(address, project);
     await onShown?.();
     const outcome = await ended;
     if (typeof outcome !== 'number') throw outcome;
@@ -80,6 +80,6 @@ async function showPane(
   } finally {
     tty.close();
     pane.close();
-    await Promise.all([seat.close(), place && markPane(place, undefined)]);
+    await Promise.all([seat.close(), address && markPane(address, undefined)]);
   }
 }

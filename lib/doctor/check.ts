@@ -1,4 +1,4 @@
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
 
 /** An `error` stops Kiwi or something that the user set up; a `warn` only costs an optional feature. */
 export interface Check {

@@ -1,20 +1,20 @@
-import type { McpServer } from '../extensions/mcp/server.ts';
-import { McpServers } from '../extensions/mcp.ts';
-import { Skills } from '../extensions/skills.ts';
-import { displayPath, type Place } from '../place.ts';
-import { count } from '../text/clip.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { count } from '../base/text/clip.ts';
+import type { McpServer } from '../mcp/server.ts';
+import { McpServers } from '../mcp/servers.ts';
+import { Skills } from '../skills/skills.ts';
 import { type Check, error, type Finding, ok, warn } from './check.ts';
 
 const MCP_WAIT_MS = 20_000;
 
-export function lookAtSkills(place: Place): Finding[] {
-  const { all, skipped, syncProblem } = new Skills(place);
+export function lookAtSkills(dirs: ProjectDirs): Finding[] {
+  const { all, skipped, syncProblem } = new Skills(dirs);
   const copying = `the built-in skills could not be copied or refreshed: ${syncProblem}`;
   return [
     ok(`${count(all.length, 'skill')} loaded`),
     ...(syncProblem ? [warn(copying, 'They work as they are; mend this to edit or refresh them.')] : []),
     ...skipped.map(({ path, reason }) =>
-      warn(`${displayPath(place, path)} is skipped, as ${reason}`, 'Mend or remove the file.'),
+      warn(`${displayPath(dirs, path)} is skipped, as ${reason}`, 'Mend or remove the file.'),
     ),
   ];
 }
@@ -31,8 +31,8 @@ function lookAtServer({ state, status, notes }: McpServer): Finding {
 }
 
 /** Starts or contacts each server, as a conversation would. */
-export async function checkMcp(place: Place, agentServers: Record<string, unknown>): Promise<Check[]> {
-  const mcp = new McpServers(place, { onNews() {}, onWarning() {} });
+export async function checkMcp(dirs: ProjectDirs, agentServers: Record<string, unknown>): Promise<Check[]> {
+  const mcp = new McpServers(dirs, { onNews() {}, onWarning() {} });
   mcp.start(agentServers);
   await mcp.ready(['*'], MCP_WAIT_MS);
   const checks = mcp.all.map((server) => ({ name: `MCP ${server.name}`, ...lookAtServer(server) }));

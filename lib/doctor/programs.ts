@@ -1,6 +1,6 @@
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
 import { capture } from '../process/capture.ts';
-import { oneLine } from '../text/clip.ts';
 import { astGrepPath } from '../tools/code/ast-grep.ts';
 import { type Check, check, error, type Finding, ok, warn } from './check.ts';
 

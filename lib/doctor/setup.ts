@@ -1,16 +1,16 @@
 // What the user has set up. No model or search service is contacted.
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf } from '../errors.ts';
-import { mcpFile } from '../extensions/mcp/config.ts';
+import { messageOf } from '../base/errors.ts';
+import { configPath, dataPath, statePath } from '../base/folders.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { type AgentFile, loadAgent } from '../config/agents.ts';
+import { credentialsPath, readKey } from '../config/credentials.ts';
+import { configFile, SettingsStore } from '../config/settings.ts';
+import { defaultSettings, type Settings } from '../config/settings-schema.ts';
+import { mcpFile } from '../mcp/config.ts';
 import { endpointOf, hasModel, keyName, requireModel } from '../models/provider.ts';
-import { displayPath, type Place } from '../place.ts';
 import { sandboxFault } from '../process/sandbox.ts';
-import { type AgentFile, loadAgent } from '../store/agents.ts';
-import { credentialsPath, readKey } from '../store/credentials.ts';
-import { configPath, dataPath, statePath } from '../store/folders.ts';
-import { configFile, SettingsStore } from '../store/settings.ts';
-import { defaultSettings, type Settings } from '../store/settings-schema.ts';
 import { error, type Finding, ok, warn } from './check.ts';
 
 export interface Setup {
@@ -20,13 +20,13 @@ export interface Setup {
   findings: Finding[];
 }
 
-export function loadSetup(place: Place, options: { agent?: string; model?: string }): Setup {
+export function loadSetup(dirs: ProjectDirs, options: { agent?: string; model?: string }): Setup {
   try {
-    const store = new SettingsStore(place);
-    if (options.agent) store.useAgent(loadAgent(options.agent, place.cwd));
+    const store = new SettingsStore(dirs);
+    if (options.agent) store.useAgent(loadAgent(options.agent, dirs.cwd));
     if (options.model) store.override('model', options.model);
     const warnings = [...store.warnings, ...(store.agent?.warnings ?? [])];
-    const file = displayPath(place, configFile());
+    const file = displayPath(dirs, configFile());
     const findings = warnings.length
       ? warnings.map((warning) => warn(warning, 'Correct or remove it; kiwi settings list shows the keys.'))
       : [ok(existsSync(configFile()) ? file : `the defaults (there is no ${file})`)];
@@ -79,8 +79,8 @@ function isWritable(folder: string): boolean {
   }
 }
 
-export function lookAtFiles(place: Place): Finding[] {
-  const shown = (path: string): string => displayPath(place, path);
+export function lookAtFiles(dirs: ProjectDirs): Finding[] {
+  const shown = (path: string): string => displayPath(dirs, path);
   const findings = [
     ...[dataPath(), statePath()]
       .filter((folder) => !isWritable(folder))

@@ -1,7 +1,7 @@
 import { Anthropic, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { modelFetch } from '../base/http/fetch.ts';
 import { isClaude, isClaude45 } from './catalog.ts';
 import { explainConnection, explainFailure, type Service } from './failures.ts';
-import { modelFetch } from './fetch.ts';
 import {
   type Block,
   type Endpoint,

@@ -1,5 +1,5 @@
+import type { Settings } from '../config/settings-schema.ts';
 import type { Usage } from '../protocol/messages.ts';
-import type { Settings } from '../store/settings-schema.ts';
 
 /** US dollars per million tokens, in and out. */
 const PRICES: Record<string, [input: number, output: number]> = {

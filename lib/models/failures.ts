@@ -1,6 +1,6 @@
-import { messageOf } from '../errors.ts';
-import { oneLine } from '../text/clip.ts';
-import { retryAfterMs } from './http.ts';
+import { messageOf } from '../base/errors.ts';
+import { retryAfterMs } from '../base/http/http.ts';
+import { oneLine } from '../base/text/clip.ts';
 import { ModelError } from './model.ts';
 
 /** What a server said, in an error response or inside a stream, where there is no status. */

@@ -1,5 +1,5 @@
 // The one streaming interface behind which every provider sits. Blocks are also what the log stores.
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import type { Usage } from '../protocol/messages.ts';
 
 export interface TextBlock {

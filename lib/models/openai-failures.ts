@@ -1,5 +1,5 @@
 import { APIError } from 'openai';
-import { oneLine } from '../text/clip.ts';
+import { oneLine } from '../base/text/clip.ts';
 import { explainConnection, explainFailure } from './failures.ts';
 import { ModelError } from './model.ts';
 

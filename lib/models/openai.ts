@@ -1,6 +1,6 @@
 // Chat completions, as OpenAI, Ollama, llama.cpp, vLLM and OpenRouter speak them.
 import OpenAI from 'openai';
-import { modelFetch } from './fetch.ts';
+import { modelFetch } from '../base/http/fetch.ts';
 import { type Endpoint, ModelError, type Provider } from './model.ts';
 import { chatFailure } from './openai-failures.ts';
 import { ReplyBuilder } from './openai-reply.ts';

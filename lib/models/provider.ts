@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
-import { type KeyName, readKey } from '../store/credentials.ts';
-import type { Settings } from '../store/settings-schema.ts';
+import { UsageError } from '../base/errors.ts';
+import { type KeyName, readKey } from '../config/credentials.ts';
+import type { Settings } from '../config/settings-schema.ts';
 import { anthropicProvider } from './anthropic.ts';
 import type { Endpoint, Provider } from './model.ts';
 

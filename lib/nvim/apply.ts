@@ -1,8 +1,8 @@
 // A change set's way through Neovim: load, take a baseline, compare-and-set, diagnose, unload.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unlessAborted } from '../abort.ts';
-import { KiwiError } from '../errors.ts';
+import { unlessAborted } from '../base/abort.ts';
+import { KiwiError } from '../base/errors.ts';
 import { FILE_EVENT, type FileEvent } from '../workspace/language.ts';
 import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport } from '../workspace/workspace.ts';
 import type { Snapshot } from './buffer-text.ts';

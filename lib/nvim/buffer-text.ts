@@ -1,7 +1,7 @@
 // Between a buffer's lines and options, and the text that its file would hold.
 import { isUtf8 } from 'node:buffer';
-import { KiwiError } from '../errors.ts';
-import { decode, type Encoding, isExact } from '../text/codec.ts';
+import { KiwiError } from '../base/errors.ts';
+import { decode, type Encoding, isExact } from '../base/text/codec.ts';
 import { diffLines } from '../workspace/lines/diff.ts';
 import { checkStorable, encodeFor } from '../workspace/text-file.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { unlessAborted } from '../abort.ts';
-import { KiwiError } from '../errors.ts';
+import { unlessAborted } from '../base/abort.ts';
+import { KiwiError } from '../base/errors.ts';
 import { packageRoot } from '../package.ts';
 import { NvimGone } from './gone.ts';
 

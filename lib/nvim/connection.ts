@@ -3,7 +3,7 @@ import { createConnection } from 'node:net';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 // The package's client wraps this in an API that Kiwi does not use, and lets notifications overtake requests.
 import { Transport } from 'neovim/lib/utils/transport.js';
-import { hasCode, KiwiError, messageOf, UsageError } from '../errors.ts';
+import { hasCode, KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { EditorCalls } from './calls.ts';
 import { NvimGone } from './gone.ts';
 import { type NvimWorkspace, nvimWorkspace } from './workspace.ts';

@@ -1,6 +1,6 @@
 // Files that are not open, and that Neovim reads differently from how they are stored: an autocommand may retab
 // them, say. Writing such a buffer would change bytes outside the edit, so they are changed on disk.
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import { disk } from '../workspace/disk.ts';
 import type { Applied, ApplyOptions, Change } from '../workspace/workspace.ts';
 import type { LoadedBuffer } from './buffers.ts';

@@ -1,4 +1,4 @@
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 
 export class NvimGone extends KiwiError {
   constructor() {

@@ -1,5 +1,5 @@
-import { KiwiError, messageOf } from '../errors.ts';
-import type { Place } from '../place.ts';
+import { KiwiError, messageOf } from '../base/errors.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
 import { childEnvironment, startChild } from '../process/child.ts';
 import type { Language } from '../workspace/language.ts';
 import { NvimConnection } from './connection.ts';
@@ -22,7 +22,7 @@ const ONCE_STARTED = `
 
 /** Starts a headless Neovim with the user's configuration. It follows the disk, and ends with Kiwi. */
 export async function startHiddenNvim(
-  place: Place,
+  dirs: ProjectDirs,
 ): Promise<{ language: Language; closed: Promise<void>; close(): void }> {
   const { NVIM, NVIM_LISTEN_ADDRESS, TMUX, TMUX_PANE, ...env } = childEnvironment();
   // Not started in the project, where 'exrc' would run its .nvim.lua or ask whether to.
@@ -39,7 +39,7 @@ export async function startHiddenNvim(
   }, START_TIMEOUT_MS);
   try {
     await connection.channel();
-    await connection.lua(ONCE_STARTED, place.cwd);
+    await connection.lua(ONCE_STARTED, dirs.cwd);
     const { language } = await connection.workspace();
     return { language, closed: connection.closed, close: () => connection.close() };
   } catch (error) {

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { Command, Diagnostic, WorkspaceEdit } from 'vscode-languageserver-protocol';
-import { unlessAborted } from '../abort.ts';
-import { KiwiError } from '../errors.ts';
+import { unlessAborted } from '../base/abort.ts';
+import { KiwiError } from '../base/errors.ts';
 import { disk } from '../workspace/disk.ts';
 import {
   FILE_EVENT,

@@ -1,5 +1,5 @@
-import { KiwiError } from '../errors.ts';
-import type { Encoding } from '../text/codec.ts';
+import { KiwiError } from '../base/errors.ts';
+import type { Encoding } from '../base/text/codec.ts';
 import { checkFolderWritable, checkWritable } from '../workspace/text-file.ts';
 import type { Change } from '../workspace/workspace.ts';
 import { type BufferEdit, type BufferText, editFor } from './buffer-text.ts';

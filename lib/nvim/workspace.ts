@@ -1,4 +1,4 @@
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import type { Selection } from '../protocol/messages.ts';
 import { disk } from '../workspace/disk.ts';
 import { statOf } from '../workspace/paths.ts';

@@ -1,6 +1,6 @@
+import { count, head } from '../base/text/clip.ts';
+import { stripControls } from '../base/text/controls.ts';
 import type { Item } from '../protocol/messages.ts';
-import { count, head } from '../text/clip.ts';
-import { stripControls } from '../text/controls.ts';
 import { cells, hang, type Row, restyle, shorten, spaces, widthOf } from './draw/cells.ts';
 import { diffSheet, hunksSheet } from './draw/diff.ts';
 import { Markdown } from './draw/markdown.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Command, Event, Request, Status } from '../protocol/messages.ts';
 import { SPINNER_MS } from './chrome.ts';
 import { keyHelp } from './help.ts';

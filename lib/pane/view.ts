@@ -1,5 +1,5 @@
+import { count } from '../base/text/clip.ts';
 import type { Status, Todo } from '../protocol/messages.ts';
-import { count } from '../text/clip.ts';
 import { activityRow, greeting, statusRows, todoRows } from './chrome.ts';
 import { cells, hint, type Row, rule, wrap } from './draw/cells.ts';
 import type { Scroller } from './draw/scroller.ts';

@@ -1,6 +1,6 @@
-import type { Place } from '../place.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
+import type { Rules } from '../config/settings-schema.ts';
 import type { Mode } from '../protocol/messages.ts';
-import type { Rules } from '../store/settings-schema.ts';
 
 /** What a call would do. Paths are absolute, with symlinks not yet resolved. */
 export type Effect =
@@ -34,7 +34,7 @@ export interface Flags {
 
 /** All that a decision depends on, besides the call and where symlinks lead. */
 export interface Policy {
-  place: Place;
+  dirs: ProjectDirs;
   mode: Mode;
   flags: Flags;
   rules: Rules;

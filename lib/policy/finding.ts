@@ -1,5 +1,5 @@
+import { oneLine } from '../base/text/clip.ts';
 import type { Mode } from '../protocol/messages.ts';
-import { oneLine } from '../text/clip.ts';
 import type { Decision, RuleOffer } from './effects.ts';
 
 export type Row = Record<Mode, Decision['decision']>;

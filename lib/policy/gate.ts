@@ -30,7 +30,7 @@ function survey(call: Call, policy: Policy): Survey {
       case 'write':
         return judgePath('write', effect.path);
       case 'command': {
-        const analysis = analyse(effect.command, policy.place);
+        const analysis = analyse(effect.command, policy.dirs);
         result.class = classOf(analysis);
         result.blocked ??= analysis.blocked;
         return analysis.blocked ? [] : commandFindings(effect.command, analysis, judgePath, call, policy);

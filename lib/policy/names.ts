@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { compileRule } from '../store/settings-regex.ts';
+import { compileRule } from '../config/settings-regex.ts';
 
 /** Kiro's agent files use these where Kiwi's settings name a group of tools. */
 const GROUP_SPELLINGS = new Map([

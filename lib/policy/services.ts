@@ -1,4 +1,4 @@
-import { oneLine } from '../text/clip.ts';
+import { oneLine } from '../base/text/clip.ts';
 import type { Call, Effect, Policy, RuleOffer } from './effects.ts';
 import { type Finding, findRule, TABLE } from './finding.ts';
 import { escapeExpression, matchesExpression, matchesWildcard } from './names.ts';

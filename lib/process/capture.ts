@@ -1,4 +1,4 @@
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import { type ChildOptions, startChild } from './child.ts';
 
 const MAX_BYTES = 32 * 1024 * 1024;

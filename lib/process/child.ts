@@ -1,8 +1,8 @@
 // The way to start a program so that it holds no key, cannot open the user's terminal, and ends with Kiwi.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { hasCode, KiwiError } from '../errors.ts';
-import { KEY_NAMES, secretValues } from '../store/credentials.ts';
+import { hasCode, KiwiError } from '../base/errors.ts';
+import { KEY_NAMES, secretValues } from '../config/credentials.ts';
 import { endFamilies, type Family } from './family.ts';
 import { MARK, signalGroup, watchGroup } from './watcher.ts';
 

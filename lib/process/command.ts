@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { redactKeys, secretValues } from '../store/credentials.ts';
+import { redactKeys, secretValues } from '../config/credentials.ts';
 import { type Child, type ChildOptions, startChild } from './child.ts';
 import type { Family } from './family.ts';
 import { Output } from './output.ts';

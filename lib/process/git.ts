@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { KiwiError } from '../errors.ts';
-import type { Place } from '../place.ts';
+import { KiwiError } from '../base/errors.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
 import { capture } from './capture.ts';
 import { commandEnvironment } from './environment.ts';
 
@@ -38,15 +38,15 @@ export interface Repository {
   gitPath(name: string): Promise<string>;
 }
 
-export async function openRepository(place: Place, signal?: AbortSignal): Promise<Repository> {
+export async function openRepository(dirs: ProjectDirs, signal?: AbortSignal): Promise<Repository> {
   const env = { ...commandEnvironment(), ...INERT_ENVIRONMENT };
   const ask = async (...args: string[]): Promise<string> =>
-    (await capture('git', args, { cwd: place.cwd, env, signal })).stdout.toString();
+    (await capture('git', args, { cwd: dirs.cwd, env, signal })).stdout.toString();
   const [top, keys] = await Promise.all([
-    capture('git', ['rev-parse', '--show-toplevel'], { cwd: place.cwd, env, signal }),
+    capture('git', ['rev-parse', '--show-toplevel'], { cwd: dirs.cwd, env, signal }),
     ask('config', '-z', '--name-only', '--get-regexp', '^(filter|hook)\\..*\\.'),
   ]);
-  if (top.code !== 0) throw new KiwiError(`git cannot work in ${place.cwd}: ${top.stderr}`);
+  if (top.code !== 0) throw new KiwiError(`git cannot work in ${dirs.cwd}: ${top.stderr}`);
   const root = top.stdout.toString().replace(/\n$/, '');
   const settings = [...INERT_SETTINGS, ...new Set(fields(keys).flatMap(switchOff))].flatMap((each) => [
     '-c',

@@ -1,5 +1,5 @@
-import { messageOf } from '../errors.ts';
-import { oneLine } from '../text/clip.ts';
+import { messageOf } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
 import type { Command } from './command.ts';
 
 /** A command in the background. */

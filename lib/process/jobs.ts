@@ -1,5 +1,5 @@
-import { KiwiError } from '../errors.ts';
-import type { Place } from '../place.ts';
+import { KiwiError } from '../base/errors.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
 import { Command } from './command.ts';
 import { commandEnvironment } from './environment.ts';
 import { endFamilies, type Family } from './family.ts';
@@ -46,7 +46,7 @@ export function shellLaunch(line: string, confinement: Confinement): Launch {
 
 /** Every command that this Kiwi has running. */
 export class Jobs {
-  readonly #place: Place;
+  readonly #place: ProjectDirs;
   readonly #listener: Listener;
   readonly #sandbox: Sandbox;
   readonly #jobs: Job[] = [];
@@ -55,10 +55,10 @@ export class Jobs {
   readonly #movers = new Set<() => void>();
   #closed = false;
 
-  constructor(place: Place, listener: Listener) {
-    this.#place = place;
+  constructor(dirs: ProjectDirs, listener: Listener) {
+    this.#place = dirs;
     this.#listener = listener;
-    this.#sandbox = new Sandbox(place);
+    this.#sandbox = new Sandbox(dirs);
   }
 
   /** Whether a foreground command is running. */

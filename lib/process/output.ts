@@ -1,8 +1,8 @@
 import { appendFileSync } from 'node:fs';
-import { messageOf } from '../errors.ts';
-import { newSpillPath } from '../store/spill.ts';
-import { head, tail } from '../text/clip.ts';
-import { stripControls } from '../text/controls.ts';
+import { messageOf } from '../base/errors.ts';
+import { newSpillPath } from '../base/spill.ts';
+import { head, tail } from '../base/text/clip.ts';
+import { stripControls } from '../base/text/controls.ts';
 
 // With a few lines about the command, these fit in one tool result.
 const HEAD_LENGTH = 10_000;

@@ -2,9 +2,9 @@
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { KiwiError, messageOf } from '../errors.ts';
-import { isInside, type Place } from '../place.ts';
-import { configPath, dataPath, socketPath, statePath } from '../store/folders.ts';
+import { KiwiError, messageOf } from '../base/errors.ts';
+import { configPath, dataPath, socketPath, statePath } from '../base/folders.ts';
+import { isInside, type ProjectDirs } from '../base/project-dirs.ts';
 import { capture } from './capture.ts';
 
 /** `readOnly` is for `plan` and `explore`, where bubblewrap works; `workspace` refuses to run without it. */
@@ -28,13 +28,13 @@ export async function sandboxFault(): Promise<string | undefined> {
 }
 
 export class Sandbox {
-  readonly #place: Place;
+  readonly #place: ProjectDirs;
   #works = false;
   #tempFolder: string | undefined;
   readonly #covered = new Set<string>();
 
-  constructor(place: Place) {
-    this.#place = place;
+  constructor(dirs: ProjectDirs) {
+    this.#place = dirs;
   }
 
   /** The words to put before a command. */

@@ -1,4 +1,4 @@
-import { tail } from '../text/clip.ts';
+import { tail } from '../base/text/clip.ts';
 import { plainOutput } from './output.ts';
 
 const INTERVAL_MS = 80;

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import type { Command } from './messages.ts';
 
 const indexes = z.optional(z.array(z.int().check(z.nonnegative())));

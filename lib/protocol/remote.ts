@@ -1,7 +1,7 @@
 // The other end of share.ts: finding running conversations, and joining one.
 import { readdir, rm } from 'node:fs/promises';
-import { hasCode, KiwiError } from '../errors.ts';
-import { socketPath } from '../store/folders.ts';
+import { hasCode, KiwiError } from '../base/errors.ts';
+import { socketPath } from '../base/folders.ts';
 import { plain } from './batch.ts';
 import { type Command, type Event, type Link, PROTOCOL_VERSION } from './messages.ts';
 import { type Methods, Rpc } from './rpc.ts';

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { Packr, UnpackrStream } from 'msgpackr';
-import { KiwiError, messageOf } from '../errors.ts';
+import { KiwiError, messageOf } from '../base/errors.ts';
 
 const REQUEST = 0;
 const RESPONSE = 1;

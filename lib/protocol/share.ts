@@ -1,6 +1,6 @@
 // The socket through which other frontends join a conversation.
 import type { Socket } from 'node:net';
-import { socketPath } from '../store/folders.ts';
+import { socketPath } from '../base/folders.ts';
 import { EventBatcher, plain } from './batch.ts';
 import { parseCommand } from './commands.ts';
 import type { Event, Link, Request, Status } from './messages.ts';

@@ -2,9 +2,9 @@ import { agentTools } from './agents/index.ts';
 import { codeTools } from './code/index.ts';
 import { extensionTools } from './extensions/index.ts';
 import { fileTools } from './files/index.ts';
+import { kiwiTools } from './kiwi/index.ts';
 import { lspTools } from './lsp/index.ts';
-import { organiseTools } from './organise/index.ts';
-import { selfTools } from './self/index.ts';
+import { planningTools } from './planning/index.ts';
 import { shellTools } from './shell/index.ts';
 import type { Tool } from './tool.ts';
 import { webTools } from './web/index.ts';
@@ -16,9 +16,9 @@ export const builtInTools: Tool[] = [
   ...shellTools,
   ...webTools,
   ...agentTools,
-  ...organiseTools,
+  ...planningTools,
   ...extensionTools,
-  ...selfTools,
+  ...kiwiTools,
 ];
 
 /** By its name or an alias. */

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
-import type { McpServers } from '../extensions/mcp.ts';
-import type { Skills } from '../extensions/skills.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
+import type { SettingsStore } from '../config/settings.ts';
+import type { Rules } from '../config/settings-schema.ts';
+import type { McpServers } from '../mcp/servers.ts';
 import type { ImageBlock, ToolDefinition } from '../models/model.ts';
-import type { Place } from '../place.ts';
 import type { Decision, Effect } from '../policy/effects.ts';
 import type { Confinement, Jobs } from '../process/jobs.ts';
 import type { Asker } from '../protocol/asker.ts';
 import type { Todo } from '../protocol/messages.ts';
-import type { SettingsStore } from '../store/settings.ts';
-import type { Rules } from '../store/settings-schema.ts';
+import type { Skills } from '../skills/skills.ts';
 import type { Draft } from '../workspace/draft.ts';
 import type { Language } from '../workspace/language.ts';
 import type { SeenFiles } from '../workspace/seen.ts';
@@ -16,7 +16,7 @@ import type { WorkspaceView } from '../workspace/view.ts';
 
 /** What lives as long as Kiwi does, and is shared by tools and slash commands. */
 export interface Services {
-  place: Place;
+  dirs: ProjectDirs;
   settings: SettingsStore;
   jobs: Jobs;
   skills: Skills;
@@ -99,9 +99,9 @@ export interface Tool<Input = unknown> {
    */
   schedule?(input: Input): 'parallel' | 'batch' | 'serial';
   /** One line for the transcript and the approval: "Read src/a.ts". */
-  title(input: Input, place: Place): string;
+  title(input: Input, dirs: ProjectDirs): string;
   /** Pure. What a call stages in the draft is judged as well, once it is known. */
-  effects(input: Input, place: Place): Effect[];
+  effects(input: Input, dirs: ProjectDirs): Effect[];
   /** What an approval shows. By default, the arguments. */
   preview?(input: Input, context: ToolContext): Promise<{ body: string; language?: string }>;
   /** The string field of the input that `e` lets the user change. */

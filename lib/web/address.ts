@@ -3,7 +3,7 @@ import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 
 export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { MIMEType } from 'node:util';
-import { type Decoded, decode } from '../text/codec.ts';
+import { type Decoded, decode } from '../base/text/codec.ts';
 
 /** `data` is text with no sentences: JSON, a feed, a script. */
 export type Kind = 'html' | 'text' | 'data';

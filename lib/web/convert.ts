@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { hasCode, KiwiError } from '../errors.ts';
+import { hasCode, KiwiError } from '../base/errors.ts';
 import { packageRoot } from '../package.ts';
 import type { Converted } from './markdown.ts';
 

@@ -1,6 +1,6 @@
 // The keyless search. DuckDuckGo has no API for it, so this reads its plain "html" and "lite" pages.
 import { parseHTML } from 'linkedom';
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import type { Hit } from './hit.ts';
 import { describeStatus, transfer, withDeadline } from './transfer.ts';
 

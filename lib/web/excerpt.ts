@@ -1,7 +1,7 @@
 // What each mode of web_fetch keeps of a page.
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { count, head } from '../text/clip.ts';
-import { fold, isStopWord } from '../text/terms.ts';
+import { count, head } from '../base/text/clip.ts';
+import { fold, isStopWord } from '../base/text/terms.ts';
 import type { Kind } from './content.ts';
 import { dataUnits, sentencesOf } from './sentences.ts';
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../text/clip.ts';
+import { oneLine } from '../base/text/clip.ts';
 
 /** One search result, from whichever service. */
 export interface Hit {

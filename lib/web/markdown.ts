@@ -1,7 +1,7 @@
 // HTML to Markdown that keeps code blocks, tables and links.
 import { parseHTML } from 'linkedom';
 import TurndownService from 'turndown';
-import { fenced } from '../text/markdown.ts';
+import { fenced } from '../base/text/markdown.ts';
 
 const UNSEEN = 'title, script, style, noscript, template, svg, iframe, select, .headerlink, .linenos';
 const FURNITURE = `nav, footer, aside.sidebar, body > header, body > aside, dialog, [role=navigation],

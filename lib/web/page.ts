@@ -1,8 +1,8 @@
 // Gets a page, from its own server or through the reader.
 import * as z from 'zod/mini';
-import { KiwiError } from '../errors.ts';
-import { type Incoming, proxyFor } from '../models/http.ts';
-import { readKey } from '../store/credentials.ts';
+import { KiwiError } from '../base/errors.ts';
+import { type Incoming, proxyFor } from '../base/http/http.ts';
+import { readKey } from '../config/credentials.ts';
 import type { AddressGuard } from './address.ts';
 import { contentTypeOf, decodePage, type Kind } from './content.ts';
 import { bearer, callService } from './service.ts';

@@ -1,8 +1,8 @@
 // All of web_fetch that is loaded on first use.
 
-import type { Settings } from '../store/settings-schema.ts';
-import { oneLine } from '../text/clip.ts';
-import { wrapLongLines } from '../text/runs.ts';
+import { oneLine } from '../base/text/clip.ts';
+import { wrapLongLines } from '../base/text/runs.ts';
+import type { Settings } from '../config/settings-schema.ts';
 import { AddressGuard } from './address.ts';
 import { convertPage } from './convert.ts';
 import { selective, truncated } from './excerpt.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../errors.ts';
-import { readKey } from '../store/credentials.ts';
-import type { Settings } from '../store/settings-schema.ts';
+import { KiwiError } from '../base/errors.ts';
+import { readKey } from '../config/credentials.ts';
+import type { Settings } from '../config/settings-schema.ts';
 import type { Hit } from './hit.ts';
 import { bearer, callService } from './service.ts';
 

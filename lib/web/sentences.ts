@@ -1,5 +1,5 @@
 // Cuts a page into the units that `selective` counts. Joined again, they are the page.
-import { runsOf } from '../text/runs.ts';
+import { runsOf } from '../base/text/runs.ts';
 
 /** Bounds a unit where no sentence ends, and the segmenter, whose time grows with the square of its input. */
 const MAX_PROSE_LENGTH = 1500;

@@ -1,8 +1,8 @@
 // Calls to the JSON services that the user set up. Their URLs are the user's own, so the address guard does not apply.
 import * as z from 'zod/mini';
-import { KiwiError } from '../errors.ts';
-import type { KeyName } from '../store/credentials.ts';
-import { oneLine } from '../text/clip.ts';
+import { KiwiError } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
+import type { KeyName } from '../config/credentials.ts';
 import {
   describeStatus,
   type TransferOptions,

@@ -3,8 +3,8 @@ import { STATUS_CODES } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { hasCode, KiwiError, messageOf } from '../errors.ts';
-import { type Incoming, type Outgoing, retryAfterMs, send } from '../models/http.ts';
+import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
+import { type Incoming, type Outgoing, retryAfterMs, send } from '../base/http/http.ts';
 import { version } from '../package.ts';
 
 const MAX_BYTES = 10 * 1024 * 1024;

@@ -1,5 +1,5 @@
-import { KiwiError } from '../errors.ts';
-import { oneLine } from '../text/clip.ts';
+import { KiwiError } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
 
 /** The one spelling of a URL that is judged, shown and fetched. `base` is the page that redirected to it. */
 export function webUrl(typed: string, base?: URL): URL {

@@ -1,7 +1,7 @@
 // Compare-and-set until it holds: when a file has moved on, the change is merged with what is there now.
 import { lstatSync, rmSync } from 'node:fs';
-import { KiwiError } from '../errors.ts';
-import { displayPath, type Place } from '../place.ts';
+import { KiwiError } from '../base/errors.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import { describeRanges, mergeTexts } from './lines/merge.ts';
 import { fileError, signatureOf, statOf } from './paths.ts';
 import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport, Workspace } from './workspace.ts';
@@ -9,7 +9,7 @@ import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport, Work
 export interface MergingOptions extends ApplyOptions {
   /** Asked again at each attempt, since the editor may come or go. */
   workspace(): Workspace;
-  place: Place;
+  dirs: ProjectDirs;
 }
 
 export interface Landed {
@@ -52,12 +52,12 @@ export function applyMerging(
 const isOpaque = (change: Change): boolean => change.kind === 'delete' && change.before.opaque === true;
 
 async function applyOnce(changes: Change[], options: MergingOptions): Promise<Applied> {
-  const { save, verbatim, diagnosticsTimeoutMs, hurry, signal, place } = options;
+  const { save, verbatim, diagnosticsTimeoutMs, hurry, signal, dirs } = options;
   const workspace = options.workspace();
   const [opaque, texts] = [changes.filter(isOpaque), changes.filter((change) => !isOpaque(change))];
   for (const change of opaque) {
     if (change.kind === 'delete' && signatureOf(statOf(change.path, lstatSync)) !== change.before.version) {
-      throw conflict(place, change.path, 'was changed after the deletion was proposed');
+      throw conflict(dirs, change.path, 'was changed after the deletion was proposed');
     }
   }
   const applied: Applied =
@@ -80,29 +80,29 @@ function remove(path: string): AppliedFile {
 }
 
 /** `change`, as it applies to what the workspace holds now. */
-async function rebase(change: Change, { workspace, place }: MergingOptions): Promise<Change> {
+async function rebase(change: Change, { workspace, dirs }: MergingOptions): Promise<Change> {
   if (isOpaque(change)) return change;
   const now = await workspace().read(change.path);
   if (change.kind === 'create') {
     if (!now) return change;
     if (now.text === '' || now.text === change.after) return { ...change, kind: 'edit', before: now };
-    throw conflict(place, change.path, 'was created by someone else in the meantime');
+    throw conflict(dirs, change.path, 'was created by someone else in the meantime');
   }
-  if (!now) throw conflict(place, change.path, 'was deleted or moved in the meantime');
+  if (!now) throw conflict(dirs, change.path, 'was deleted or moved in the meantime');
   if (change.kind === 'delete') {
     if (now.text === change.before.text) return { ...change, before: now };
-    throw conflict(place, change.path, 'was changed after the deletion was proposed');
+    throw conflict(dirs, change.path, 'was changed after the deletion was proposed');
   }
   if (change.kind === 'rename' && (statOf(change.to, lstatSync) || (await workspace().read(change.to)))) {
-    throw conflict(place, change.to, 'was created by someone else in the meantime');
+    throw conflict(dirs, change.to, 'was created by someone else in the meantime');
   }
   const { text, conflicts } = mergeTexts(change.before.text, change.after, now.text);
   if (conflicts.length === 0) return { ...change, before: now, after: text };
-  throw conflict(place, change.path, `was changed in the meantime at the same ${describeRanges(conflicts)}`);
+  throw conflict(dirs, change.path, `was changed in the meantime at the same ${describeRanges(conflicts)}`);
 }
 
-function conflict(place: Place, path: string, what: string): KiwiError {
+function conflict(dirs: ProjectDirs, path: string, what: string): KiwiError {
   return new KiwiError(
-    `Conflict: ${displayPath(place, path)} ${what}. Nothing was changed. Read it again, and keep the user's work.`,
+    `Conflict: ${displayPath(dirs, path)} ${what}. Nothing was changed. Read it again, and keep the user's work.`,
   );
 }

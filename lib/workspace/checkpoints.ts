@@ -1,9 +1,9 @@
 // A conversation's folder holds one numbered JSON file per step, and texts/ with each content once, by digest.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasCode, KiwiError, messageOf } from '../errors.ts';
-import { dataPath } from '../store/folders.ts';
-import type { Encoding } from '../text/codec.ts';
+import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
+import { dataPath } from '../base/folders.ts';
+import type { Encoding } from '../base/text/codec.ts';
 import { digest } from './digest.ts';
 import { recoverWrites } from './journal.ts';
 import { entryPath, fileError, realPath, statOf } from './paths.ts';

@@ -1,7 +1,7 @@
-import { messageOf } from '../errors.ts';
-import { displayPath } from '../place.ts';
+import { messageOf } from '../base/errors.ts';
+import { displayPath } from '../base/project-dirs.ts';
+import { withoutBom } from '../base/text/codec.ts';
 import type { FileDiff } from '../protocol/messages.ts';
-import { withoutBom } from '../text/codec.ts';
 import { applyMerging, type Landed, type MergingOptions } from './apply.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import { describeDiagnostics } from './diagnostics.ts';
@@ -36,7 +36,7 @@ const MAX_FORMATTER_LINES = 80;
  * time in this process. A KiwiError says why nothing changed.
  */
 export async function commitChanges(changes: Change[], options: CommitOptions): Promise<Committed> {
-  const { place } = options;
+  const { dirs } = options;
   const checkpoint = options.checkpoints.open(options.turn);
   let landed: Landed;
   try {
@@ -53,13 +53,13 @@ export async function commitChanges(changes: Change[], options: CommitOptions): 
     const final =
       change.kind === 'delete' ? change : { ...change, after: file?.text ?? withoutBom(change.after) };
     const notes = notesOn(changes[index] ?? change, change, final, options);
-    const label = displayPath(place, destinationOf(change));
+    const label = displayPath(dirs, destinationOf(change));
     if (file?.notSaved) notes.push(`${label} is changed in the editor but not saved: ${file.notSaved}`);
     if (file?.warning) {
       notes.push(file.warning);
       warnings.push(file.warning);
     }
-    files.set(change.path, { diff: { ...fileDiff(final, place), path: destinationOf(final) }, notes });
+    files.set(change.path, { diff: { ...fileDiff(final, dirs), path: destinationOf(final) }, notes });
     remember(final, options.seen);
     return final;
   });
@@ -70,7 +70,7 @@ export async function commitChanges(changes: Change[], options: CommitOptions): 
   }
   const changed = new Set(finals.map(destinationOf));
   const mayTell = (path: string): boolean => changed.has(path) || options.mayRead(path);
-  return { files, warnings, ...describeDiagnostics(landed.diagnostics, place, mayTell) };
+  return { files, warnings, ...describeDiagnostics(landed.diagnostics, dirs, mayTell) };
 }
 
 function appliedFileOf(change: Change, files: AppliedFile[]): AppliedFile | undefined {
@@ -80,8 +80,8 @@ function appliedFileOf(change: Change, files: AppliedFile[]): AppliedFile | unde
   );
 }
 
-function notesOn(approved: Change, applied: Change, final: Change, { place }: CommitOptions): string[] {
-  const label = displayPath(place, destinationOf(final));
+function notesOn(approved: Change, applied: Change, final: Change, { dirs }: CommitOptions): string[] {
+  const label = displayPath(dirs, destinationOf(final));
   const notes: string[] = [];
   if (textsOf(approved).before !== textsOf(applied).before) {
     notes.push(`${label} was changed in the meantime on other lines, and the edit was merged with that.`);

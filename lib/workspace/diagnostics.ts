@@ -1,5 +1,5 @@
-import { displayPath, type Place } from '../place.ts';
-import { count, oneLine } from '../text/clip.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { count, oneLine } from '../base/text/clip.ts';
 import type { Diagnostic, DiagnosticReport } from './workspace.ts';
 
 const MAX_LISTED = 20;
@@ -8,7 +8,7 @@ const SEVERITIES: Diagnostic['severity'][] = ['error', 'warning', 'info', 'hint'
 /** What the language servers made of a change: for the model, and in a few words for the transcript. */
 export function describeDiagnostics(
   report: DiagnosticReport | undefined,
-  place: Place,
+  dirs: ProjectDirs,
   mayTell: (path: string) => boolean,
 ): { diagnostics: string; summary?: string } {
   if (!report) return { diagnostics: '' };
@@ -18,7 +18,7 @@ export function describeDiagnostics(
   const told = introduced.filter(({ path }) => mayTell(path));
 
   const lines = told.slice(0, MAX_LISTED).map(({ path, line, severity, message, source }) => {
-    return `${displayPath(place, path)}:${line}: ${severity}: ${oneLine(message, 400)}${source ? ` (${source})` : ''}`;
+    return `${displayPath(dirs, path)}:${line}: ${severity}: ${oneLine(message, 400)}${source ? ` (${source})` : ''}`;
   });
   if (told.length > MAX_LISTED) lines.push(`[... ${told.length - MAX_LISTED} more]`);
   const hidden = introduced.length - told.length;
@@ -26,7 +26,7 @@ export function describeDiagnostics(
   if (introduced.length > 0) lines.unshift('New diagnostics:');
   else if (confirmed.length > 0 && unconfirmed.length === 0) lines.push('No new diagnostics.');
   if (unconfirmed.length > 0) {
-    const names = unconfirmed.slice(0, MAX_LISTED).map((path) => displayPath(place, path));
+    const names = unconfirmed.slice(0, MAX_LISTED).map((path) => displayPath(dirs, path));
     const more = unconfirmed.length > MAX_LISTED ? ' and more' : '';
     lines.push(
       `Diagnostics are unconfirmed for ${names.join(', ')}${more}: the language server did not answer in time.`,

@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { UTF8 } from '../text/codec.ts';
+import { UTF8 } from '../base/text/codec.ts';
 import { digest } from './digest.ts';
 import { writeInPlace } from './journal.ts';
 import { fileError, realPath, statOf } from './paths.ts';

@@ -1,6 +1,6 @@
-import { displayPath, type Place } from '../place.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { clipLine, count } from '../base/text/clip.ts';
 import type { FileDiff, Hunk } from '../protocol/messages.ts';
-import { clipLine, count } from '../text/clip.ts';
 import { diffLines, endOffset } from './lines/diff.ts';
 import { lineStart, nextLineStart, splitLines, withoutEnd } from './lines/split.ts';
 import type { Change } from './workspace.ts';
@@ -20,13 +20,13 @@ export function destinationOf(change: Change): string {
   return change.kind === 'rename' ? change.to : change.path;
 }
 
-export function fileDiff(change: Change, place: Place): FileDiff {
+export function fileDiff(change: Change, dirs: ProjectDirs): FileDiff {
   const { before, after } = textsOf(change);
-  const moved = change.kind === 'rename' ? ` -> ${displayPath(place, change.to)}` : '';
+  const moved = change.kind === 'rename' ? ` -> ${displayPath(dirs, change.to)}` : '';
   return {
     kind: change.kind,
     path: change.path,
-    label: displayPath(place, change.path) + moved,
+    label: displayPath(dirs, change.path) + moved,
     hunks: hunksBetween(before, after),
   };
 }

@@ -4,8 +4,8 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { dirname, join } from 'node:path';
-import { hasCode, messageOf } from '../errors.ts';
-import { dataPath } from '../store/folders.ts';
+import { hasCode, messageOf } from '../base/errors.ts';
+import { dataPath } from '../base/folders.ts';
 import { fileError, statOf } from './paths.ts';
 
 const FORMAT = 1;

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { hasCode, KiwiError, messageOf } from '../errors.ts';
+import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
 
 const MAX_LINKS = 40;
 

@@ -1,6 +1,6 @@
-import { displayPath, type Place } from '../place.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { withoutBom } from '../base/text/codec.ts';
 import type { Proposal, Verdict } from '../protocol/messages.ts';
-import { withoutBom } from '../text/codec.ts';
 import { fileDiff, hunksBetween, textsOf, unified } from './file-diff.ts';
 import { applyEdits, diffLines } from './lines/diff.ts';
 import { adoptLineEnds } from './lines/ends.ts';
@@ -10,10 +10,10 @@ import type { Change } from './workspace.ts';
 const MAX_NOTE_LINES = 200;
 
 /** The whole texts have LF between lines, as a buffer's lines would be joined. */
-export function propose(changes: Change[], place: Place): Proposal[] {
+export function propose(changes: Change[], dirs: ProjectDirs): Proposal[] {
   return changes.map((change) => {
     const { before, after } = textsOf(change);
-    return { ...fileDiff(change, place), before: toLf(before), after: toLf(after) };
+    return { ...fileDiff(change, dirs), before: toLf(before), after: toLf(after) };
   });
 }
 
@@ -27,12 +27,12 @@ interface Outcome {
 export function applyVerdicts(
   changes: Change[],
   verdicts: Verdict[],
-  place: Place,
+  dirs: ProjectDirs,
 ): { changes: Change[]; notes: Map<string, string> } {
   const notes = new Map<string, string>();
   const kept = changes.flatMap((proposed) => {
     const { text, rejected = [] } = verdicts.find(({ path }) => path === proposed.path) ?? {};
-    const label = displayPath(place, proposed.path);
+    const label = displayPath(dirs, proposed.path);
     const { change, note } =
       text === undefined ? withoutHunks(proposed, rejected, label) : rewritten(proposed, text, label);
     if (note) notes.set(proposed.path, note);

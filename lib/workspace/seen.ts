@@ -1,4 +1,4 @@
-import { KiwiError } from '../errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import { digest } from './digest.ts';
 import type { LineRange } from './lines/merge.ts';
 import { realPath, signatureOf, statOf } from './paths.ts';

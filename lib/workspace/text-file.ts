@@ -1,8 +1,8 @@
 // What makes a file on disk one that Kiwi may edit.
 import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { KiwiError } from '../errors.ts';
-import { decode, type Encoding, encode, isExact, UTF8 } from '../text/codec.ts';
+import { KiwiError } from '../base/errors.ts';
+import { decode, type Encoding, encode, isExact, UTF8 } from '../base/text/codec.ts';
 import { fileError, realPath, statOf } from './paths.ts';
 
 export const MAX_EDIT_BYTES = 20 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import type { Place } from '../place.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
 import type { Scope } from './search/scope.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -6,7 +6,7 @@ import type { Workspace } from './workspace.ts';
 export class WorkspaceView {
   constructor(
     readonly source: Workspace,
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly visible: (path: string) => boolean,
   ) {}
 
@@ -18,7 +18,7 @@ export class WorkspaceView {
   /** What a search from `root` covers. `pattern` is a glob; without a slash it matches names at any depth. */
   async scope(root: string, pattern?: string): Promise<Scope> {
     const { Scope } = await import('./search/scope.ts');
-    return new Scope(root, this.place, this.visible, pattern);
+    return new Scope(root, this.dirs, this.visible, pattern);
   }
 
   /** Files below `root`, absolute and sorted, honouring ignore files. `pattern` is as for `scope`. */

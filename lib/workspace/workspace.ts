@@ -1,6 +1,7 @@
 // Where files live: on disk, or in Neovim's buffers. Paths are absolute.
+
+import type { Encoding } from '../base/text/codec.ts';
 import type { Selection } from '../protocol/messages.ts';
-import type { Encoding } from '../text/codec.ts';
 import type { Language } from './language.ts';
 
 export interface Document {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { listConversations } from '../../lib/store/conversations.ts';
+import { listConversations } from '../../lib/history/saved.ts';
 import { call, calls, type Step, say } from '../support/model.ts';
 import { userTextOf } from '../support/model-server.ts';
 import { scratch } from '../support/scratch.ts';

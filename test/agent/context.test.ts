@@ -66,8 +66,8 @@ describe('mentions', () => {
     ['he said "see @a.txt", \'cause @diff isn\'t', [{ path: 'a.txt' }, { name: 'diff' }]],
     ['```\n@a.txt\n```', []],
   ])('%j', (prompt, expected) => {
-    const { place } = scratch({ 'a.txt': '', 'my file.txt': '', 'my shot.png': '', diff: '' });
-    expect(findMentions(prompt, place, ['diff'])).toEqual(expected);
+    const { dirs } = scratch({ 'a.txt': '', 'my file.txt': '', 'my shot.png': '', diff: '' });
+    expect(findMentions(prompt, dirs, ['diff'])).toEqual(expected);
   });
 
   test('files, ranges, images, the diff and the pane are attached', async () => {
@@ -90,7 +90,7 @@ describe('mentions', () => {
   });
 
   test('a prompt of one 2 MB word is scanned', () => {
-    expect(findMentions('x'.repeat(2e6), scratch().place, [])).toEqual([]);
+    expect(findMentions('x'.repeat(2e6), scratch().dirs, [])).toEqual([]);
   });
 
   test('they pass the gate: a secret asks, and a denied file or selection is refused', async () => {

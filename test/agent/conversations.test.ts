@@ -12,8 +12,8 @@ import {
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { listConversations } from '../../lib/store/conversations.ts';
-import { dataPath } from '../../lib/store/folders.ts';
+import { dataPath } from '../../lib/base/folders.ts';
+import { listConversations } from '../../lib/history/saved.ts';
 import { kiwi as runKiwi, turn } from '../support/kiwi.ts';
 import { call, say, startModel } from '../support/model.ts';
 import { kiwiBin, repository, scratch } from '../support/scratch.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { withinLimits } from '../../lib/agent/calls/result.ts';
-import { Transcript } from '../../lib/agent/transcript.ts';
+import { withinLimits } from '../../lib/actions/result.ts';
+import { Transcript } from '../../lib/core/transcript.ts';
 import { turn } from '../support/kiwi.ts';
 import { call, calls, failure, type Step, say } from '../support/model.ts';
 import { TEST_KEY } from '../support/model-server.ts';

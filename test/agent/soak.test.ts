@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { listConversations } from '../../lib/store/conversations.ts';
+import { listConversations } from '../../lib/history/saved.ts';
 import { isAlive } from '../support/commands.ts';
 import { kiwi as runKiwi } from '../support/kiwi.ts';
 import { call, calls, type Step, say, startModel } from '../support/model.ts';

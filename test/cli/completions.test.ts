@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../lib/cli/program.ts';
-import { describeSettings } from '../../lib/store/settings-schema.ts';
+import { describeSettings } from '../../lib/config/settings-schema.ts';
 import { kiwiBin, repository, scratch } from '../support/scratch.ts';
 
 const program = createProgram();

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { configFile } from '../../lib/store/settings.ts';
+import { configFile } from '../../lib/config/settings.ts';
 import { kiwi } from '../support/kiwi.ts';
 import { scratch } from '../support/scratch.ts';
 

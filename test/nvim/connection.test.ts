@@ -2,7 +2,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { pack, unpack } from 'msgpackr';
 import { expect, onTestFinished, test } from 'vitest';
-import { KiwiError } from '../../lib/errors.ts';
+import { KiwiError } from '../../lib/base/errors.ts';
 import { NvimConnection } from '../../lib/nvim/connection.ts';
 import { startNvim } from '../support/nvim.ts';
 import { scratch } from '../support/scratch.ts';

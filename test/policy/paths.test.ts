@@ -130,9 +130,9 @@ test("Kiwi's settings stay guarded when they are links into the project", () => 
 test('a project that is reached through a link is still the project', () => {
   const box = gate();
   box.link('../via', box.project);
-  const place = { cwd: box.path('../via'), project: box.path('../via') };
+  const dirs = { cwd: box.path('../via'), project: box.path('../via') };
   const settings = { write: { allowedPaths: ['./src'] } };
-  expect(box.row(box.writing('../via/src/a.ts'), { place, settings })).toBe('deny allow allow');
+  expect(box.row(box.writing('../via/src/a.ts'), { dirs, settings })).toBe('deny allow allow');
 });
 
 test('skill folders may be read, not changed', () => {

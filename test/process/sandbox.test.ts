@@ -52,7 +52,7 @@ test('workspace: the project and a lasting private temp folder can be written, a
 test("workspace: Kiwi's settings stay read-only when the project is the home folder", async () => {
   const box = scratch();
   box.configure({});
-  const { run } = startJobs({ ...box, place: { cwd: box.home, project: box.home } }, WORKSPACE);
+  const { run } = startJobs({ ...box, dirs: { cwd: box.home, project: box.home } }, WORKSPACE);
   expect((await run('touch ok && touch .config/kiwi/config.json')).output).toMatch(/config\.json.*Read-only/);
 });
 
@@ -89,8 +89,8 @@ test('a confined job is ended like any other', async () => {
 test('without bubblewrap, workspace refuses and plan runs on', async () => {
   const box = scratch();
   vi.stubEnv('PATH', box.home);
-  await expect(new Sandbox(box.place).prefix(WORKSPACE)).rejects.toThrow(
+  await expect(new Sandbox(box.dirs).prefix(WORKSPACE)).rejects.toThrow(
     /Not run.*bubblewrap \(bwrap\) was not found/,
   );
-  expect(await new Sandbox(box.place).prefix(READ_ONLY)).toEqual([]);
+  expect(await new Sandbox(box.dirs).prefix(READ_ONLY)).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { pack } from 'msgpackr';
 import { expect, it, onTestFinished } from 'vitest';
+import { socketPath } from '../../lib/base/folders.ts';
 import { EventBatcher } from '../../lib/protocol/batch.ts';
 import { parseCommand } from '../../lib/protocol/commands.ts';
 import type { Command, Event } from '../../lib/protocol/messages.ts';
@@ -12,7 +13,6 @@ import { deliver, joinConversation, listConversations } from '../../lib/protocol
 import { Rpc } from '../../lib/protocol/rpc.ts';
 import { conversationSocket, share } from '../../lib/protocol/share.ts';
 import { dial } from '../../lib/protocol/sockets.ts';
-import { socketPath } from '../../lib/store/folders.ts';
 import { scratch } from '../support/scratch.ts';
 import { STATUS } from '../support/status.ts';
 

@@ -9,7 +9,7 @@ export const UNCONFINED: Confinement = { readOnly: false, workspace: false };
 export function startJobs(box: Scratch, confinement = UNCONFINED) {
   const news: string[] = [];
   const streamed: string[] = [];
-  const jobs = new Jobs(box.place, { onEnd: (line) => news.push(line), onForegroundChange() {} });
+  const jobs = new Jobs(box.dirs, { onEnd: (line) => news.push(line), onForegroundChange() {} });
   onTestFinished(() => jobs.close());
   const { signal } = new AbortController();
   return {

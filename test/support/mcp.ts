@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { onTestFinished } from 'vitest';
-import { McpServers } from '../../lib/extensions/mcp.ts';
+import { McpServers } from '../../lib/mcp/servers.ts';
 import { buildServer } from './mcp-tools.js';
 import { repository, type Scratch, writeFiles } from './scratch.ts';
 
@@ -65,7 +65,7 @@ export function startServers(box: Scratch, file: unknown, agentServers = {}) {
   box.configure(file, 'mcp.json');
   const news: string[] = [];
   const warnings: string[] = [];
-  const mcp = new McpServers(box.place, {
+  const mcp = new McpServers(box.dirs, {
     onNews: (text) => news.push(text),
     onWarning: (text) => warnings.push(text),
   });

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
+import { defaultSettings } from '../../lib/config/settings-schema.ts';
 import type { Call, Effect, Policy } from '../../lib/policy/effects.ts';
 import { judge } from '../../lib/policy/gate.ts';
-import { defaultSettings } from '../../lib/store/settings-schema.ts';
 import { type Files, scratch } from './scratch.ts';
 
 export interface Setup extends Partial<Omit<Policy, 'rules'>> {
@@ -29,7 +29,7 @@ export function gate(files: Files = {}) {
     for (const [key, section] of Object.entries(settings)) Object.assign(toolsSettings[key], section);
     const rules = { allowedTools, toolsSettings };
     return {
-      place: box.place,
+      dirs: box.dirs,
       mode: 'ask',
       flags: {},
       rules,

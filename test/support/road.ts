@@ -1,5 +1,5 @@
-import { KiwiError } from '../../lib/errors.ts';
-import { SettingsStore } from '../../lib/store/settings.ts';
+import { KiwiError } from '../../lib/base/errors.ts';
+import { SettingsStore } from '../../lib/config/settings.ts';
 import { findBuiltInTool } from '../../lib/tools/index.ts';
 import type { ToolContext, ToolOutput } from '../../lib/tools/tool.ts';
 import { Checkpoints } from '../../lib/workspace/checkpoints.ts';
@@ -15,7 +15,7 @@ import type { Scratch } from './scratch.ts';
 export function road(box: Scratch, workspace: Workspace = disk, overrides: Partial<CommitOptions> = {}) {
   const options: CommitOptions = {
     workspace: () => workspace,
-    place: box.place,
+    dirs: box.dirs,
     checkpoints: new Checkpoints('test'),
     turn: 1,
     seen: new SeenFiles(),
@@ -27,8 +27,8 @@ export function road(box: Scratch, workspace: Workspace = disk, overrides: Parti
   const run = (draft: Draft, name: string, input: unknown) => {
     const tool = findBuiltInTool(name);
     if (!tool) throw new Error(`No tool is called ${name}.`);
-    const view = new WorkspaceView(workspace, box.place, () => true);
-    const context = { ...options, settings: new SettingsStore(box.place), workspace: view, draft };
+    const view = new WorkspaceView(workspace, box.dirs, () => true);
+    const context = { ...options, settings: new SettingsStore(box.dirs), workspace: view, draft };
     return tool.run(tool.schema.parse(input), context as unknown as ToolContext);
   };
   const commit = (draft: Draft) => commitChanges(draft.changes(), { ...options, mayRead: () => true });

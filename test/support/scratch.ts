@@ -37,7 +37,7 @@ export function scratch(files: Files = {}) {
     home,
     env,
     git,
-    place: { cwd: project, project },
+    dirs: { cwd: project, project },
     path: (name: string) => resolve(project, name),
     read: (name: string) => readFileSync(resolve(project, name), 'utf8'),
     write: (more: Files) => writeFiles(project, more),

@@ -3,7 +3,7 @@ import type { Verdict } from '../../lib/protocol/messages.ts';
 import { applyVerdicts, propose } from '../../lib/workspace/proposals.ts';
 import type { Change } from '../../lib/workspace/workspace.ts';
 
-const place = { cwd: '/p', project: '/p' };
+const dirs = { cwd: '/p', project: '/p' };
 const path = '/p/f';
 const document = (text: string) => ({ path, text, version: '1', unsaved: false });
 const edit: Change = {
@@ -14,12 +14,12 @@ const edit: Change = {
 };
 
 function decide(change: Change, verdict: Omit<Verdict, 'path'>) {
-  const { changes, notes } = applyVerdicts([change], [{ path, ...verdict }], place);
+  const { changes, notes } = applyVerdicts([change], [{ path, ...verdict }], dirs);
   return { change: changes[0], note: notes.get(path) };
 }
 
 test('a proposal has LF between its lines', () => {
-  expect(propose([edit], place)).toMatchObject([
+  expect(propose([edit], dirs)).toMatchObject([
     { label: 'f', before: 'a\n1\nb\n2\nc', after: 'A\n1\nB\n2\nC' },
   ]);
 });

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { dataPath } from '../../lib/store/folders.ts';
+import { dataPath } from '../../lib/base/folders.ts';
 import { Checkpoints, recoverCheckpoints } from '../../lib/workspace/checkpoints.ts';
 import { kiwi, turn } from '../support/kiwi.ts';
 import { call, calls, say, startModel } from '../support/model.ts';

@@ -1,12 +1,12 @@
 // The mentions that name something other than a path. Each is a small tool, so that it passes the gate.
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { displayPath, type Place } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import type { Host } from '../../core/host.ts';
 import type { Selection } from '../../protocol/messages.ts';
 import { workingTreeDiff } from '../../tools/shell/git-diff.ts';
 import type { Tool, ToolContext } from '../../tools/tool.ts';
 import type { Editor } from '../../workspace/workspace.ts';
-import type { Host } from '../host.ts';
 
 /** A call to make on the user's behalf. */
 export interface Attachment {
@@ -46,8 +46,11 @@ function editorOf(host: Host): Editor {
   return editor;
 }
 
-export function selectionAttachment({ path, startLine, endLine, text }: Selection, place: Place): Attachment {
-  const name = path ? displayPath(place, path) : 'an unnamed buffer';
+export function selectionAttachment(
+  { path, startLine, endLine, text }: Selection,
+  dirs: ProjectDirs,
+): Attachment {
+  const name = path ? displayPath(dirs, path) : 'an unnamed buffer';
   return attachment(`Selection ${name}:${startLine}-${endLine}`, async () => text, path);
 }
 
@@ -56,10 +59,10 @@ function list<T extends { path: string; line: number }>(
   entries: T[],
   text: (entry: T) => string,
 ): Attachment[] {
-  const lines = async ({ workspace, place }: ToolContext): Promise<string> =>
+  const lines = async ({ workspace, dirs }: ToolContext): Promise<string> =>
     workspace
       .keepVisible(entries)
-      .map((entry) => `${displayPath(place, entry.path)}:${entry.line}: ${text(entry)}`)
+      .map((entry) => `${displayPath(dirs, entry.path)}:${entry.line}: ${text(entry)}`)
       .join('\n') || 'None.';
   return [attachment(title, lines)];
 }
@@ -82,7 +85,7 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
     async attachments(host) {
       const selection = await editorOf(host).selection();
       if (!selection) throw new KiwiError('nothing has been selected');
-      return [selectionAttachment(selection, host.services.place)];
+      return [selectionAttachment(selection, host.services.dirs)];
     },
   },
   diagnostics: {
@@ -103,7 +106,7 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
     attachments: () => [
       attachment(
         'Uncommitted changes',
-        async ({ place, workspace, signal }) => (await workingTreeDiff(place, workspace, signal)) || 'None.',
+        async ({ dirs, workspace, signal }) => (await workingTreeDiff(dirs, workspace, signal)) || 'None.',
       ),
     ],
   },

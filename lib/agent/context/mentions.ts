@@ -1,6 +1,6 @@
 // Finds what a prompt mentions.
 import { existsSync } from 'node:fs';
-import { absolutePath, type Place } from '../../place.ts';
+import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
 
 export type Mentioned = { name: string } | { path: string; startLine?: number; endLine?: number };
 
@@ -12,12 +12,12 @@ const CODE = /```[\s\S]*?```/g;
 /** `names` win over files of the same name, which `@./name` reaches. What names no file is only text. */
 export function findMentions(
   prompt: string,
-  place: Place,
+  dirs: ProjectDirs,
   names: string[],
   unsaved: string[] = [],
 ): Mentioned[] {
   const exists = (typed: string): boolean => {
-    const path = absolutePath(place, typed);
+    const path = absolutePath(dirs, typed);
     return typed !== '' && (existsSync(path) || unsaved.includes(path));
   };
   const resolve = (word: string, marked: boolean): Mentioned | undefined => {

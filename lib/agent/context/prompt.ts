@@ -1,12 +1,13 @@
 // What goes to the model with a prompt: its mentions, where the user is, and what they have changed.
-import { KiwiError } from '../../errors.ts';
-import { displayPath } from '../../place.ts';
+
+import { runAction } from '../../actions/action.ts';
+import { openCall } from '../../actions/call.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { displayPath } from '../../base/project-dirs.ts';
 import type { Selection } from '../../protocol/messages.ts';
 import { findBuiltInTool } from '../../tools/index.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Agent, Turn } from '../agent.ts';
-import { runAction } from '../calls/action.ts';
-import { openCall } from '../calls/call.ts';
 import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
 import { findMentions, type Mentioned } from './mentions.ts';
@@ -55,21 +56,19 @@ async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Prom
 /** Queues each part as soon as it is read: a file counts as seen from then on, even if an interrupt follows. */
 export async function queueContext(agent: Agent, turn: Turn, { typed, selection }: Prompt): Promise<void> {
   const { workspace, services } = agent.host;
-  const { place } = services;
+  const { dirs } = services;
   const note = (text: string): void => agent.history.queue(noteBlock(text));
 
-  const changed = (await agent.seen.changed(workspace)).map((path) => displayPath(place, path));
+  const changed = (await agent.seen.changed(workspace)).map((path) => displayPath(dirs, path));
   if (changed.length)
     note(`Changed since you saw them, so read again before relying on them: ${changed.join(', ')}`);
   const cursor = await workspace.editor?.cursor();
-  const [visible] = cursor
-    ? agent.searchView(['read_file', 'read'], place.project).keepVisible([cursor])
-    : [];
-  if (visible) note(`The user's cursor is at ${displayPath(place, visible.path)}:${visible.line}`);
+  const [visible] = cursor ? agent.searchView(['read_file', 'read'], dirs.project).keepVisible([cursor]) : [];
+  if (visible) note(`The user's cursor is at ${displayPath(dirs, visible.path)}:${visible.line}`);
 
-  if (selection) await attach(agent, turn, selectionAttachment(selection, place));
+  if (selection) await attach(agent, turn, selectionAttachment(selection, dirs));
   const unsaved = typed.includes('@') ? (await workspace.unsaved()).map(({ path }) => path) : [];
-  for (const mention of findMentions(typed, place, Object.keys(NAMED_MENTIONS), unsaved))
+  for (const mention of findMentions(typed, dirs, Object.keys(NAMED_MENTIONS), unsaved))
     if (!(selection && 'name' in mention && mention.name === 'selection'))
       await attachMention(agent, turn, mention);
 }

@@ -1,10 +1,10 @@
-import { messageOf } from '../../errors.ts';
-import { Segment } from '../../pane/segment.ts';
-import { paneOutput } from '../../pane/shell-output.ts';
-import { tmuxPlace } from '../../pane/tmux.ts';
+import { messageOf } from '../../base/errors.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import { type Event, type Item, type Link, PROTOCOL_VERSION } from '../../protocol/messages.ts';
 import { type Listing, type Shared, share } from '../../protocol/share.ts';
-import { oneLine } from '../../text/clip.ts';
+import { Segment } from '../../tmux/segment.ts';
+import { paneOutput } from '../../tmux/shell-output.ts';
+import { tmuxAddress } from '../../tmux/tmux.ts';
 import { type Core, startCore } from '../core.ts';
 import type { Options } from '../options.ts';
 
@@ -22,7 +22,7 @@ export type SupplyEditor = (core: Core) => Promise<EditorSupply>;
 export class Host implements Shared {
   /** Why no other frontend can join, if none can. */
   unshared: string | undefined;
-  private readonly listing = { version: PROTOCOL_VERSION, pid: process.pid, tmux: tmuxPlace() } as Listing;
+  private readonly listing = { version: PROTOCOL_VERSION, pid: process.pid, tmux: tmuxAddress() } as Listing;
   private readonly segment = this.listing.tmux && new Segment(this.listing.tmux);
   private readonly watcher: Link;
   private stopSharing: (() => void) | undefined;

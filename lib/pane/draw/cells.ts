@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { showControls } from '../../text/controls.ts';
+import { showControls } from '../../base/text/controls.ts';
 import { STYLE, type Style, SYMBOL } from './theme.ts';
 
 /** One grapheme on the screen. */

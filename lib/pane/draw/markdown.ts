@@ -1,4 +1,4 @@
-import { stripControls } from '../../text/controls.ts';
+import { stripControls } from '../../base/text/controls.ts';
 import { cells, hang, type Row, rule, spaces } from './cells.ts';
 import { highlight } from './highlight.ts';
 import { inline } from './inline.ts';

@@ -1,4 +1,4 @@
-import { head } from '../../text/clip.ts';
+import { head } from '../../base/text/clip.ts';
 import type { Row } from './cells.ts';
 
 /** Lines that are laid out only when they are on the screen. A line may take any number of rows, or none. */

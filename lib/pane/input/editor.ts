@@ -1,4 +1,4 @@
-import { head, tail } from '../../text/clip.ts';
+import { head, tail } from '../../base/text/clip.ts';
 import { type Cell, cells, graphemes, hang, type Row, spaces } from '../draw/cells.ts';
 import type { Key } from '../terminal/keys.ts';
 

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode, messageOf } from '../../errors.ts';
-import { projectKey, statePath } from '../../store/folders.ts';
+import { hasCode, messageOf } from '../../base/errors.ts';
+import { projectKey, statePath } from '../../base/folders.ts';
 
 const VERSION = 1;
 const KEPT = 500;

@@ -1,5 +1,5 @@
+import { tail } from '../../base/text/clip.ts';
 import type { Command, Event } from '../../protocol/messages.ts';
-import { tail } from '../../text/clip.ts';
 import { cells, type Row, shorten } from '../draw/cells.ts';
 import { STYLE, SYMBOL } from '../draw/theme.ts';
 import type { Key } from '../terminal/keys.ts';

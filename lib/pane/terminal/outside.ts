@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { KiwiError, messageOf } from '../../errors.ts';
+import { KiwiError, messageOf } from '../../base/errors.ts';
 import type { Proposal } from '../../protocol/messages.ts';
 import type { Terminal } from './terminal.ts';
 

@@ -1,6 +1,6 @@
-import { messageOf } from '../../errors.ts';
-import type { Place } from '../../place.ts';
-import { oneLine } from '../../text/clip.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { ProjectDirs } from '../../base/project-dirs.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import type { Analysis } from './analysis.ts';
 import { startingShell } from './shell.ts';
 import { Refusal } from './trace.ts';
@@ -12,24 +12,24 @@ const MAX_BYTES = 100 * 1024;
 const refused = (blocked: string): Analysis => ({ blocked, parts: [], files: [] });
 
 /** What a command line would run, read and write. Runs nothing, and never throws. */
-export function analyse(line: string, place: Place): Analysis {
+export function analyse(line: string, dirs: ProjectDirs): Analysis {
   if (Buffer.byteLength(line) > MAX_BYTES) {
     return refused('the command line is longer than 100 KB; put long text in a file with write_file');
   }
   if (line.includes('\0')) return refused('the command line holds a NUL character, which no shell accepts');
-  const analysis = follow(line, place, []);
+  const analysis = follow(line, dirs, []);
   const unset = !analysis.blocked && /\b(rm|find|rsync)\b/.test(line) ? unsetVariables(line) : [];
   // Only what is blocked comes from this second reading: nothing is allowed because a variable is empty.
-  const blocked = unset.length ? follow(line, place, unset).blocked : undefined;
+  const blocked = unset.length ? follow(line, dirs, unset).blocked : undefined;
   if (!blocked) return analysis;
   const names = oneLine(unset.map((name) => `$${name}`).join(', '));
   return refused(`${blocked} (nothing sets ${names}: variables do not carry over between commands)`);
 }
 
-function follow(line: string, place: Place, unset: string[]): Analysis {
-  const walker = new ScriptWalker(place.project, unset);
+function follow(line: string, dirs: ProjectDirs, unset: string[]): Analysis {
+  const walker = new ScriptWalker(dirs.project, unset);
   try {
-    walker.node(parseScript(line), [startingShell(place.cwd)], {});
+    walker.node(parseScript(line), [startingShell(dirs.cwd)], {});
     return walker.trace.analysis;
   } catch (error) {
     if (error instanceof Refusal) return refused(error.message);

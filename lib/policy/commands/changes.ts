@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { configPath } from '../../store/folders.ts';
+import { configPath } from '../../base/folders.ts';
 import { isFolder } from '../paths/resolve.ts';
 import { expandGlobs } from './globs.ts';
 import { byName, has, leadOf, parseOptions, restOf, valuesOf } from './options.ts';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isInside } from '../../place.ts';
+import { isInside } from '../../base/project-dirs.ts';
 import { isReadOnlyAwsCall } from '../aws.ts';
 import { exists, realPath, withRealPath } from '../paths/resolve.ts';
 import { expandGlobs, globBase } from './globs.ts';

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { compileRule } from '../../store/settings-regex.ts';
+import { compileRule } from '../../config/settings-regex.ts';
 import { escapeExpression } from '../names.ts';
 import { exists } from '../paths/resolve.ts';
 import { type Arg, pathOf } from './shell.ts';

@@ -1,5 +1,5 @@
 // What a command prints, for the few whose output often becomes a path or a script.
-import { findPlace } from '../../place.ts';
+import { findProjectDirs } from '../../base/project-dirs.ts';
 import { readGuard } from '../paths/guarded.ts';
 import { realPath } from '../paths/resolve.ts';
 import { parseFind } from './read-only/expressions.ts';
@@ -50,7 +50,7 @@ export function outputOf(words: Arg[], { shell, stdin }: Scope): Stream {
   if (line === 'cat') return stdin;
   if (line === 'pwd') return { text: shell.cwd };
   if (line === 'git rev-parse --show-toplevel')
-    return { text: shell.cwd && findPlace(realPath(shell.cwd)).project };
+    return { text: shell.cwd && findProjectDirs(realPath(shell.cwd)).project };
   if (printsFoundNames(words, stdin)) return { names: true };
   if (program?.text === 'find') return { trees: wholeTrees(args) };
   if (program?.text !== 'echo' && program?.text !== 'printf') return {};

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { displayPath, isInside } from '../../place.ts';
-import { oneLine } from '../../text/clip.ts';
+import { displayPath, isInside } from '../../base/project-dirs.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import type { Call, Policy } from '../effects.ts';
 import { type Finding, TABLE } from '../finding.ts';
 import { patternFor } from './patterns.ts';
@@ -18,7 +18,7 @@ function folderAround(path: string): string {
 }
 
 export function pathJudge(call: Call, policy: Policy): PathJudge {
-  const { place } = policy;
+  const { dirs } = policy;
   const prepared: Partial<Record<Access, ReturnType<typeof pathRules>>> = {};
   return (access, path) => {
     prepared[access] ??= pathRules(access, call, policy);
@@ -28,10 +28,10 @@ export function pathJudge(call: Call, policy: Policy): PathJudge {
     const remark =
       spellings.find(({ guard }) => guard)?.guard ??
       (spellings.some(({ near }) => !near) ? 'outside the project' : undefined);
-    const notes = [real !== typed && `really ${oneLine(displayPath(place, real), 300)}`, remark].filter(
+    const notes = [real !== typed && `really ${oneLine(displayPath(dirs, real), 300)}`, remark].filter(
       Boolean,
     );
-    const name = oneLine(displayPath(place, typed), 300) + (notes.length ? ` (${notes.join(', ')})` : '');
+    const name = oneLine(displayPath(dirs, typed), 300) + (notes.length ? ` (${notes.join(', ')})` : '');
     return spellings.map(({ path, near, guard, deniedBy, allowedBy }): Finding => {
       const ordinary = near && !guard;
       return {
@@ -43,7 +43,7 @@ export function pathJudge(call: Call, policy: Policy): PathJudge {
         flag: ordinary && access === 'write' ? '--allow-writes' : undefined,
         offer: () => ({
           key: `toolsSettings.${access}.allowedPaths`,
-          values: [patternFor(guard ? path : folderAround(path), place)],
+          values: [patternFor(guard ? path : folderAround(path), dirs)],
         }),
       };
     });

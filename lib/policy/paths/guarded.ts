@@ -1,4 +1,4 @@
-import { isInside } from '../../place.ts';
+import { isInside } from '../../base/project-dirs.ts';
 
 /** Why a path yields only to --yolo or to a rule that names it. */
 export interface Guard {

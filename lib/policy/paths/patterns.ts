@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { displayPath, isInside, type Place } from '../../place.ts';
+import { displayPath, isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import { exists, realPath, withRealPath } from './resolve.ts';
 
 /** Gives the pattern that covers an absolute path, if one does. */
@@ -12,29 +12,29 @@ type Purpose = 'allow' | 'deny';
 export const escapeGlob = (text: string): string => text.replace(/[\\*?[\]{}]/g, '\\$&');
 
 /** Where a pattern starts, and the rest of it. In doubt, a deny rule takes the wider reading. */
-function anchor(pattern: string, place: Place, purpose: Purpose): { starts: string[]; rest: string } {
+function anchor(pattern: string, dirs: ProjectDirs, purpose: Purpose): { starts: string[]; rest: string } {
   const home = /^(~|\$HOME|\$\{HOME\})(\/|$)/.exec(pattern);
   if (home) return { starts: [homedir()], rest: pattern.slice(home[0].length) };
   if (isAbsolute(pattern)) {
     // In a .gitignore, /build is the project's own.
     const inProject = purpose === 'deny' && !exists(`/${pattern.split('/')[1]}`);
-    return { starts: inProject ? ['/', place.project] : ['/'], rest: pattern.slice(1) };
+    return { starts: inProject ? ['/', dirs.project] : ['/'], rest: pattern.slice(1) };
   }
   const rest = /\/.|^\.\.?\/?$/.test(pattern) ? pattern : `**/${pattern}`;
-  if (purpose === 'allow') return { starts: [place.project], rest };
-  return { starts: rest.startsWith('**/') ? ['/'] : [place.project, place.cwd], rest };
+  if (purpose === 'allow') return { starts: [dirs.project], rest };
+  return { starts: rest.startsWith('**/') ? ['/'] : [dirs.project, dirs.cwd], rest };
 }
 
-function compile(pattern: string, place: Place, purpose: Purpose): (path: string) => boolean {
-  const { starts, rest } = anchor(pattern, place, purpose);
+function compile(pattern: string, dirs: ProjectDirs, purpose: Purpose): (path: string) => boolean {
+  const { starts, rest } = anchor(pattern, dirs, purpose);
   const names = rest.split('/').filter(Boolean);
   const firstWild = names.findIndex((name) => /[*?[{]/.test(name.replace(/\\./g, '')));
   const fixed = names.splice(0, firstWild < 0 ? names.length : firstWild).join('/');
   const folders = starts.flatMap((start) => {
     const folder = resolve(start, fixed.replace(/\\(.)/g, '$1'));
     // A link that came with the repository must not carry an allow rule to its target.
-    if (purpose === 'deny' || !isInside(place.project, folder)) return withRealPath(folder);
-    return [folder, realPath(place.project) + folder.slice(place.project.length)];
+    if (purpose === 'deny' || !isInside(dirs.project, folder)) return withRealPath(folder);
+    return [folder, realPath(dirs.project) + folder.slice(dirs.project.length)];
   });
   const bases = [...new Set(folders)].map((folder) => folder.replace(/\/$/, ''));
   // picomatch would read these as a regular expression's, but in a path they are plain characters.
@@ -51,10 +51,10 @@ function compile(pattern: string, place: Place, purpose: Purpose): (path: string
 }
 
 /** For gitignore-like patterns: a folder covers all below it, the last match decides, and `!` takes one back. */
-export function pathMatcher(patterns: readonly string[], place: Place, purpose: Purpose): PathMatcher {
+export function pathMatcher(patterns: readonly string[], dirs: ProjectDirs, purpose: Purpose): PathMatcher {
   const compiled = patterns
     .filter((pattern) => pattern.replace(/^!/, '').trim())
-    .map((pattern) => ({ pattern, covers: compile(pattern.trim().replace(/^!/, ''), place, purpose) }));
+    .map((pattern) => ({ pattern, covers: compile(pattern.trim().replace(/^!/, ''), dirs, purpose) }));
   return (path) => {
     const pattern = compiled.findLast(({ covers }) => covers(path))?.pattern;
     return pattern?.startsWith('!') ? undefined : pattern;
@@ -62,7 +62,7 @@ export function pathMatcher(patterns: readonly string[], place: Place, purpose: 
 }
 
 /** The pattern that means this path and all below it. */
-export function patternFor(path: string, place: Place): string {
-  const project = withRealPath(place.project).find((folder) => isInside(folder, path));
-  return escapeGlob(project ? `./${path.slice(project.length + 1)}` : displayPath(place, path));
+export function patternFor(path: string, dirs: ProjectDirs): string {
+  const project = withRealPath(dirs.project).find((folder) => isInside(folder, path));
+  return escapeGlob(project ? `./${path.slice(project.length + 1)}` : displayPath(dirs, path));
 }

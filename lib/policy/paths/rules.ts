@@ -1,5 +1,5 @@
-import { isInside, type Place } from '../../place.ts';
-import { configPath, dataPath, socketPath, spillPath, statePath } from '../../store/folders.ts';
+import { configPath, dataPath, socketPath, spillPath, statePath } from '../../base/folders.ts';
+import { isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import type { Call, Policy } from '../effects.ts';
 import { nameRule } from '../finding.ts';
 import { type Guard, readGuard, writeGuard } from './guarded.ts';
@@ -18,20 +18,24 @@ export interface Standing {
   guard?: string;
 }
 
-const matchers = new WeakMap<readonly string[], { place: Place; matcher: PathMatcher }>();
+const matchers = new WeakMap<readonly string[], { dirs: ProjectDirs; matcher: PathMatcher }>();
 
-function cachedMatcher(patterns: readonly string[], place: Place, purpose: 'allow' | 'deny'): PathMatcher {
+function cachedMatcher(
+  patterns: readonly string[],
+  dirs: ProjectDirs,
+  purpose: 'allow' | 'deny',
+): PathMatcher {
   if (!patterns.length) return () => undefined;
   const cached = matchers.get(patterns);
-  if (cached?.place === place) return cached.matcher;
-  const matcher = pathMatcher(patterns, place, purpose);
-  matchers.set(patterns, { place, matcher });
+  if (cached?.dirs === dirs) return cached.matcher;
+  const matcher = pathMatcher(patterns, dirs, purpose);
+  matchers.set(patterns, { dirs, matcher });
   return matcher;
 }
 
-function nearFolders(access: Access, { place, skillFolders }: Policy): string[] {
-  if (access === 'write') return withRealPath(place.project);
-  return [place.project, spillPath(), ...skillFolders].flatMap(withRealPath);
+function nearFolders(access: Access, { dirs, skillFolders }: Policy): string[] {
+  if (access === 'write') return withRealPath(dirs.project);
+  return [dirs.project, spillPath(), ...skillFolders].flatMap(withRealPath);
 }
 
 function guardFinder(access: Access): (path: string) => Guard | undefined {
@@ -54,7 +58,7 @@ export function pathRules(access: Access, call: Call, policy: Policy): (path: st
     sections.map((section) => ({
       key: `toolsSettings.${section}.${list}`,
       patterns: toolsSettings[section][list],
-      matcher: cachedMatcher(toolsSettings[section][list], policy.place, purpose),
+      matcher: cachedMatcher(toolsSettings[section][list], policy.dirs, purpose),
     }));
   const denied = lists('deniedPaths', 'deny');
   const allowed = lists('allowedPaths', 'allow');
@@ -74,7 +78,7 @@ export function pathRules(access: Access, call: Call, policy: Policy): (path: st
   function naming(path: string, guard: Guard): string | undefined {
     for (const { key, patterns } of allowed.filter(({ matcher }) => matcher(path))) {
       const pattern = patterns.find((each) => {
-        const covers = pathMatcher([each], policy.place, 'allow');
+        const covers = pathMatcher([each], policy.dirs, 'allow');
         return covers(path) && !covers(guard.disguised);
       });
       if (pattern) return nameRule(key, pattern);

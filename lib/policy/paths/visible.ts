@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isInside } from '../../place.ts';
+import { isInside } from '../../base/project-dirs.ts';
 import type { Call, Policy } from '../effects.ts';
 import { namesTool } from '../names.ts';
 import { pathResolver, withRealPath } from './resolve.ts';
@@ -24,7 +24,7 @@ function visibility(call: Call, policy: Policy): (path: string) => boolean {
   }
 
   return (path) => {
-    const typed = resolve(policy.place.cwd, path);
+    const typed = resolve(policy.dirs.cwd, path);
     if (!passes(typed)) return false;
     const real = resolveLinks(typed);
     return real === typed || passes(real);

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { oneLine } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import { defineTool, described } from '../tool.ts';
 import { subagentsOf } from './task.ts';
 

@@ -1,5 +1,5 @@
-import { displayPath, type Place } from '../../place.ts';
-import { count } from '../../text/clip.ts';
+import { displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { count } from '../../base/text/clip.ts';
 import type { ToolOutput } from '../tool.ts';
 
 export interface Hit {
@@ -16,11 +16,11 @@ interface Listing {
 }
 
 /** One `path:line: text` for each hit, in order of place. */
-export function listHits(hits: Hit[], place: Place, { limit, noun, field }: Listing): ToolOutput {
+export function listHits(hits: Hit[], dirs: ProjectDirs, { limit, noun, field }: Listing): ToolOutput {
   const rows = hits
     .toSorted((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
     .slice(0, limit)
-    .map(({ path, line, text }) => `${displayPath(place, path)}:${line}: ${text}`);
+    .map(({ path, line, text }) => `${displayPath(dirs, path)}:${line}: ${text}`);
   const summary = count(rows.length, ...noun);
   if (hits.length <= limit) return { text: rows.join('\n'), summary };
   return {

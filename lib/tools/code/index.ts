@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { absolutePath } from '../../place.ts';
+import { absolutePath } from '../../base/project-dirs.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import type { Effect } from '../../policy/effects.ts';
-import { oneLine } from '../../text/clip.ts';
 import { labelOf, systemText } from '../files/path-input.ts';
 import { defineTool, described, type Tool } from '../tool.ts';
 
@@ -30,13 +30,13 @@ const code = defineTool({
     'List symbols, or search and rewrite code by its syntax (ast-grep), with no language server. Example: pattern "log($$$ARGS)", replacement "debug($$$ARGS)". Comments and strings never match. To rename a symbol, prefer lsp.',
   schema,
   schedule: ({ operation }) => (operation === 'rewrite' ? 'batch' : 'parallel'),
-  title({ operation, query, pattern, path }, place) {
+  title({ operation, query, pattern, path }, dirs) {
     const verb = { symbols: 'Symbols', search: 'Search code for', rewrite: 'Rewrite' }[operation];
     const subject = oneLine((operation === 'symbols' ? query : pattern) ?? '');
-    return [verb, subject, path && `in ${labelOf(place, path)}`].filter(Boolean).join(' ');
+    return [verb, subject, path && `in ${labelOf(dirs, path)}`].filter(Boolean).join(' ');
   },
-  effects({ operation, path: typed = '.' }, place) {
-    const path = absolutePath(place, typed);
+  effects({ operation, path: typed = '.' }, dirs) {
+    const path = absolutePath(dirs, typed);
     const search: Effect = { kind: 'read', path, search: true };
     return operation === 'rewrite' ? [search, { kind: 'write', path }] : [search];
   },

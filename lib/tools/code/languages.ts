@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 
 /** ast-grep's name for each grammar, and the extensions that it is used for. */
 const EXTENSIONS: Record<string, string[]> = {

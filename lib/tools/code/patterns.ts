@@ -1,6 +1,6 @@
-import { KiwiError } from '../../errors.ts';
-import { displayPath } from '../../place.ts';
-import { count, oneLine } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { displayPath } from '../../base/project-dirs.ts';
+import { count, oneLine } from '../../base/text/clip.ts';
 import { restoreLineEnds } from '../../workspace/lines/ends.ts';
 import { toLf } from '../../workspace/lines/split.ts';
 import type { ToolContext, ToolOutput } from '../tool.ts';
@@ -33,11 +33,11 @@ export async function search(input: CodeInput, context: ToolContext): Promise<To
     return found.push({ path, line: range.start.line + 1, text: oneLine(lines, 300) }) <= MAX_MATCHES;
   });
   if (found.length === 0) return { text: 'No matches.', summary: 'no matches' };
-  return listHits(found, context.place, { limit: MAX_MATCHES, noun: ['match', 'matches'], field: 'pattern' });
+  return listHits(found, context.dirs, { limit: MAX_MATCHES, noun: ['match', 'matches'], field: 'pattern' });
 }
 
 export async function rewrite(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
-  const { place, draft, signal } = context;
+  const { dirs, draft, signal } = context;
   const pattern = patternOf(input);
   const query = { pattern, replacement: replacementOf(input, pattern), signal };
 
@@ -57,7 +57,7 @@ export async function rewrite(input: CodeInput, context: ToolContext): Promise<T
     const { text, made } = replaceOutermost(searched, matches);
     if (text === searched) continue;
     await draft.write(path, restoreLineEnds(before, text));
-    rows.push(`${displayPath(place, path)}: ${count(made, 'place')}`);
+    rows.push(`${displayPath(dirs, path)}: ${count(made, 'place')}`);
     [places, nested] = [places + made, nested + matches.length - made];
   }
   if (rows.length === 0)

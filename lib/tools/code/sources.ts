@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath, displayPath } from '../../place.ts';
-import { decode } from '../../text/codec.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath, displayPath } from '../../base/project-dirs.ts';
+import { decode } from '../../base/text/codec.ts';
 import { realPath, statOf } from '../../workspace/paths.ts';
 import { MAX_EDIT_BYTES } from '../../workspace/text-file.ts';
 import { notFound } from '../files/path-input.ts';
@@ -19,8 +19,8 @@ export interface Source {
 
 /** The files that a call covers, with the text of staged changes and unsaved buffers. */
 export async function findSources(input: CodeInput, context: ToolContext): Promise<Source[]> {
-  const { place, workspace, draft, signal } = context;
-  const root = absolutePath(place, input.path ?? '.');
+  const { dirs, workspace, draft, signal } = context;
+  const root = absolutePath(dirs, input.path ?? '.');
   const wanted = input.language ? findLanguage(input.language) : undefined;
   const pattern = globFor(wanted);
   const scope = await workspace.scope(root, pattern);
@@ -34,7 +34,7 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
     if (change.kind !== 'delete') texts.set(realPath(path), change.after);
     if (scope.covers(path)) paths.add(path);
   }
-  if (paths.size === 0 && !statOf(root)) throw notFound(place, root);
+  if (paths.size === 0 && !statOf(root)) throw notFound(dirs, root);
 
   const sources: Source[] = [];
   for (const path of paths) {
@@ -42,7 +42,7 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
     const language = scope.isFolder ? languageOf(path) : (wanted ?? languageOf(path));
     if (!language) {
       throw new KiwiError(
-        `The language of ${displayPath(place, path)} is unknown. Set language to one of: ${languageNames}.`,
+        `The language of ${displayPath(dirs, path)} is unknown. Set language to one of: ${languageNames}.`,
       );
     }
     const real = texts.size > 0 ? realPath(path) : path;

@@ -1,4 +1,4 @@
-import { oneLine } from '../../text/clip.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import type { ToolContext, ToolOutput } from '../tool.ts';
 import { astGrep } from './ast-grep.ts';
 import { type Hit, listHits } from './hits.ts';
@@ -60,5 +60,5 @@ export async function listSymbols(input: CodeInput, context: ToolContext): Promi
     },
   });
   if (found.length === 0) return { text: 'No symbols found.', summary: 'no symbols' };
-  return listHits(found, context.place, { limit: MAX_SYMBOLS, noun: ['symbol', 'symbols'], field: 'query' });
+  return listHits(found, context.dirs, { limit: MAX_SYMBOLS, noun: ['symbol', 'symbols'], field: 'query' });
 }

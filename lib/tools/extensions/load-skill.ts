@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { skillInstructions } from '../../extensions/skills.ts';
-import { oneLine } from '../../text/clip.ts';
-import { wrapLongLines } from '../../text/runs.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text/clip.ts';
+import { wrapLongLines } from '../../base/text/runs.ts';
+import { skillInstructions } from '../../skills/skills.ts';
 import { defineTool } from '../tool.ts';
 
 export const loadSkill = defineTool({

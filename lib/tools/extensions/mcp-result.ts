@@ -1,8 +1,8 @@
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import { count, oneLine } from '../../base/text/clip.ts';
+import { wrapLongLines } from '../../base/text/runs.ts';
+import { isRecord } from '../../config/json-file.ts';
 import type { ImageBlock } from '../../models/model.ts';
-import { isRecord } from '../../store/json-file.ts';
-import { count, oneLine } from '../../text/clip.ts';
-import { wrapLongLines } from '../../text/runs.ts';
 import { imageBlock, imageFormatOf } from '../files/image.ts';
 import type { ToolOutput } from '../tool.ts';
 

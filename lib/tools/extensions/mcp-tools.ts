@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
-import { KiwiError, messageOf } from '../../errors.ts';
-import type { ListedTool } from '../../extensions/mcp/listing.ts';
-import { mayBelongTo, wireNameOf } from '../../extensions/mcp/names.ts';
-import { withoutProperties } from '../../extensions/mcp/schema.ts';
-import type { McpServer } from '../../extensions/mcp/server.ts';
-import { Variables } from '../../extensions/mcp/variables.ts';
-import type { McpServers } from '../../extensions/mcp.ts';
-import type { Rules } from '../../store/settings-schema.ts';
-import { oneLine } from '../../text/clip.ts';
+import { KiwiError, messageOf } from '../../base/errors.ts';
+import { oneLine } from '../../base/text/clip.ts';
+import type { Rules } from '../../config/settings-schema.ts';
+import type { ListedTool } from '../../mcp/listing.ts';
+import { mayBelongTo, wireNameOf } from '../../mcp/names.ts';
+import { withoutProperties } from '../../mcp/schema.ts';
+import type { McpServer } from '../../mcp/server.ts';
+import type { McpServers } from '../../mcp/servers.ts';
+import { Variables } from '../../mcp/variables.ts';
 import type { Tool, ToolContext, ToolOutput } from '../tool.ts';
 import { outputOf } from './mcp-result.ts';
 

@@ -1,5 +1,5 @@
-import { Ranking } from '../../text/ranking.ts';
-import { queryTerms, termsOf } from '../../text/terms.ts';
+import { Ranking } from '../../base/text/ranking.ts';
+import { queryTerms, termsOf } from '../../base/text/terms.ts';
 import { definitionOf, namesOf, type Tool } from '../tool.ts';
 
 /** Verbs that people and tool authors use for the same act. */

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { unlessAborted } from '../../abort.ts';
-import { KiwiError } from '../../errors.ts';
-import type { McpServers } from '../../extensions/mcp.ts';
-import { count, oneLine } from '../../text/clip.ts';
-import { wrapLongLines } from '../../text/runs.ts';
+import { unlessAborted } from '../../base/abort.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { count, oneLine } from '../../base/text/clip.ts';
+import { wrapLongLines } from '../../base/text/runs.ts';
+import type { McpServers } from '../../mcp/servers.ts';
 import { defineTool, definitionOf, namesOf, type Tool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { findMcpTool, mcpTools } from './mcp-tools.ts';
 

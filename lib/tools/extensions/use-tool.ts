@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import { defineTool } from '../tool.ts';
 
 /** The runner replaces a call of this with a call of the tool that it names, before anything is judged. */

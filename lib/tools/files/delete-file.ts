@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { absolutePath } from '../../place.ts';
+import { absolutePath } from '../../base/project-dirs.ts';
 import { defineTool } from '../tool.ts';
 import { filePath, labelOf } from './path-input.ts';
 
@@ -8,10 +8,10 @@ export const deleteFile = defineTool({
   description: 'Delete one file. Unlike rm, the user can undo it.',
   schema: z.object({ path: filePath }),
   schedule: () => 'batch',
-  title: ({ path }, place) => `Delete ${labelOf(place, path)}`,
-  effects: ({ path }, place) => [{ kind: 'write', path: absolutePath(place, path) }],
-  async run({ path }, { place, draft }) {
-    await draft.delete(absolutePath(place, path));
-    return { text: `Deleted ${labelOf(place, path)}.` };
+  title: ({ path }, dirs) => `Delete ${labelOf(dirs, path)}`,
+  effects: ({ path }, dirs) => [{ kind: 'write', path: absolutePath(dirs, path) }],
+  async run({ path }, { dirs, draft }) {
+    await draft.delete(absolutePath(dirs, path));
+    return { text: `Deleted ${labelOf(dirs, path)}.` };
   },
 });

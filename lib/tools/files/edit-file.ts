@@ -1,16 +1,16 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath, type Place } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { count } from '../../base/text/clip.ts';
 import type { Effect } from '../../policy/effects.ts';
-import { count } from '../../text/clip.ts';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { filePath, labelOf } from './path-input.ts';
 import { type Replacement, replace } from './replace.ts';
 
 const replacement = { old_string: z.string(), new_string: z.string(), replace_all: z.optional(z.boolean()) };
 
-function readAndWrite(place: Place, typed: string): Effect[] {
-  const path = absolutePath(place, typed);
+function readAndWrite(dirs: ProjectDirs, typed: string): Effect[] {
+  const path = absolutePath(dirs, typed);
   return [
     { kind: 'read', path, forEdit: true },
     { kind: 'write', path },
@@ -24,8 +24,8 @@ export const editFile = defineTool({
     'Replace old_string, which must match exactly (indentation too, no line numbers) and only once unless replace_all is set.',
   schema: z.object({ path: filePath, ...replacement }),
   schedule: () => 'batch',
-  title: ({ path }, place) => `Edit ${labelOf(place, path)}`,
-  effects: ({ path }, place) => readAndWrite(place, path),
+  title: ({ path }, dirs) => `Edit ${labelOf(dirs, path)}`,
+  effects: ({ path }, dirs) => readAndWrite(dirs, path),
   run: (input, context) => edit(input.path, [input], context),
 });
 
@@ -35,17 +35,17 @@ export const multiEdit = defineTool({
   description: 'Several edit_file replacements in one file: in order, all or nothing.',
   schema: z.object({ path: filePath, edits: z.array(z.object(replacement)).check(z.minLength(1)) }),
   schedule: () => 'batch',
-  title: ({ path }, place) => `Edit ${labelOf(place, path)}`,
-  effects: ({ path }, place) => readAndWrite(place, path),
+  title: ({ path }, dirs) => `Edit ${labelOf(dirs, path)}`,
+  effects: ({ path }, dirs) => readAndWrite(dirs, path),
   run: ({ path, edits }, context) => edit(path, edits, context),
 });
 
 async function edit(
   typed: string,
   replacements: Replacement[],
-  { place, draft }: ToolContext,
+  { dirs, draft }: ToolContext,
 ): Promise<ToolOutput> {
-  const [path, label] = [absolutePath(place, typed), labelOf(place, typed)];
+  const [path, label] = [absolutePath(dirs, typed), labelOf(dirs, typed)];
   const document = await draft.read(path);
   if (!document)
     throw new KiwiError(`${label} does not exist. Use write_file to create it, or glob to find it.`);

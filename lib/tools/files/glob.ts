@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { absolutePath, displayPath, type Place } from '../../place.ts';
-import { count, oneLine } from '../../text/clip.ts';
+import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { count, oneLine } from '../../base/text/clip.ts';
 import { defineTool, described } from '../tool.ts';
 import { checkFolder, filePath, labelOf, systemText } from './path-input.ts';
 
@@ -17,18 +17,18 @@ export const glob = defineTool({
   description: 'Find files by name, without ignored ones. Prefer this to find in the shell.',
   schema,
   schedule: () => 'parallel',
-  title: ({ pattern, base_path }, place) =>
-    `Glob ${oneLine(pattern)}${base_path ? ` in ${labelOf(place, base_path)}` : ''}`,
-  effects: (input, place) => [{ kind: 'read', path: locate(input, place).root, search: true }],
-  async run(input, { place, workspace, signal }) {
-    const { root, pattern } = locate(input, place);
-    checkFolder(place, root);
+  title: ({ pattern, base_path }, dirs) =>
+    `Glob ${oneLine(pattern)}${base_path ? ` in ${labelOf(dirs, base_path)}` : ''}`,
+  effects: (input, dirs) => [{ kind: 'read', path: locate(input, dirs).root, search: true }],
+  async run(input, { dirs, workspace, signal }) {
+    const { root, pattern } = locate(input, dirs);
+    checkFolder(dirs, root);
     const { paths, cut } = await workspace.files(root, { pattern, limit: MAX_PATHS, signal });
     if (paths.length === 0)
       return { text: 'No files match. Ignored files are left out.', summary: 'no files' };
     const note = cut ? [`[Cut at ${MAX_PATHS} files. Narrow the pattern or base_path.]`] : [];
     return {
-      text: [...paths.map((path) => displayPath(place, path)), ...note].join('\n'),
+      text: [...paths.map((path) => displayPath(dirs, path)), ...note].join('\n'),
       summary: `${cut ? 'over ' : ''}${count(paths.length, 'file')}`,
     };
   },
@@ -37,13 +37,13 @@ export const glob = defineTool({
 /** A pattern that starts outside the base, with `/`, `~/` or `../`, is searched and judged from where it leads. */
 function locate(
   { pattern, base_path = '.' }: z.infer<typeof schema>,
-  place: Place,
+  dirs: ProjectDirs,
 ): { root: string; pattern: string } {
-  const base = absolutePath(place, base_path);
+  const base = absolutePath(dirs, base_path);
   const folders = /^(?=\/|~\/|\.\.\/)(?:[^*?[{(!/]*\/)+/.exec(pattern)?.[0];
   if (!folders) return { root: base, pattern };
   return {
-    root: absolutePath({ ...place, cwd: base }, folders),
+    root: absolutePath({ ...dirs, cwd: base }, folders),
     pattern: `./${pattern.slice(folders.length) || '*'}`,
   };
 }

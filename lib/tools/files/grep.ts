@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { absolutePath, displayPath, type Place } from '../../place.ts';
-import { count, head, oneLine, tail } from '../../text/clip.ts';
+import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { count, head, oneLine, tail } from '../../base/text/clip.ts';
 import { statOf } from '../../workspace/paths.ts';
 import { type FoundLine, findLines } from '../../workspace/search/lines.ts';
 import { defineTool, described } from '../tool.ts';
@@ -25,10 +25,10 @@ export const grep = defineTool({
     context: z.optional(described(z.int().check(z.gte(0)), 'Lines around each match')),
   }),
   schedule: () => 'parallel',
-  title: ({ pattern, path }, place) => `Grep ${oneLine(pattern)}${path ? ` in ${labelOf(place, path)}` : ''}`,
-  effects: ({ path = '.' }, place) => [{ kind: 'read', path: absolutePath(place, path), search: true }],
-  async run(input, { place, workspace, signal }) {
-    const root = absolutePath(place, input.path ?? '.');
+  title: ({ pattern, path }, dirs) => `Grep ${oneLine(pattern)}${path ? ` in ${labelOf(dirs, path)}` : ''}`,
+  effects: ({ path = '.' }, dirs) => [{ kind: 'read', path: absolutePath(dirs, path), search: true }],
+  async run(input, { dirs, workspace, signal }) {
+    const root = absolutePath(dirs, input.path ?? '.');
     const [limit, context] = [
       Math.min(input.max_results ?? 50, MAX_RESULTS),
       Math.min(input.context ?? 0, MAX_CONTEXT),
@@ -45,14 +45,14 @@ export const grep = defineTool({
       },
     );
     if (lines.length === 0) {
-      if (!statOf(root) && !(await workspace.source.read(root))) throw notFound(place, root);
+      if (!statOf(root) && !(await workspace.source.read(root))) throw notFound(dirs, root);
       return { text: 'No matches. Ignored and binary files are left out.', summary: 'no matches' };
     }
     const rows = lines.flatMap((found, index) => {
       const previous = lines[index - 1];
       const isApart =
         context > 0 && previous && (previous.path !== found.path || previous.line + 1 < found.line);
-      return [...(isApart ? ['--'] : []), row(found, place)];
+      return [...(isApart ? ['--'] : []), row(found, dirs)];
     });
     const matches = count(lines.filter(({ column }) => column !== undefined).length, 'match', 'matches');
     if (cut) rows.push(`[Cut at ${matches}; there are more. Narrow the search, or raise max_results.]`);
@@ -60,9 +60,9 @@ export const grep = defineTool({
   },
 });
 
-function row({ path, line, text, column }: FoundLine, place: Place): string {
+function row({ path, line, text, column }: FoundLine, dirs: ProjectDirs): string {
   const mark = column === undefined ? '-' : ':';
-  return `${displayPath(place, path)}${mark}${line}${mark}${excerpt(text, column ?? 0)}`;
+  return `${displayPath(dirs, path)}${mark}${line}${mark}${excerpt(text, column ?? 0)}`;
 }
 
 function excerpt(text: string, column: number): string {

@@ -1,4 +1,4 @@
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import type { ImageBlock } from '../../models/model.ts';
 import { readBytes } from '../../workspace/text-file.ts';
 import type { ToolOutput } from '../tool.ts';

@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync, readlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
-import { absolutePath, displayPath } from '../../place.ts';
-import { count } from '../../text/clip.ts';
+import { absolutePath, displayPath } from '../../base/project-dirs.ts';
+import { count } from '../../base/text/clip.ts';
 import { fileError } from '../../workspace/paths.ts';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { checkFolder, labelOf, systemText } from './path-input.ts';
@@ -16,10 +16,10 @@ export const ls = defineTool({
   description: 'List a folder (default: the current one), without ignored files.',
   schema: z.object({ path: z.optional(systemText), recursive: z.optional(z.boolean()) }),
   schedule: () => 'parallel',
-  title: ({ path }, place) => `List ${labelOf(place, path)}`,
-  effects: ({ path = '.' }, place) => [{ kind: 'read', path: absolutePath(place, path), search: true }],
+  title: ({ path }, dirs) => `List ${labelOf(dirs, path)}`,
+  effects: ({ path = '.' }, dirs) => [{ kind: 'read', path: absolutePath(dirs, path), search: true }],
   run: ({ path = '.', recursive = false }, context) =>
-    listFolder(absolutePath(context.place, path), recursive, context),
+    listFolder(absolutePath(context.dirs, path), recursive, context),
 });
 
 export async function listFolder(
@@ -27,11 +27,11 @@ export async function listFolder(
   recursive: boolean,
   context: ToolContext,
 ): Promise<ToolOutput> {
-  checkFolder(context.place, folder);
+  checkFolder(context.dirs, folder);
   const { names, cut } = await (recursive ? filesBelow : entriesOf)(folder, context);
   if (names.length === 0) {
     return {
-      text: `${displayPath(context.place, folder)} is empty, or all in it is ignored.`,
+      text: `${displayPath(context.dirs, folder)} is empty, or all in it is ignored.`,
       summary: 'empty',
     };
   }

@@ -1,5 +1,5 @@
 // When old_string is not found: what the file has instead, so that the next try is right.
-import { clipLine, count, head } from '../../text/clip.ts';
+import { clipLine, count, head } from '../../base/text/clip.ts';
 
 const MAX_SHOWN_LINES = 30;
 const COMPARED_LENGTH = 300;

@@ -1,5 +1,5 @@
-import { KiwiError } from '../../errors.ts';
-import { clipLine, count } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { clipLine, count } from '../../base/text/clip.ts';
 
 export const RESULT_LIMIT = 100_000;
 /** Left for the notes below the lines. */

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath, displayPath, type Place } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { statOf } from '../../workspace/paths.ts';
 
 /** Text that is handed to the system, which cannot take a zero character. */
@@ -11,16 +11,16 @@ export const systemText = z
 export const filePath = systemText.check(z.refine((path) => path !== '', 'must not be empty'));
 
 /** How a typed path is shown in titles and results. */
-export function labelOf(place: Place, typed = '.'): string {
-  return displayPath(place, absolutePath(place, typed));
+export function labelOf(dirs: ProjectDirs, typed = '.'): string {
+  return displayPath(dirs, absolutePath(dirs, typed));
 }
 
-export function notFound(place: Place, path: string): KiwiError {
-  return new KiwiError(`${displayPath(place, path)} does not exist. Use glob to find the right path.`);
+export function notFound(dirs: ProjectDirs, path: string): KiwiError {
+  return new KiwiError(`${displayPath(dirs, path)} does not exist. Use glob to find the right path.`);
 }
 
-export function checkFolder(place: Place, path: string): void {
+export function checkFolder(dirs: ProjectDirs, path: string): void {
   const stats = statOf(path);
-  if (!stats) throw notFound(place, path);
-  if (!stats.isDirectory()) throw new KiwiError(`${displayPath(place, path)} is a file, not a folder.`);
+  if (!stats) throw notFound(dirs, path);
+  if (!stats.isDirectory()) throw new KiwiError(`${displayPath(dirs, path)} is a file, not a folder.`);
 }

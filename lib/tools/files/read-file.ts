@@ -1,8 +1,8 @@
 import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath, displayPath } from '../../place.ts';
-import { decode, decodeChunks, isExact } from '../../text/codec.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath, displayPath } from '../../base/project-dirs.ts';
+import { decode, decodeChunks, isExact } from '../../base/text/codec.ts';
 import { fileError, statOf } from '../../workspace/paths.ts';
 import { checkRegular, MAX_EDIT_BYTES, readBytes } from '../../workspace/text-file.ts';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
@@ -23,12 +23,12 @@ export const readFile = defineTool({
   schema: z.object({ path: filePath, start_line: lineNumber, end_line: lineNumber }),
   resultLimit: RESULT_LIMIT,
   schedule: () => 'parallel',
-  title: ({ path, start_line, end_line }, place) =>
-    `Read ${labelOf(place, path)}${start_line || end_line ? `:${start_line ?? 1}-${end_line ?? ''}` : ''}`,
-  effects: ({ path }, place) => [{ kind: 'read', path: absolutePath(place, path) }],
+  title: ({ path, start_line, end_line }, dirs) =>
+    `Read ${labelOf(dirs, path)}${start_line || end_line ? `:${start_line ?? 1}-${end_line ?? ''}` : ''}`,
+  effects: ({ path }, dirs) => [{ kind: 'read', path: absolutePath(dirs, path) }],
   async run({ path: typed, start_line: first = 1, end_line: last = Infinity }, context) {
     if (last < first) throw new KiwiError(`end_line ${last} is before start_line ${first}.`);
-    const [path, label] = [absolutePath(context.place, typed), labelOf(context.place, typed)];
+    const [path, label] = [absolutePath(context.dirs, typed), labelOf(context.dirs, typed)];
     const page = new Page(first, last, context.settings.current.maxFileReadLines);
     const stats = statOf(path);
     if (stats?.isDirectory()) return listFolder(path, false, context);
@@ -59,12 +59,12 @@ function readHead(path: string): Buffer {
 async function readText(
   path: string,
   page: Page,
-  { place, workspace, seen }: ToolContext,
+  { dirs, workspace, seen }: ToolContext,
 ): Promise<ToolOutput> {
   const document = await workspace.source.read(path).catch((error) => readUneditable(path, error));
-  if (!document) throw notFound(place, path);
+  if (!document) throw notFound(dirs, path);
   page.feed(document.text);
-  const { text, summary } = page.finish(displayPath(place, path), true);
+  const { text, summary } = page.finish(displayPath(dirs, path), true);
   if ('note' in document) return { text: `${text}\n[${document.note}]`, summary };
   seen.record(path, document.text, { first: page.first, last: page.hasMore ? page.last : Infinity });
   if (!document.unsaved) return { text, summary };
@@ -87,9 +87,9 @@ async function readLarge(
   path: string,
   head: Buffer,
   page: Page,
-  { place, signal }: ToolContext,
+  { dirs, signal }: ToolContext,
 ): Promise<ToolOutput> {
-  const label = displayPath(place, path);
+  const label = displayPath(dirs, path);
   // Up to a line's end, so that the sample does not stop inside a character.
   const { encoding, binary } = await decode(head.subarray(0, head.lastIndexOf('\n') + 1 || undefined));
   if (binary) throw new KiwiError(`${label} is a binary file: it holds zero bytes, so it is not text.`);

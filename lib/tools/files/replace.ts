@@ -1,4 +1,4 @@
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import { restoreLineEnds } from '../../workspace/lines/ends.ts';
 import { countNewlines, toLf, withoutEnd } from '../../workspace/lines/split.ts';
 import { MAX_EDIT_BYTES } from '../../workspace/text-file.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath } from '../../place.ts';
-import { withoutBom } from '../../text/codec.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath } from '../../base/project-dirs.ts';
+import { withoutBom } from '../../base/text/codec.ts';
 import { adoptLineEnds } from '../../workspace/lines/ends.ts';
 import { defineTool } from '../tool.ts';
 import { filePath, labelOf } from './path-input.ts';
@@ -13,10 +13,10 @@ export const writeFile = defineTool({
     'Create a file, with its folders, or replace one that you have read whole. To change part of a file use edit_file.',
   schema: z.object({ path: filePath, content: z.string() }),
   schedule: () => 'batch',
-  title: ({ path }, place) => `Write ${labelOf(place, path)}`,
-  effects: ({ path }, place) => [{ kind: 'write', path: absolutePath(place, path) }],
-  async run(input, { place, draft, seen }) {
-    const [path, label] = [absolutePath(place, input.path), labelOf(place, input.path)];
+  title: ({ path }, dirs) => `Write ${labelOf(dirs, path)}`,
+  effects: ({ path }, dirs) => [{ kind: 'write', path: absolutePath(dirs, path) }],
+  async run(input, { dirs, draft, seen }) {
+    const [path, label] = [absolutePath(dirs, input.path), labelOf(dirs, input.path)];
     if (input.path.endsWith('/'))
       throw new KiwiError(`${input.path} names a folder. Give the path of a file.`);
     const original = await draft.original(path);

@@ -1,6 +1,6 @@
 import type { CodeAction, Command, Diagnostic, WorkspaceEdit } from 'vscode-languageserver-protocol';
-import { KiwiError } from '../../errors.ts';
-import { count } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { count } from '../../base/text/clip.ts';
 import type { Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
 import { askForSteps, type Step, stage, stepsOf } from './edits.ts';

@@ -1,5 +1,5 @@
-import { KiwiError } from '../../errors.ts';
-import { absolutePath, isInside } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath, isInside } from '../../base/project-dirs.ts';
 import { statOf } from '../../workspace/paths.ts';
 import type { Diagnostic } from '../../workspace/workspace.ts';
 import type { ToolOutput } from '../tool.ts';
@@ -8,7 +8,7 @@ import { type Inquiry, noServer, openFile, shown } from './inquiry.ts';
 
 export async function diagnostics(inquiry: Inquiry): Promise<ToolOutput> {
   const { input, context } = inquiry;
-  const path = absolutePath(context.place, input.path ?? context.place.project);
+  const path = absolutePath(context.dirs, input.path ?? context.dirs.project);
   const found = statOf(path)?.isDirectory() ? await ofOpenFiles(inquiry, path) : await ofFile(inquiry);
   const hits = found.map(({ path, line, severity, message, source }): Hit => {
     return {

@@ -6,7 +6,7 @@ import type {
   TextEdit,
   WorkspaceEdit,
 } from 'vscode-languageserver-protocol';
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import type { ServedFile, Server } from '../../workspace/language.ts';
 import { adoptLineEnds } from '../../workspace/lines/ends.ts';
 import { toLf } from '../../workspace/lines/split.ts';

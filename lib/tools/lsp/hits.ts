@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import type { Location, LocationLink, Range } from 'vscode-languageserver-protocol';
-import { clipLine, count } from '../../text/clip.ts';
+import { clipLine, count } from '../../base/text/clip.ts';
 import { splitLines } from '../../workspace/lines/split.ts';
 import type { ToolOutput } from '../tool.ts';
 import { type Inquiry, shown } from './inquiry.ts';

@@ -1,6 +1,6 @@
-import { absolutePath, displayPath } from '../../place.ts';
+import { absolutePath, displayPath } from '../../base/project-dirs.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import type { Effect } from '../../policy/effects.ts';
-import { oneLine } from '../../text/clip.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { changesFiles, destination, type Input, schema } from './input.ts';
 
@@ -29,20 +29,20 @@ const lsp = defineTool({
     'code_action lists fixes at a line; action applies one by title.',
   schema,
   schedule: (input) => (changesFiles(input) ? 'serial' : 'parallel'),
-  title({ operation, path, line, symbol, query, new_name, action }, place) {
-    const file = path && displayPath(place, absolutePath(place, path)) + (line ? `:${line}` : '');
+  title({ operation, path, line, symbol, query, new_name, action }, dirs) {
+    const file = path && displayPath(dirs, absolutePath(dirs, path)) + (line ? `:${line}` : '');
     const subject = action ?? symbol ?? query;
     const to = new_name && `to ${new_name}`;
     const words = [TITLES[operation], ...(subject ? [subject, to, file && `in ${file}`] : [file, to])];
     return oneLine(words.filter(Boolean).join(' '), 160);
   },
-  effects(input, place) {
-    if (!input.path) return [{ kind: 'read', path: place.project, search: true }];
-    const path = absolutePath(place, input.path);
+  effects(input, dirs) {
+    if (!input.path) return [{ kind: 'read', path: dirs.project, search: true }];
+    const path = absolutePath(dirs, input.path);
     const effects: Effect[] = [{ kind: 'read', path }];
     if (changesFiles(input)) effects.push({ kind: 'write', path });
     if (input.operation === 'rename_file' && input.new_name) {
-      effects.push({ kind: 'write', path: destination(place, path, input.new_name) });
+      effects.push({ kind: 'write', path: destination(dirs, path, input.new_name) });
     }
     return effects;
   },

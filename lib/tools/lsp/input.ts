@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { absolutePath, type Place } from '../../place.ts';
+import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
 
 export const schema = z.object({
   operation: z.enum([
@@ -36,6 +36,6 @@ export function changesFiles({ operation, action }: Input): boolean {
 }
 
 /** Where rename_file moves `path`. A bare name stays in the same folder. */
-export function destination(place: Place, path: string, newName: string): string {
-  return newName.includes('/') ? absolutePath(place, newName) : join(dirname(path), newName);
+export function destination(dirs: ProjectDirs, path: string, newName: string): string {
+  return newName.includes('/') ? absolutePath(dirs, newName) : join(dirname(path), newName);
 }

@@ -1,7 +1,7 @@
 // What every operation shares: its file, that file's servers, and asking them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KiwiError, messageOf } from '../../errors.ts';
-import { absolutePath, displayPath } from '../../place.ts';
+import { KiwiError, messageOf } from '../../base/errors.ts';
+import { absolutePath, displayPath } from '../../base/project-dirs.ts';
 import type { Language, LanguageSession, ServedFile, Server } from '../../workspace/language.ts';
 import type { ToolContext } from '../tool.ts';
 import type { Input } from './input.ts';
@@ -31,7 +31,7 @@ export function required<Key extends keyof Input>({ input }: Inquiry, key: Key):
 }
 
 export function shown({ context }: Inquiry, path: string): string {
-  return displayPath(context.place, path);
+  return displayPath(context.dirs, path);
 }
 
 export async function readFile(inquiry: Inquiry, path: string): Promise<OpenFile> {
@@ -42,7 +42,7 @@ export async function readFile(inquiry: Inquiry, path: string): Promise<OpenFile
 
 /** Opens the file that the input names. */
 export async function openFile(inquiry: Inquiry): Promise<OpenFile> {
-  const path = absolutePath(inquiry.context.place, required(inquiry, 'path'));
+  const path = absolutePath(inquiry.context.dirs, required(inquiry, 'path'));
   // Read first, so that a folder or a binary file is never loaded.
   await readFile(inquiry, path);
   await inquiry.session.open([path]);

@@ -4,7 +4,7 @@ import type {
   CallHierarchyOutgoingCall,
   Hover,
 } from 'vscode-languageserver-protocol';
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import type { Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
 import { byPlace, type Hit, hitAt, type Locations, listHits, locationsOf } from './hits.ts';

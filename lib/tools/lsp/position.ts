@@ -1,9 +1,9 @@
 // The model names a place by line and symbol; each server counts columns in its own way.
 
 import type { Position, Range, TextEdit } from 'vscode-languageserver-protocol';
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import { escapeExpression } from '../../policy/names.ts';
-import { oneLine } from '../../text/clip.ts';
 import type { Server } from '../../workspace/language.ts';
 import { diffLines } from '../../workspace/lines/diff.ts';
 import { splitLines, toLf, withoutEnd } from '../../workspace/lines/split.ts';

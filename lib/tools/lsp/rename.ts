@@ -1,8 +1,8 @@
 import { basename, extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { TextDocumentPositionParams, WorkspaceEdit } from 'vscode-languageserver-protocol';
-import { KiwiError } from '../../errors.ts';
-import { count } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { count } from '../../base/text/clip.ts';
 import type { Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
 import { askForSteps, type Refactoring, type Step, stage, stepsOf } from './edits.ts';
@@ -82,7 +82,7 @@ export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
   const newName = required(inquiry, 'new_name');
   if (newName.endsWith('/')) throw new KiwiError(`${newName} names a folder. Give the file's new path.`);
   const { path, uri } = await openFile(inquiry);
-  const to = destination(inquiry.context.place, path, newName);
+  const to = destination(inquiry.context.dirs, path, newName);
   if (await inquiry.session.read(to)) throw new KiwiError(`${shown(inquiry, to)} already exists.`);
 
   const question = { method: 'workspace/willRenameFiles', path, name: basename(path, extname(path)) };

@@ -28,12 +28,12 @@ const OPERATIONS: Record<Input['operation'], (inquiry: Inquiry) => Promise<ToolO
 const MAX_FOLLOWED_FILES = 20_000;
 
 export async function runOperation(input: Input, context: ToolContext): Promise<ToolOutput> {
-  const { place, signal } = context;
+  const { dirs, signal } = context;
   // These paths only go to the servers, which must know the files that the model may not read too.
-  const everything = new WorkspaceView(context.workspace.source, place, () => true);
+  const everything = new WorkspaceView(context.workspace.source, dirs, () => true);
   const [language, { paths, cut }] = await Promise.all([
     context.language(),
-    everything.files(place.project, { limit: MAX_FOLLOWED_FILES, signal }),
+    everything.files(dirs.project, { limit: MAX_FOLLOWED_FILES, signal }),
   ]);
   if (!cut) language.followDisk(paths);
 

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import type { DocumentSymbol, SymbolInformation, WorkspaceSymbol } from 'vscode-languageserver-protocol';
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import type { ToolOutput } from '../tool.ts';
 import { byPlace, type Hit, hitAt, listHits } from './hits.ts';
 import { askAll, type Inquiry, openFile, serversFor } from './inquiry.ts';

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath } from '../../base/project-dirs.ts';
+import { shellWord } from '../../base/text/shell.ts';
 import { isReadOnlyAwsCall } from '../../policy/aws.ts';
 import { defineTool, described } from '../tool.ts';
 import { outputOf, runInCall } from './result.ts';
@@ -63,9 +64,6 @@ function filesOf(options: string[]): string[] {
   });
 }
 
-const shellWord = (text: string): string =>
-  /^[\w=:/.,@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-
 export const aws = defineTool({
   name: 'aws',
   aliases: ['use_aws'],
@@ -73,11 +71,11 @@ export const aws = defineTool({
   description: 'Call one operation of the AWS CLI. It takes no operands: for S3 use s3api, or bash.',
   schema,
   title: (input) => `AWS ${argvOf(input).slice(1, 3).join(' ')}`,
-  effects(input, place) {
+  effects(input, dirs) {
     const { service, operation, options } = callOf(input);
     return [
       { kind: 'aws', service, operation, readOnly: isReadOnlyAwsCall(service, operation, options) },
-      ...filesOf(options).map((file) => ({ kind: 'read' as const, path: absolutePath(place, file) })),
+      ...filesOf(options).map((file) => ({ kind: 'read' as const, path: absolutePath(dirs, file) })),
     ];
   },
   preview: async (input) => ({ body: argvOf(input).map(shellWord).join(' '), language: 'bash' }),

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { oneLine } from '../../base/text/clip.ts';
 import type { Job } from '../../process/job.ts';
 import { shellLaunch } from '../../process/jobs.ts';
-import { oneLine } from '../../text/clip.ts';
 import { defineTool, described, type ToolOutput } from '../tool.ts';
 import { commandLine } from './bash.ts';
 import { withNote } from './result.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { oneLine } from '../../base/text/clip.ts';
 import { shellLaunch } from '../../process/jobs.ts';
-import { oneLine } from '../../text/clip.ts';
 import { defineTool, described } from '../tool.ts';
 import { outputOf, runInCall } from './result.ts';
 

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { KiwiError, messageOf } from '../../errors.ts';
-import { absolutePath, type Place } from '../../place.ts';
+import { KiwiError, messageOf } from '../../base/errors.ts';
+import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { oneLine } from '../../base/text/clip.ts';
 import { literal, openRepository, type Repository } from '../../process/git.ts';
 import type { Result } from '../../process/jobs.ts';
-import { oneLine } from '../../text/clip.ts';
 import { defineTool, described, type ToolContext, type ToolOutput } from '../tool.ts';
 import { addArguments, rehearse, type Staged, withIndexCopy } from './git-index.ts';
 import { outputOf, runInCall, withNote } from './result.ts';
@@ -22,15 +22,15 @@ type Input = z.output<typeof schema>;
 /** The tree that the user was shown for a call. */
 const shown = new WeakMap<Input, string>();
 
-function pathspecsOf({ paths = [], add_all }: Input, place: Place): string[] {
-  return add_all ? [':/'] : paths.map((path) => literal(absolutePath(place, path)));
+function pathspecsOf({ paths = [], add_all }: Input, dirs: ProjectDirs): string[] {
+  return add_all ? [':/'] : paths.map((path) => literal(absolutePath(dirs, path)));
 }
 
-async function stage(input: Input, { place, signal }: ToolContext): Promise<Staged> {
-  const repository = await openRepository(place, signal);
+async function stage(input: Input, { dirs, signal }: ToolContext): Promise<Staged> {
+  const repository = await openRepository(dirs, signal);
   const lock = `${await repository.gitPath('index')}.lock`;
   if (existsSync(lock)) throw new KiwiError(`Not committed: another git is at work, or left ${lock} behind.`);
-  const staged = await rehearse(repository, pathspecsOf(input, place));
+  const staged = await rehearse(repository, pathspecsOf(input, dirs));
   // A merge needs its commit even when it changes nothing.
   if (!staged.patch && !existsSync(await repository.gitPath('MERGE_HEAD')))
     throw new KiwiError(
@@ -48,7 +48,7 @@ function commit(repository: Repository, input: Input, context: ToolContext): Pro
         staysInFront: true,
       });
     const before = await repository.head();
-    const pathspecs = pathspecsOf(input, context.place);
+    const pathspecs = pathspecsOf(input, context.dirs);
     let result = pathspecs.length ? await git(addArguments(pathspecs)) : undefined;
     if (!result || (result.outcome === 'exited' && result.status === 0))
       result = await git(['commit', `--message=${input.message}`]);
@@ -84,9 +84,9 @@ export const gitCommit = defineTool({
   description: 'Make a git commit of what is staged, after staging paths or everything. Hooks run.',
   schema,
   title: ({ message }) => `Commit ${oneLine(message.trim().split('\n', 1).join())}`,
-  effects: ({ paths = [] }, place) => [
+  effects: ({ paths = [] }, dirs) => [
     { kind: 'commit' },
-    ...paths.map((path) => ({ kind: 'read' as const, path: absolutePath(place, path), search: true })),
+    ...paths.map((path) => ({ kind: 'read' as const, path: absolutePath(dirs, path), search: true })),
   ],
   async preview(input, context) {
     const { tree, patch } = await stage(input, context);
@@ -100,6 +100,6 @@ export const gitCommit = defineTool({
         'Not committed: files changed after the user was shown the commit. Call git_commit again.',
       );
     // Without the call's signal, since the index must catch up with a commit even after an interrupt.
-    return commit(await openRepository(context.place), input, context);
+    return commit(await openRepository(context.dirs), input, context);
   },
 });

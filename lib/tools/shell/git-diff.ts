@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { absolutePath, displayPath, type Place } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { count } from '../../base/text/clip.ts';
 import { fields, INERT_DIFF, literal, openRepository, type Repository } from '../../process/git.ts';
-import { count } from '../../text/clip.ts';
 import type { WorkspaceView } from '../../workspace/view.ts';
 import { defineTool, described } from '../tool.ts';
 import { withNote } from './result.ts';
@@ -45,8 +45,12 @@ async function visibleDiff(
 }
 
 /** For @diff: all that differs from the last commit, staged or not, and the names of untracked files. Empty if nothing. */
-export async function workingTreeDiff(place: Place, view: Filter, signal?: AbortSignal): Promise<string> {
-  const repository = await openRepository(place, signal);
+export async function workingTreeDiff(
+  dirs: ProjectDirs,
+  view: Filter,
+  signal?: AbortSignal,
+): Promise<string> {
+  const repository = await openRepository(dirs, signal);
   const emptyTree = async (): Promise<string> =>
     (await repository.git(['hash-object', '-t', 'tree', '--stdin'])).trim();
   const patch = await visibleDiff(repository, view, [(await repository.head()) ?? (await emptyTree())]);
@@ -71,16 +75,16 @@ export const gitDiff = defineTool({
     path: described(z.optional(z.string()), 'A file or folder'),
   }),
   schedule: () => 'parallel',
-  title: ({ staged, path }, place) =>
-    ['Git diff', staged && '--staged', path && displayPath(place, absolutePath(place, path))]
+  title: ({ staged, path }, dirs) =>
+    ['Git diff', staged && '--staged', path && displayPath(dirs, absolutePath(dirs, path))]
       .filter(Boolean)
       .join(' '),
-  effects: ({ path }, place) => [
-    { kind: 'read', path: path ? absolutePath(place, path) : place.project, search: true },
+  effects: ({ path }, dirs) => [
+    { kind: 'read', path: path ? absolutePath(dirs, path) : dirs.project, search: true },
   ],
-  async run({ staged, path }, { place, workspace, signal }) {
-    const repository = await openRepository(place, signal);
-    const scope = path ? absolutePath(place, path) : undefined;
+  async run({ staged, path }, { dirs, workspace, signal }) {
+    const repository = await openRepository(dirs, signal);
+    const scope = path ? absolutePath(dirs, path) : undefined;
     const patch = await visibleDiff(repository, workspace, staged ? ['--cached'] : [], scope);
     if (!patch) {
       const text = `No ${staged ? 'staged' : 'unstaged'} changes${path ? ` in ${path}` : ''}.`;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { count } from '../../base/text/clip.ts';
 import { fields, openRepository, SHALLOW_SUBMODULES } from '../../process/git.ts';
-import { count } from '../../text/clip.ts';
 import { defineTool } from '../tool.ts';
 
 const quoted = (name: string): string => (/[\s"\\\p{Cc}]/u.test(name) ? JSON.stringify(name) : name);
@@ -13,9 +13,9 @@ export const gitStatus = defineTool({
   schema: z.object({}),
   schedule: () => 'parallel',
   title: () => 'Git status',
-  effects: (_, place) => [{ kind: 'read', path: place.project, search: true }],
-  async run(_, { place, workspace, signal }) {
-    const { root, git } = await openRepository(place, signal);
+  effects: (_, dirs) => [{ kind: 'read', path: dirs.project, search: true }],
+  async run(_, { dirs, workspace, signal }) {
+    const { root, git } = await openRepository(dirs, signal);
     const [branch, ...records] = fields(
       await git(['status', '--porcelain=v1', '-z', '--branch', SHALLOW_SUBMODULES]),
     );
@@ -35,7 +35,7 @@ export const gitStatus = defineTool({
     const notes = [
       entries.length > lines.length &&
         `[${count(entries.length - lines.length, 'denied or secret file')} not shown]`,
-      lines.length && root !== place.cwd && `[paths start at ${root}]`,
+      lines.length && root !== dirs.cwd && `[paths start at ${root}]`,
     ];
     return {
       text: [branch, ...lines, ...notes].filter(Boolean).join('\n'),

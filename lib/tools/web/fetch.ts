@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { defaultSettings } from '../../store/settings-schema.ts';
-import { oneLine } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text/clip.ts';
+import { defaultSettings } from '../../config/settings-schema.ts';
 import { webUrl } from '../../web/url.ts';
 import { defineTool } from '../tool.ts';
 

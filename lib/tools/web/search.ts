@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { KiwiError } from '../../errors.ts';
-import { count, oneLine } from '../../text/clip.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { count, oneLine } from '../../base/text/clip.ts';
 import { formatHit } from '../../web/hit.ts';
 import { defineTool } from '../tool.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { isInside } from '../../place.ts';
-import { withoutBom } from '../../text/codec.ts';
+import { isInside } from '../../base/project-dirs.ts';
+import { withoutBom } from '../../base/text/codec.ts';
 import { statOf } from '../paths.ts';
 
 export const KIWI_IGNORE_FILES = ['.klausignore', '.kiwiignore'];

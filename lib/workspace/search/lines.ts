@@ -1,4 +1,4 @@
-import { decode } from '../../text/codec.ts';
+import { decode } from '../../base/text/codec.ts';
 import { statOf } from '../paths.ts';
 import type { Workspace } from '../workspace.ts';
 import { SORTED_BATCH } from './files.ts';

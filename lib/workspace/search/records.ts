@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { KiwiError, messageOf } from '../../errors.ts';
+import { KiwiError, messageOf } from '../../base/errors.ts';
 
 export interface Program {
   file: string;

@@ -1,4 +1,4 @@
-import { KiwiError } from '../../errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import { readRecords } from './records.ts';
 
 /** Hands ripgrep's output to `take`, as `readRecords` does. Files that it cannot read are passed over. */

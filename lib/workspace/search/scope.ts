@@ -1,8 +1,8 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { KiwiError } from '../../errors.ts';
-import { findPlace, isInside, type Place } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { findProjectDirs, isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import { realPath, statOf } from '../paths.ts';
 import { checkRegular } from '../text-file.ts';
 import type { Document, Workspace } from '../workspace.ts';
@@ -22,14 +22,14 @@ export class Scope {
   /** `pattern` is a glob below `root`. Without a slash it is matched with file names, at any depth. */
   constructor(
     readonly root: string,
-    place: Place,
+    dirs: ProjectDirs,
     private readonly visible: (path: string) => boolean,
     private readonly pattern?: string,
   ) {
     const stats = statOf(root);
     this.isFolder = stats?.isDirectory() ?? false;
     if (stats && !this.isFolder) checkRegular(root, stats);
-    this.top = isInside(place.project, root) ? place.project : findPlace(root).project;
+    this.top = isInside(dirs.project, root) ? dirs.project : findProjectDirs(root).project;
     this.isInGit = existsSync(join(this.top, '.git'));
     this.kiwiRules = new IgnoreRules(this.top, KIWI_IGNORE_FILES);
     const gitRules = new IgnoreRules(this.top, GIT_IGNORE_FILES);

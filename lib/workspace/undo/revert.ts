@@ -1,8 +1,8 @@
 // Takes files back to what `unwind` found. It is the user's own act, so nothing is judged or checkpointed.
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { KiwiError } from '../../errors.ts';
-import { isInside } from '../../place.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { isInside } from '../../base/project-dirs.ts';
 import { applyMerging, type MergingOptions } from '../apply.ts';
 import type { Checkpoints } from '../checkpoints.ts';
 import { textsOf } from '../file-diff.ts';

@@ -1,4 +1,4 @@
-import type { Place } from '../../place.ts';
+import type { ProjectDirs } from '../../base/project-dirs.ts';
 import type { Proposal, Verdict } from '../../protocol/messages.ts';
 import { destinationOf } from '../file-diff.ts';
 import { applyVerdicts, propose } from '../proposals.ts';
@@ -13,13 +13,13 @@ export interface NetChange {
   proposal: Proposal;
 }
 
-export function netChanges(tracks: Track[], place: Place): NetChange[] {
+export function netChanges(tracks: Track[], dirs: ProjectDirs): NetChange[] {
   return tracks.flatMap((track) => {
     const change = isChanged(track) || track.isAdopted ? changeOf(track) : undefined;
     if (!change) return [];
     // A frontend draws on the file under its present name.
     const path = destinationOf(change);
-    return propose([change], place).map((proposal) => ({ track, change, proposal: { ...proposal, path } }));
+    return propose([change], dirs).map((proposal) => ({ track, change, proposal: { ...proposal, path } }));
   });
 }
 
@@ -36,9 +36,9 @@ function changeOf({ now, path, text, isAdopted }: Track): Change | undefined {
 export function afterVerdict(
   { track, change }: NetChange,
   verdict: Verdict,
-  place: Place,
+  dirs: ProjectDirs,
 ): { track: Track; note: string } | undefined {
-  const { changes, notes } = applyVerdicts([change], [{ ...verdict, path: change.path }], place);
+  const { changes, notes } = applyVerdicts([change], [{ ...verdict, path: change.path }], dirs);
   const [kept] = changes;
   const note = notes.get(change.path);
   if (!note) return undefined;

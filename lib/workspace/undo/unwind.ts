@@ -1,6 +1,6 @@
 // Works out, in memory, what the files would hold without some of Kiwi's steps but with all that others did.
-import { KiwiError } from '../../errors.ts';
-import { withoutBom } from '../../text/codec.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { withoutBom } from '../../base/text/codec.ts';
 import type { Checkpoints, FileStep, Removed, Step } from '../checkpoints.ts';
 import { diffLines } from '../lines/diff.ts';
 import { describeRanges, type LineRange, mergeTexts, newRange } from '../lines/merge.ts';

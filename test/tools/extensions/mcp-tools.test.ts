@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dataPath } from '../../../lib/store/folders.ts';
+import { dataPath } from '../../../lib/base/folders.ts';
 import { isAlive } from '../../support/commands.ts';
 import { kiwi, turn } from '../../support/kiwi.ts';
 import { localServer, referenceServer, remoteServer, serverWith } from '../../support/mcp.ts';

@@ -5,7 +5,7 @@ import { kiwi } from '../../support/kiwi.ts';
 import { call, say, startModel } from '../../support/model.ts';
 import { type Scratch, scratch } from '../../support/scratch.ts';
 
-const place = { cwd: '/work', project: '/work' };
+const dirs = { cwd: '/work', project: '/work' };
 
 /** One turn with the real AWS CLI, which knows only a loopback endpoint. */
 async function callAws(box: Scratch, inputs: object[], flags: string[]) {
@@ -89,7 +89,7 @@ test.each([
 ])('%s reads %j', (value, paths) => {
   const [, ...reads] = aws.effects(
     { service_name: 'ec2', operation_name: 'x', parameters: { tags: value } },
-    place,
+    dirs,
   );
   expect(reads).toEqual(paths.map((path) => ({ kind: 'read', path })));
 });

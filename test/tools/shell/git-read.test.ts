@@ -89,12 +89,12 @@ test("no program in the repository's config is started, and the index is not wri
   const [status, diff] = await ask(box, ['git_status', {}], ['git_diff', {}]);
   expect(status).toBe('## main\n M a\n M b');
   expect(diff).toMatch(/\n-a\n\+A\n.*\n-b\n\+B\n?$/s);
-  expect(await workingTreeDiff(box.place, everything)).toContain('+B');
+  expect(await workingTreeDiff(box.dirs, everything)).toContain('+B');
   expect(existsSync(join(box.root, 'ran'))).toBe(false);
   expect(readFileSync(box.path('.git/index'))).toEqual(index);
 
   box.git('config', 'filter.x=y.clean', program);
-  await expect(openRepository(box.place)).rejects.toThrow(/cannot switch off/);
+  await expect(openRepository(box.dirs)).rejects.toThrow(/cannot switch off/);
 });
 
 test('nor is a filter of a submodule', async () => {
@@ -117,9 +117,7 @@ test("the working tree's diff has staged, unstaged and untracked work, before th
   const box = scratch({ a: 'staged\n' });
   box.git('add', 'a');
   box.write({ a: 'staged\nunstaged\n', 'b/c': '' });
-  expect(await workingTreeDiff(box.place, everything)).toMatch(
-    /\+staged\n\+unstaged\nUntracked files:\nb\/$/,
-  );
+  expect(await workingTreeDiff(box.dirs, everything)).toMatch(/\+staged\n\+unstaged\nUntracked files:\nb\/$/);
   await expect(workingTreeDiff({ cwd: box.home, project: box.home }, everything)).rejects.toThrow(
     /not a git repository/,
   );

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { isInside } from '../../../place.ts';
+import { isInside } from '../../../base/project-dirs.ts';
 import { exists, realPath } from '../../paths/resolve.ts';
 import { byName, has, type Parsed, parseOptions, valuesOf } from '../options.ts';
 import { type Arg, pathOf } from '../shell.ts';

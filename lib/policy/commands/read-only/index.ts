@@ -1,4 +1,4 @@
-import { findPlace } from '../../../place.ts';
+import { findProjectDirs } from '../../../base/project-dirs.ts';
 import { addGlobFolders, expandGlobs } from '../globs.ts';
 import { type Arg, pathOf } from '../shell.ts';
 import type { Scope } from '../trace.ts';
@@ -36,7 +36,7 @@ export function followReader(program: string, typed: Arg[], scope: Scope): boole
   let reading = read?.(args);
   if (!reading) {
     const git = parseGit(args, cwd);
-    reading = gitReading(git, findPlace(git.cwd ?? '/').project);
+    reading = gitReading(git, findProjectDirs(git.cwd ?? '/').project);
     reading.readOnly &&= !isInBareRepository(git.cwd, scope.trace.project);
     if (git.cwd !== cwd && reading.readOnly) scope.trace.addFile('read', { text: '.' }, git.cwd, 'named');
     cwd = git.cwd;

@@ -1,0 +1,164 @@
+// Takes calls to the gate, and to the user when the gate says to ask.
+
+import type { Agent, Turn } from '../agent/agent.ts';
+import { KiwiError, messageOf } from '../base/errors.ts';
+import { unquote } from '../base/text/clip.ts';
+import type { Put } from '../core/requests.ts';
+import type { Decision, RuleOffer } from '../policy/effects.ts';
+import { judge, offerRules } from '../policy/gate.ts';
+import type { Answer, Approval } from '../protocol/messages.ts';
+import { Refusal, type ToolCall } from './call.ts';
+
+/** What the user is shown. It is made only when there is something to ask. */
+export type Preview = () => Promise<Pick<Approval, 'title' | 'body' | 'language' | 'files' | 'editable'>>;
+
+/** The gate's decision as things are now. A deny is thrown. */
+export function decide(agent: Agent, turn: Turn, call: ToolCall): Decision {
+  const decision = judge(call, agent.policy(call.names, turn));
+  if (decision.decision !== 'deny') return decision;
+  throw new Refusal(
+    `Refused: ${decision.reason}. Do not try to get the same effect another way.`,
+    decision.reason,
+  );
+}
+
+interface Undecided {
+  call: ToolCall;
+  decision: Decision;
+}
+
+/** One sentence for several calls: the gate words them as a single call, with the gravest action first. */
+function reasonFor(agent: Agent, turn: Turn, open: Undecided[]): string {
+  const reasons = [...new Set(open.map(({ decision }) => decision.reason))];
+  if (reasons.length < 2) return reasons.join();
+  const together = judge(
+    { names: [], effects: open.flatMap(({ call }) => call.effects) },
+    agent.policy([], turn),
+  );
+  return together.decision === 'ask' ? together.reason : reasons.join('; ');
+}
+
+function offersFor(agent: Agent, turn: Turn, calls: ToolCall[]): RuleOffer[] {
+  const merged = new Map<string, Set<string>>();
+  for (const call of calls) {
+    const offers = offerRules(call, agent.policy(call.names, turn));
+    if (!offers.length) return [];
+    for (const { key, values } of offers) merged.set(key, new Set([...(merged.get(key) ?? []), ...values]));
+  }
+  return [...merged].map(([key, values]) => ({ key, values: [...values] }));
+}
+
+/** Lets the user edit each rule, then saves them. False if they cancel, with nothing saved. */
+async function saveRules(agent: Agent, offers: RuleOffer[], put: Put): Promise<boolean> {
+  const chosen: RuleOffer[] = [];
+  for (const { key, values } of offers) {
+    const several = values.length > 1;
+    const title = `Always allow in this project: ${key}${several ? ', one a line' : ''}`;
+    const { choice, text = '' } = await put({
+      kind: 'input',
+      title,
+      value: values.join('\n'),
+      ...(several && { filetype: 'text' }),
+    });
+    const lines = text
+      .split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean);
+    if (choice === 'no' || !lines.length) return false;
+    chosen.push({ key, values: lines });
+  }
+  try {
+    for (const { key, values } of chosen) {
+      agent.host.services.settings.addProjectRule(key, values);
+      agent.host.transcript.notice(
+        `Saved for this project, in ${key}:\n\n${values.map((value) => `    ${value}`).join('\n')}`,
+      );
+    }
+    return true;
+  } catch (error) {
+    if (!(error instanceof KiwiError)) throw error;
+    agent.host.transcript.error(messageOf(error));
+    return false;
+  }
+}
+
+/** Asks until there is a yes or a no. A follow-up that is cancelled goes back to the approval. */
+export async function converseAbout(
+  agent: Agent,
+  turn: Turn,
+  approval: Approval,
+  offers: RuleOffer[],
+  put: Put,
+): Promise<Answer> {
+  for (;;) {
+    const answer = await put(approval);
+    if (answer.choice === 'all') turn.asWork = true;
+    if (answer.choice === 'reason') {
+      const reason = await put({ kind: 'input', title: 'Why not? The model is told' });
+      if (reason.choice !== 'no') return { choice: 'no', text: reason.text };
+    } else if (answer.choice !== 'always' || (offers.length && (await saveRules(agent, offers, put)))) {
+      return answer;
+    }
+  }
+}
+
+/** Resolves when all of `calls` may go ahead, with the user's answer if they were asked. Else throws a Refusal. */
+export async function permit(
+  agent: Agent,
+  turn: Turn,
+  calls: ToolCall[],
+  preview: Preview,
+): Promise<Answer | undefined> {
+  const { requests } = agent.host;
+  const undecided = (): Undecided[] =>
+    calls
+      .map((call) => ({ call, decision: decide(agent, turn, call) }))
+      .filter(({ decision }) => decision.decision === 'ask');
+
+  const [first] = undecided();
+  if (!first) return undefined;
+  if (!requests.available) {
+    const { reason, flag = '--yolo' } = first.decision;
+    throw new Refusal(
+      `Refused: this needs approval (${reason}), and nobody can be asked in this run. Go on without it, and say what was left undone.`,
+      `${reason}; ${flag} would allow it`,
+    );
+  }
+
+  for (const { live } of calls) live.update({ state: 'waiting' });
+  const answer = await requests.converse(async (put) => {
+    // An answer to an earlier request, or a change of mode, may have settled this one while it queued.
+    const open = undecided();
+    if (!open.length) return undefined;
+    const offers = offersFor(
+      agent,
+      turn,
+      open.map(({ call }) => call),
+    );
+    const diffTool = agent.settings.diffTool?.match(/"[^"]*"|'[^']*'|\S+/g)?.map(unquote);
+    const name = agent.parts.role?.name;
+    const approval: Approval = {
+      kind: 'approve',
+      ...(await preview()),
+      reason: reasonFor(agent, turn, open),
+      canAlways: offers.length > 0,
+      ...(name && { agent: name }),
+      ...(diffTool && { diffTool }),
+    };
+    return converseAbout(agent, turn, approval, offers, put);
+  }, turn.signal);
+
+  if (answer?.choice === 'no') {
+    const why = answer.text?.trim();
+    throw new Refusal(
+      why
+        ? `The user refused, and said: ${why}`
+        : 'The user refused. Do not try it again; ask what they want, or do something else.',
+      why ? `refused: ${why}` : 'refused',
+    );
+  }
+  // The mode may have become `plan` while the request was on show.
+  undecided();
+  for (const { live } of calls) live.update({ state: 'running' });
+  return answer;
+}

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+
+/** Where Kiwi works. Both paths are absolute. */
+export interface ProjectDirs {
+  /** The folder that Kiwi started in. Relative paths and commands start here. */
+  cwd: string;
+  /** The git root above it, else the same folder. */
+  project: string;
+}
+
+export function findProjectDirs(cwd: string): ProjectDirs {
+  for (let folder = cwd; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return { cwd, project: folder };
+    if (folder === dirname(folder)) return { cwd, project: cwd };
+  }
+}
+
+/** Whether `path` is `folder` or below it, by spelling alone. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** The absolute form of a path as a user or a model typed it. */
+export function absolutePath(dirs: ProjectDirs, typed: string): string {
+  return resolve(dirs.cwd, typed === '~' || typed.startsWith('~/') ? homedir() + typed.slice(1) : typed);
+}
+
+/** A short spelling of an absolute path, which `absolutePath` turns back into it. */
+export function displayPath(dirs: ProjectDirs, path: string): string {
+  if (isInside(dirs.project, path)) return relative(dirs.cwd, path).replace(/^~(?=\/|$)/, './~') || '.';
+  return isInside(homedir(), path) ? `~${path.slice(homedir().length)}` : path;
+}

@@ -1,0 +1,90 @@
+// Which running conversation a command means.
+import { KiwiError, UsageError } from '../base/errors.ts';
+import { stripControls } from '../base/text/controls.ts';
+import type { Options } from '../cli/options.ts';
+import { listConversations } from '../protocol/remote.ts';
+import type { Listing } from '../protocol/share.ts';
+import { type TmuxAddress, windowPanes } from '../tmux/tmux.ts';
+
+/** Kiwi sets this for the commands that it runs, which must not approve themselves or change the mode. */
+export const isKiwiCommand = (): boolean => process.env.KIWI_COMMAND !== undefined;
+
+export function refuseKiwiCommand(subcommand: string): void {
+  if (isKiwiCommand())
+    throw new KiwiError(`A command that Kiwi runs cannot use \`kiwi ${subcommand}\`. Only the user can.`);
+}
+
+export const ofProject = (listings: Listing[], project: string): Listing[] =>
+  listings.filter((listing) => listing.status.project === project);
+
+export const withId = (listings: Listing[], id: string): Listing[] =>
+  listings.filter((listing) => listing.status.conversation.startsWith(id));
+
+/** Those whose host is in the same tmux window as `place`. */
+export async function inWindow(listings: Listing[], address: TmuxAddress | undefined): Promise<Listing[]> {
+  const near = listings.filter((listing) => address && listing.tmux?.server === address.server);
+  if (!address || near.length === 0) return [];
+  const panes = await windowPanes(address).catch(() => []);
+  return near.filter((listing) => panes.some((pane) => pane.id === listing.tmux?.pane));
+}
+
+export function listingLine({ status, topic }: Listing): string {
+  return stripControls(`${status.conversation}  ${status.state.padEnd(7)}  ${topic || '(no prompt yet)'}`);
+}
+
+/** `usage` shows how this command takes an id. */
+export function several(listings: Listing[], usage: string): UsageError {
+  const lines = listings.map((listing) => `  ${listingLine(listing)}`);
+  return new UsageError(`Several conversations could be meant. Name one: ${usage}\n${lines.join('\n')}`);
+}
+
+export interface Wanted {
+  /** An id or its start, which reaches other projects too. */
+  id?: string;
+  project: string;
+  /** Among several, the one in this pane's window is meant. */
+  near?: TmuxAddress;
+  usage: string;
+}
+
+export async function chooseConversation({ id, project, near, usage }: Wanted): Promise<Listing> {
+  const others = (await listConversations()).filter((listing) => listing.pid !== process.pid);
+  const found = id ? withId(others, id) : ofProject(others, project);
+  const nearby = found.length > 1 && !id ? await inWindow(found, near) : [];
+  const [first, second] = nearby.length === 1 ? nearby : found;
+  if (second) throw several(found, usage);
+  if (first) return first;
+  const missing = id ? `No running conversation has the id ${id}.` : `No conversation to join in ${project}.`;
+  const elsewhere = others.map((listing) => `\n  ${listingLine(listing)}  (${listing.status.project})`);
+  const advice = others.length > 0 ? `These are running (${usage}):` : 'Start one with `kiwi` or :Kiwi.';
+  throw new KiwiError(stripControls(`${missing} ${advice}${elsewhere.join('')}`));
+}
+
+/** The conversations that `:Kiwi` and `kiwi pane` join in place of starting one. */
+export async function joinable(options: Options, project: string, address?: TmuxAddress): Promise<Listing[]> {
+  if (isKiwiCommand() || !(address || options.resume)) return [];
+  const running = ofProject(await listConversations(), project);
+  return options.resume ? withId(running, options.resume) : inWindow(running, address);
+}
+
+const HOST_FLAGS = [
+  'mode',
+  'allowWrites',
+  'allowBash',
+  'yolo',
+  'agent',
+  'model',
+  'nvim',
+  'maxSteps',
+] as const;
+
+/** Says which flags count for nothing, as the conversation keeps those of the frontend that started it. */
+export function lostFlags(options: Options): string | undefined {
+  const flags = HOST_FLAGS.filter((name) => options[name] !== undefined).map((name) =>
+    options[name] === false
+      ? `--no-${name}`
+      : `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`,
+  );
+  if (flags.length === 0) return undefined;
+  return `Joined a running conversation, which keeps its own settings. Not applied: ${flags.join(', ')}.`;
+}

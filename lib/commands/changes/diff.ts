@@ -1,0 +1,45 @@
+import { count } from '../../base/text/clip.ts';
+import { showControls } from '../../base/text/controls.ts';
+import { fenced, inlineCode } from '../../base/text/markdown.ts';
+import { unified } from '../../workspace/file-diff.ts';
+import { afterVerdict, type NetChange, netChanges } from '../../workspace/undo/review.ts';
+import { unwind } from '../../workspace/undo/unwind.ts';
+import type { CommandContext } from '../command.ts';
+import { section, takeBack } from './report.ts';
+
+const MAX_PRINTED_LINES = 2000;
+
+export async function reviewChanges(context: CommandContext): Promise<void> {
+  const { dirs, checkpoints, ask, signal } = context;
+  const tracks = await unwind(checkpoints.steps(), checkpoints, context.workspace());
+  const changes = netChanges(tracks, dirs);
+  if (changes.length === 0) return void context.say("No file holds a change of this conversation's.");
+  if (!ask.available) return void context.say(changes.map(asMarkdown).join('\n\n'));
+
+  const title = `Changes to ${count(changes.length, 'file')} in this conversation`;
+  const answer = await ask.review({ title, files: changes.map(({ proposal }) => proposal) }, signal);
+  const verdicts = answer?.choice === 'yes' ? (answer.files ?? []) : [];
+  const decided = changes.flatMap((change) => {
+    const verdict = verdicts.find(({ path }) => path === change.proposal.path);
+    return (verdict && afterVerdict(change, verdict, dirs)) ?? [];
+  });
+  if (decided.length === 0) return void context.say('All changes are kept.');
+
+  const { results, undone, left } = await takeBack(
+    decided.map(({ track }) => track),
+    context,
+  );
+  context.say([...section('Taken back:', undone), ...section('Left as it is:', left)].join('\n\n'));
+  const notes = decided.flatMap(({ track, note }) =>
+    results.some((result) => result.track === track && !result.error) ? note : [],
+  );
+  if (notes.length > 0) {
+    context.tell(['The user reviewed your earlier changes, and took some back.', ...notes].join('\n'));
+  }
+}
+
+function asMarkdown({ proposal: { label, kind, hunks } }: NetChange): string {
+  const heading = `${inlineCode(label)}${{ create: ' (new)', delete: ' (deleted)', edit: '', rename: '' }[kind]}`;
+  if (hunks.length === 0) return heading;
+  return `${heading}\n${fenced(showControls(unified(hunks, MAX_PRINTED_LINES)), 'diff')}`;
+}

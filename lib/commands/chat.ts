@@ -1,0 +1,123 @@
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { KiwiError, messageOf } from '../base/errors.ts';
+import { absolutePath, displayPath } from '../base/project-dirs.ts';
+import { count, unquote } from '../base/text/clip.ts';
+import { Conversation } from '../core/conversation.ts';
+import { parseLog } from '../history/reader.ts';
+import { findConversation, firstPrompt, listConversations, newConversationPath } from '../history/saved.ts';
+import { checkRegular } from '../workspace/text-file.ts';
+import type { CoreCommand, CoreContext } from './context.ts';
+
+const MAX_LISTED = 50;
+
+function age(date: Date): string {
+  const minutes = Math.floor((Date.now() - date.getTime()) / 60_000);
+  if (minutes < 60) return `${count(minutes, 'minute')} ago`;
+  return `${minutes < 1440 ? count(Math.floor(minutes / 60), 'hour') : count(Math.floor(minutes / 1440), 'day')} ago`;
+}
+
+async function pickConversation({ dirs, host, ask, say }: CoreContext): Promise<string | undefined> {
+  const saved = listConversations(dirs.project)
+    .filter(({ id }) => id !== host.conversation.id)
+    .slice(0, MAX_LISTED);
+  if (!saved.length) throw new KiwiError('This project has no other saved conversation.');
+  const options = await Promise.all(
+    saved.map(async ({ id, path, changed }) => ({
+      label: (await firstPrompt(path)) || id,
+      detail: `${age(changed)}, ${id}`,
+      value: path,
+    })),
+  );
+  if (!ask.available) say(options.map(({ label, detail }) => `- ${label} (${detail})`).join('\n'));
+  return ask.choose('Resume a conversation', options);
+}
+
+async function pathFrom(
+  typed: string,
+  title: string,
+  { dirs, ask }: CoreContext,
+): Promise<string | undefined> {
+  if (!typed && !ask.available) throw new KiwiError('A path is needed: /chat save PATH, or /chat load PATH.');
+  const given = (typed || (await ask.input({ title })))?.trim();
+  return given && absolutePath(dirs, unquote(given));
+}
+
+function onFile<T>(what: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new KiwiError(`The conversation cannot be ${what}: ${messageOf(error)}`);
+  }
+}
+
+const ACTIONS: Record<string, (rest: string, context: CoreContext) => Promise<void>> = {
+  async new(_rest, { host, dirs, running }) {
+    await running.interrupt();
+    host.show(Conversation.create(dirs.project, host.warn), []);
+  },
+  async resume(id, context) {
+    const path = id ? findConversation(context.dirs.project, id) : await pickConversation(context);
+    if (!path || path.endsWith(`/${context.host.conversation.id}.jsonl`)) return;
+    await context.running.interrupt();
+    context.host.resume(path);
+  },
+  async save(typed, context) {
+    const { host, dirs, ask, say } = context;
+    if (!host.conversation.lastTurn) throw new KiwiError('There is nothing to save yet.');
+    const path = await pathFrom(typed, 'Save the conversation as', context);
+    if (!path) return;
+    const name = displayPath(dirs, path);
+    const options = [
+      { label: 'Keep it', value: false },
+      { label: 'Replace it', value: true },
+    ];
+    if (existsSync(path) && !(await ask.choose(`${name} exists`, options)))
+      throw new KiwiError(`${name} exists, and was left as it is.`);
+    onFile('saved', () => {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, host.conversation.text(), { mode: 0o600 });
+    });
+    say(`Saved to ${name}. \`/chat load\` opens it.`);
+  },
+  async load(typed, context) {
+    const source = await pathFrom(typed, 'Load the conversation in', context);
+    if (!source) return;
+    const text = onFile('loaded', () => {
+      checkRegular(source, statSync(source));
+      return readFileSync(source, 'utf8');
+    });
+    parseLog(text, source);
+    const copy = newConversationPath(context.dirs.project);
+    onFile('loaded', () => {
+      mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
+      writeFileSync(copy, text, { mode: 0o600 });
+    });
+    await context.running.interrupt();
+    context.host.resume(copy);
+  },
+};
+
+export const chat: CoreCommand = {
+  name: 'chat',
+  usage: 'new|resume [ID]|save PATH|load PATH',
+  summary: 'Start, resume, save or load a conversation',
+  needsIdle: (args) => !args.startsWith('save'),
+  complete(words, { dirs }) {
+    if (!words.length) return Object.keys(ACTIONS);
+    return words.join() === 'resume' ? listConversations(dirs.project).map(({ id }) => id) : [];
+  },
+  async run(args, context) {
+    const [word = ''] = args.split(/\s/);
+    if (!word && !context.ask.available) throw new KiwiError(`Use /chat ${chat.usage}.`);
+    const name =
+      word ||
+      (await context.ask.choose(
+        'Conversation',
+        Object.keys(ACTIONS).map((label) => ({ label, value: label })),
+      ));
+    if (!name) return;
+    if (!Object.hasOwn(ACTIONS, name)) throw new KiwiError(`Use /chat ${chat.usage}.`);
+    await ACTIONS[name]?.(args.slice(word.length).trim(), context);
+  },
+};

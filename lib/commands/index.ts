@@ -1,0 +1,34 @@
+import type { Skills } from '../skills/skills.ts';
+import { changeCommands } from './changes.ts';
+import { chat } from './chat.ts';
+import type { CoreCommand } from './context.ts';
+import { compactCommand, cost, exit, help } from './conversation.ts';
+import { extensionCommands, skillCommands } from './extensions.ts';
+import { jobCommands } from './jobs.ts';
+import { knowledgeCommands } from './knowledge.ts';
+import { settingsCommands } from './settings.ts';
+import { agent, mode, model, tools } from './switches.ts';
+
+export const builtInCommands: CoreCommand[] = [
+  help,
+  mode,
+  model,
+  agent,
+  tools,
+  ...settingsCommands,
+  chat,
+  compactCommand,
+  cost,
+  ...changeCommands,
+  ...jobCommands,
+  ...extensionCommands,
+  ...knowledgeCommands,
+  exit,
+];
+
+/** A skill cannot take a built-in command's name. */
+export function slashCommands(skills: Skills): CoreCommand[] {
+  const isFree = ({ name }: CoreCommand): boolean =>
+    !builtInCommands.some((command) => command.name === name);
+  return [...builtInCommands, ...skillCommands(skills).filter(isFree)];
+}

@@ -1,0 +1,136 @@
+// The commands that change how this run works. None of them writes a file.
+import { KiwiError, messageOf } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
+import { listAgents, loadAgent } from '../config/agents.ts';
+import { KNOWN_MODELS } from '../models/catalog.ts';
+import { providerFor } from '../models/provider.ts';
+import { namesTool } from '../policy/gate.ts';
+import { MODES, type Mode } from '../protocol/messages.ts';
+import { mcpTools } from '../tools/extensions/mcp-tools.ts';
+import { builtInTools } from '../tools/index.ts';
+import { namesOf, type Services, type Tool } from '../tools/tool.ts';
+import type { CoreCommand, CoreContext } from './context.ts';
+
+const MODE_DETAILS: Record<Mode, string> = {
+  plan: 'reads and proposes; changes nothing',
+  ask: 'asks before each change and command',
+  work: 'changes the project and runs commands unasked',
+};
+const LIST_TIMEOUT_MS = 10_000;
+const current = (yes: boolean): string | undefined => (yes ? 'in use' : undefined);
+
+export const mode: CoreCommand = {
+  name: 'mode',
+  usage: '[plan|ask|work|next]',
+  summary: 'Choose what Kiwi may do unasked',
+  complete: (words) => (words.length ? [] : [...MODES]),
+  async run(args, { settings, ask, say }) {
+    const now = settings.current.mode;
+    const options = MODES.map((value) => ({
+      label: value,
+      detail: MODE_DETAILS[value] + (value === now ? ' (in use)' : ''),
+      value,
+    }));
+    const wanted =
+      args === 'next'
+        ? MODES[(MODES.indexOf(now) + 1) % MODES.length]
+        : args || (await ask.choose('Mode', options));
+    const chosen = MODES.find((candidate) => candidate === (wanted ?? now));
+    if (!chosen) throw new KiwiError(`There is no mode "${oneLine(args, 40)}". Use plan, ask or work.`);
+    settings.override('mode', chosen);
+    if (args !== 'next') say(`Mode **${chosen}**: ${MODE_DETAILS[chosen]}.`);
+  },
+};
+
+async function pickModel({ settings, ask, say, signal }: CoreContext): Promise<string | undefined> {
+  let models = settings.current.provider === 'anthropic' ? KNOWN_MODELS : [];
+  try {
+    const provider = await providerFor(settings.current);
+    models = await provider.listModels(AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]));
+  } catch (error) {
+    signal.throwIfAborted();
+    say(`The server did not list its models. ${messageOf(error)}`);
+  }
+  const ids = [...new Set([settings.current.model, ...models])];
+  if (!ask.available) say(ids.map((id) => `- ${id}`).join('\n'));
+  const options = ids.map((label, index) => ({ label, detail: current(index === 0) }));
+  const answer = await ask.pick({ title: 'Model', options, custom: true });
+  return answer?.text?.trim() || ids[answer?.picked?.[0] ?? -1];
+}
+
+export const model: CoreCommand = {
+  name: 'model',
+  usage: '[ID]',
+  summary: 'List the models, or switch for this run',
+  complete: (words, { settings }) =>
+    words.length || settings.current.provider !== 'anthropic' ? [] : KNOWN_MODELS,
+  async run(args, context) {
+    const id = args || (await pickModel(context));
+    if (!id) return;
+    context.settings.override('model', id);
+    context.say(`Model **${id}**, for this run. \`/config model\` sets the default.`);
+  },
+};
+
+export const agent: CoreCommand = {
+  name: 'agent',
+  usage: '[NAME|FILE|default]',
+  summary: "Switch to an agent file's prompt, tools and rules",
+  needsIdle: () => true,
+  complete: (words) => (words.length ? [] : ['default', ...listAgents().map(({ name }) => name)]),
+  async run(args, { host, running, settings, dirs, ask, say }) {
+    const agents = [{ name: 'default', description: 'Kiwi with no agent file' }, ...listAgents()];
+    const options = agents.map(({ name, description }) => ({
+      label: name,
+      detail: current(name === (settings.agent?.name ?? 'default')) ?? description,
+      value: name,
+    }));
+    if (!args && !ask.available) say(agents.map(({ name }) => `- ${name}`).join('\n'));
+    const name = args || (await ask.choose('Agent', options));
+    if (!name) return;
+    settings.useAgent(name === 'default' ? undefined : loadAgent(name, dirs.cwd));
+    host.startAgentFile();
+    running.agent.reframe();
+    say(`Agent **${settings.agent?.name ?? 'default'}**.`);
+  },
+};
+
+const allTools = ({ mcp }: Services): Tool[] => [...builtInTools, ...mcpTools(mcp)];
+
+function listTools(context: CoreContext): string {
+  const { isOn } = context.running.agent.toolbox;
+  const names = (tools: Tool[]): string => tools.map(({ name }) => `\`${name}\``).join(', ') || 'none';
+  const all = allTools(context);
+  const on = names(all.filter((tool) => isOn(namesOf(tool))));
+  return `**On:** ${on}\n\n**Off:** ${names(all.filter((tool) => !isOn(namesOf(tool))))}\n\n\`/tools off NAME\` and \`/tools on NAME\` switch one for this run.`;
+}
+
+export const tools: CoreCommand = {
+  name: 'tools',
+  usage: '[on|off NAME...]',
+  summary: 'List the tools, or switch one off for this run',
+  complete: (words, services) => (words.length ? allTools(services).map(({ name }) => name) : ['on', 'off']),
+  run(args, context) {
+    if (!args) return void context.say(listTools(context));
+    const [verb, ...patterns] = args.split(/[\s,]+/);
+    if ((verb !== 'on' && verb !== 'off') || !patterns.length)
+      throw new KiwiError('Use /tools off NAME or /tools on NAME.');
+    const chosen = patterns.flatMap((pattern) => {
+      const matches = allTools(context).filter((tool) => namesTool(pattern, namesOf(tool)));
+      if (!matches.length)
+        throw new KiwiError(`There is no tool "${oneLine(pattern, 60)}". /tools lists them.`);
+      return matches;
+    });
+    for (const { name } of chosen) context.host.switchedOff[verb === 'off' ? 'add' : 'delete'](name);
+    const barred = chosen.filter(
+      (tool) => verb === 'on' && !context.running.agent.toolbox.isOn(namesOf(tool)),
+    );
+    if (barred.length)
+      throw new KiwiError(
+        `The agent file's "tools" leaves out ${barred.map(({ name }) => name).join(', ')}. Add it there, or use /agent.`,
+      );
+    const names = oneLine([...new Set(chosen.map(({ name }) => name))].join(', '), 1000);
+    context.tell(`The user switched ${verb} these tools: ${names}`);
+    context.say(`Switched ${verb} for this run: \`${names}\``);
+  },
+};

@@ -1,0 +1,100 @@
+import { UsageError } from '../base/errors.ts';
+import { configPath } from '../base/folders.ts';
+import { checkVersion, editJsonKeys, readJsonObject } from './json-file.ts';
+
+export const KEY_NAMES = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'OPENAI_API_KEY',
+  'EXA_API_KEY',
+  'JINA_API_KEY',
+] as const;
+export type KeyName = (typeof KEY_NAMES)[number];
+
+const VERSION = 1;
+/** Local servers take stand-ins such as "ollama" or "none", and hiding those would garble ordinary text. */
+const SHORTEST_SECRET = 8;
+
+/** Every key that this run has come across, so that one stays hidden after it is replaced. */
+const secrets = new Set<string>();
+/** Whether they were looked up in this tick, in which a whole conversation may be redacted string by string. */
+let gathered = false;
+
+export const credentialsPath = (): string => configPath('credentials.json');
+
+export const isKeyName = (name: string): name is KeyName => KEY_NAMES.some((known) => known === name);
+
+/** Whether `text` holds something shaped like the key of a service that Kiwi knows. */
+export const looksLikeKey = (text: string): boolean => /(?<![\w-])(sk-|jina_)[\w-]{16}/.test(text);
+
+export const environmentKey = (name: KeyName): string | undefined => process.env[name]?.trim() || undefined;
+
+/** From the environment, else credentials.json. */
+export function readKey(name: KeyName): string | undefined {
+  return environmentKey(name) ?? savedKeys()[name];
+}
+
+/** Undefined removes it. */
+export function saveKey(name: KeyName, value: string | undefined): void {
+  const key = value?.trim();
+  if (key && /^https?:\/\//.test(key))
+    throw new UsageError("That is an address, and no key. A server's address goes in the setting baseUrl.");
+  remember(key);
+  if (key !== undefined && !/^[!-~]+$/.test(key))
+    throw new UsageError('A key is one word of ASCII characters. Paste it again, with nothing around it.');
+  const path = credentialsPath();
+  const stored = readJsonObject(path);
+  checkVersion(path, stored.version, VERSION);
+  if (key === undefined && !(name in stored)) return;
+  editJsonKeys(
+    path,
+    [
+      [['version'], VERSION],
+      [[name], key],
+    ],
+    0o600,
+  );
+}
+
+/** The values of all known keys, the longest first. */
+export function secretValues(): string[] {
+  if (!gathered) gatherSecrets();
+  return [...secrets].sort((a, b) => b.length - a.length);
+}
+
+function gatherSecrets(): void {
+  gathered = true;
+  queueMicrotask(() => {
+    gathered = false;
+  });
+  for (const name of KEY_NAMES) remember(environmentKey(name));
+  try {
+    savedKeys();
+  } catch (error) {
+    // Whoever needs a key from the broken file reports it.
+    if (!(error instanceof UsageError)) throw error;
+  }
+}
+
+/** Replaces the value of every known key in `text`. Cheap enough for each tool result. */
+export function redactKeys(text: string, values = secretValues()): string {
+  return values.reduce((soFar, value) => soFar.replaceAll(value, '[redacted key]'), text);
+}
+
+function savedKeys(): Partial<Record<KeyName, string>> {
+  const path = credentialsPath();
+  const stored = readJsonObject(path);
+  checkVersion(path, stored.version, VERSION);
+  const keys: Partial<Record<KeyName, string>> = {};
+  for (const name of KEY_NAMES) {
+    const value = stored[name] ?? '';
+    if (typeof value !== 'string') throw new UsageError(`${path}: ${name} must be text in double quotes.`);
+    keys[name] = value.trim() || undefined;
+    remember(keys[name]);
+  }
+  return keys;
+}
+
+function remember(value: string | undefined): void {
+  if (value && value.length >= SHORTEST_SECRET) secrets.add(value);
+}

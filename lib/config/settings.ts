@@ -1,0 +1,149 @@
+import { UsageError } from '../base/errors.ts';
+import { configPath, projectKey } from '../base/folders.ts';
+import type { ProjectDirs } from '../base/project-dirs.ts';
+import type { AgentFile } from './agents.ts';
+import { checkVersion, editJsonKeys, isRecord, readJsonObject } from './json-file.ts';
+import { canonicalKey, checkedValue, isGroupKey, isListKey, settingKey } from './settings-keys.ts';
+import {
+  type Layer,
+  mergeLayers,
+  readLayer,
+  rulesFrom,
+  sound,
+  union,
+  type Values,
+} from './settings-layer.ts';
+import { isRuleKey, keyPath, type Rules, type Settings, settingsFrom } from './settings-schema.ts';
+
+const PROJECT_RULES_VERSION = 1;
+
+export const configFile = (): string => configPath('config.json');
+
+export const projectRulesFile = (dirs: ProjectDirs): string =>
+  configPath('projects', `${projectKey(dirs.project)}.json`);
+
+const readConfig = (): Layer => readLayer(configFile(), readJsonObject(configFile()));
+
+function readProjectRules(file: string): Layer {
+  const { version, project, ...content } = readJsonObject(file);
+  checkVersion(file, version, PROJECT_RULES_VERSION);
+  const layer = sound(readLayer(file, content));
+  for (const key of [...layer.values.keys()].filter((key) => !isRuleKey(key))) {
+    layer.values.delete(key);
+    layer.warnings.push(`${file}: ${key} is ignored, as this file holds only rules. Move it to config.json.`);
+  }
+  return layer;
+}
+
+/** The edits that leave `value` in the one place where the file has `key`, however it is spelled there. */
+function editsFor(layer: Layer, key: string, value: unknown): [string[], unknown][] {
+  const places = layer.places.get(key) ?? [keyPath(key)];
+  return places.map((dirs, index) => [dirs, index === 0 ? value : undefined]);
+}
+
+/** Validates, and writes config.json. Undefined unsets. It can mend a wrong value, which would stop a store. */
+export function saveSetting(typedKey: string, value: unknown): void {
+  const key = settingKey(typedKey);
+  const checked = value === undefined ? undefined : checkedValue(key, value);
+  editJsonKeys(configFile(), editsFor(sound(readConfig(), key), key, checked));
+}
+
+/** Defaults, then config.json, this project's saved rules, the agent file, and this run's overrides. */
+export class SettingsStore {
+  readonly #place: ProjectDirs;
+  #config: Layer;
+  #project: Layer;
+  #agent: AgentFile | undefined;
+  readonly #overrides = new Map<string, unknown>();
+  #merged: { values: Values; settings: Settings } | undefined;
+
+  /** Throws a UsageError that names the file and the key. */
+  constructor(dirs: ProjectDirs) {
+    this.#place = dirs;
+    this.#config = sound(readConfig());
+    this.#project = readProjectRules(projectRulesFile(dirs));
+  }
+
+  /** Replaced, never changed in place, so that it can key a cache. */
+  get current(): Settings {
+    return this.#merge().settings;
+  }
+
+  /** About config.json and the project's rules. An agent file has its own. */
+  get warnings(): string[] {
+    return [...this.#config.warnings, ...this.#project.warnings];
+  }
+
+  get agent(): AgentFile | undefined {
+    return this.#agent;
+  }
+
+  get overrides(): Readonly<Record<string, unknown>> {
+    return Object.fromEntries(this.#overrides);
+  }
+
+  useAgent(agent: AgentFile | undefined): void {
+    this.#agent = agent;
+    this.#merged = undefined;
+  }
+
+  /** The rules in force with a subagent's file added. */
+  rulesWith(agent: AgentFile): Rules {
+    return rulesFrom(mergeLayers([this.#merge().values, agent.values]));
+  }
+
+  /** A setting, or a group of them. Throws a UsageError for an unknown key. */
+  get(key: string): unknown {
+    const path = keyPath(isGroupKey(canonicalKey(key)) ? canonicalKey(key) : settingKey(key));
+    return path.reduce<unknown>((group, name) => (isRecord(group) ? group[name] : undefined), this.current);
+  }
+
+  /** What config.json alone says. */
+  saved(key: string): unknown {
+    return this.#config.values.get(settingKey(key));
+  }
+
+  /** Validates, and holds until Kiwi exits. Undefined ends the override. */
+  override(typedKey: string, value: unknown): void {
+    const key = settingKey(typedKey);
+    if (value === undefined) this.#overrides.delete(key);
+    else this.#overrides.set(key, checkedValue(key, value));
+    this.#merged = undefined;
+  }
+
+  /** Validates, and writes config.json. Undefined unsets. Ends an override of that key. */
+  save(key: string, value: unknown): void {
+    saveSetting(key, value);
+    this.#config = sound(readConfig());
+    this.override(key, undefined);
+  }
+
+  /** Adds to a list among this project's rules, in the config folder. */
+  addProjectRule(typedKey: string, values: string[]): void {
+    const key = settingKey(typedKey);
+    if (!isRuleKey(key) || !isListKey(key)) throw new UsageError(`${key} is not a list of rules.`);
+    const file = projectRulesFile(this.#place);
+    // Read again, since another Kiwi in this project may have added a rule.
+    const stored = readProjectRules(file);
+    editJsonKeys(file, [
+      [['version'], PROJECT_RULES_VERSION],
+      [['project'], this.#place.project],
+      ...editsFor(stored, key, union(stored.values.get(key), checkedValue(key, values))),
+    ]);
+    this.#project = readProjectRules(file);
+    this.#merged = undefined;
+  }
+
+  #merge(): { values: Values; settings: Settings } {
+    if (!this.#merged) {
+      const values = mergeLayers([
+        this.#config.values,
+        this.#project.values,
+        this.#agent?.values,
+        this.#overrides,
+      ]);
+      this.#merged = { values, settings: settingsFrom(values) };
+    }
+    return this.#merged;
+  }
+}

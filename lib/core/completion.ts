@@ -1,0 +1,102 @@
+import type { Agent } from '../agent/agent.ts';
+import { NAMED_MENTIONS } from '../agent/context/editor-mentions.ts';
+import { displayPath } from '../base/project-dirs.ts';
+import { showControls } from '../base/text/controls.ts';
+import { slashCommands } from '../commands/index.ts';
+import type { Event } from '../protocol/messages.ts';
+
+type Completions = Omit<Extract<Event, { type: 'completions' }>, 'type' | 'id'>;
+
+const MAX_ITEMS = 50;
+/** One listing of the project serves a burst of keystrokes. */
+const LISTING_LIFE_MS = 5000;
+
+function hasInOrder(path: string, typed: string): boolean {
+  let at = 0;
+  for (const character of typed) {
+    at = path.indexOf(character, at) + 1;
+    if (at === 0) return false;
+  }
+  return true;
+}
+
+/** Lower is better; -1 is no match. */
+function rank(path: string, typed: string): number {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return [
+    path.startsWith(typed),
+    name.startsWith(typed),
+    path.includes(typed),
+    hasInOrder(path, typed),
+  ].indexOf(true);
+}
+
+export class Completer {
+  private listing?: { at: number; paths: Promise<string[]> };
+
+  /** For the input up to the cursor. */
+  async complete(agent: Agent, text: string): Promise<Completions> {
+    const word = text.slice(
+      Math.max(text.lastIndexOf(' '), text.lastIndexOf('\n'), text.lastIndexOf('\t')) + 1,
+    );
+    const items = word.startsWith('@')
+      ? await this.mentions(agent, word.slice(1))
+      : this.commands(agent, text, word);
+    const safe = items.filter((item) => showControls(item.text) === item.text).slice(0, MAX_ITEMS);
+    return {
+      word,
+      items: safe.map(({ text, detail }) => ({ text, ...(detail && { detail: showControls(detail) }) })),
+    };
+  }
+
+  private commands({ host }: Agent, text: string, word: string): Completions['items'] {
+    if (!text.startsWith('/')) return [];
+    const commands = slashCommands(host.services.skills);
+    const [name, ...words] = text
+      .slice(1, text.length - word.length)
+      .split(/\s+/)
+      .filter(Boolean);
+    const candidates =
+      text === word
+        ? commands.map((command) => ({ text: `/${command.name}`, detail: command.summary }))
+        : (commands.find((command) => command.name === name)?.complete?.(words, host.services) ?? []).map(
+            (text) => ({ text }),
+          );
+    return candidates.filter((candidate) => candidate.text.startsWith(word));
+  }
+
+  private async mentions(agent: Agent, typed: string): Promise<Completions['items']> {
+    const named = Object.entries(NAMED_MENTIONS)
+      .filter(([name]) => name.startsWith(typed))
+      .map(([name, { detail }]) => ({ text: `@${name}`, detail }));
+    const wanted = typed.replace(/^"|^\.\//, '').toLowerCase();
+    const files = (await this.files(agent))
+      .map((path) => ({ path, rank: rank(path.toLowerCase(), wanted) }))
+      .filter(({ rank }) => rank >= 0)
+      .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length)
+      .slice(0, MAX_ITEMS)
+      .map(({ path }) => ({
+        text: /\s/.test(path)
+          ? `@"${path}"`
+          : Object.hasOwn(NAMED_MENTIONS, path)
+            ? `@./${path}`
+            : `@${path}`,
+      }));
+    return [...named, ...files];
+  }
+
+  private files(agent: Agent): Promise<string[]> {
+    const { dirs } = agent.host.services;
+    if (!this.listing || Date.now() - this.listing.at > LISTING_LIFE_MS) {
+      const paths = agent
+        .searchView(['glob'], dirs.project)
+        .files(dirs.project, { limit: 100_000, signal: AbortSignal.timeout(LISTING_LIFE_MS) })
+        .then(
+          (found) => found.paths.map((path) => displayPath(dirs, path)),
+          () => [],
+        );
+      this.listing = { at: Date.now(), paths };
+    }
+    return this.listing.paths;
+  }
+}

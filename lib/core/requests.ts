@@ -1,0 +1,102 @@
+import { Semaphore } from '../base/semaphore.ts';
+import { showControls } from '../base/text/controls.ts';
+import type { Asker } from '../protocol/asker.ts';
+import type { Answer, Event, Input, Pick, Question, Request, Review } from '../protocol/messages.ts';
+
+export type Put = (question: Question) => Promise<Answer>;
+
+const line = (text: string): string => showControls(text.replace(/\s*\n\s*/g, ' '));
+
+/** The user decides on what they read, so nothing in it may hide. Text to be edited stays as it is. */
+function visible(question: Question): Question {
+  const title = line(question.title);
+  if (question.kind === 'approve') {
+    const { reason, body, agent } = question;
+    return {
+      ...question,
+      title,
+      reason: line(reason),
+      ...(body && { body: showControls(body) }),
+      ...(agent && { agent: line(agent) }),
+    };
+  }
+  if (question.kind !== 'pick') return { ...question, title };
+  const options = question.options.map(({ label, detail }) => ({
+    label: line(label),
+    ...(detail && { detail: line(detail) }),
+  }));
+  return { ...question, title, options };
+}
+
+/** Shows one request at a time, in every frontend, and takes the first answer. */
+export class Requests implements Asker {
+  private shown?: { request: Request; settle(answer: Answer): void };
+  private lastId = 0;
+  private readonly floor = new Semaphore(1);
+
+  constructor(
+    readonly available: boolean,
+    private readonly emit: (event: Event) => void,
+  ) {}
+
+  get current(): Request | undefined {
+    return this.shown?.request;
+  }
+
+  /** An answer to any request but the one on show is stale, and dropped. */
+  answer(id: number, answer: Answer): void {
+    if (this.shown?.request.id === id) this.shown.settle(answer);
+  }
+
+  /** Runs a dialogue of one or more questions with no other in between. An abort rejects it. */
+  converse<T>(dialogue: (put: Put) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.floor.run(() => dialogue((question) => this.show(question, signal)), signal);
+  }
+
+  pick(question: Omit<Pick, 'kind'>, signal?: AbortSignal): Promise<Answer | undefined> {
+    return this.ask({ kind: 'pick', ...question }, signal);
+  }
+
+  async choose<T>(
+    title: string,
+    options: { label: string; detail?: string; value: T }[],
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    const index = (await this.pick({ title, options }, signal))?.picked?.[0];
+    return index === undefined ? undefined : options[index]?.value;
+  }
+
+  async input(question: Omit<Input, 'kind'>, signal?: AbortSignal): Promise<string | undefined> {
+    const answer = await this.ask({ kind: 'input', ...question }, signal);
+    return answer && (answer.text ?? '');
+  }
+
+  review(question: Omit<Review, 'kind'>, signal?: AbortSignal): Promise<Answer | undefined> {
+    return this.ask({ kind: 'review', ...question }, signal);
+  }
+
+  private async ask(question: Question, signal?: AbortSignal): Promise<Answer | undefined> {
+    const answer = await this.converse((put) => put(question), signal);
+    return answer.choice === 'no' ? undefined : answer;
+  }
+
+  private async show(question: Question, signal?: AbortSignal): Promise<Answer> {
+    signal?.throwIfAborted();
+    if (!this.available) return { choice: 'no' };
+    const request = { ...visible(question), id: ++this.lastId };
+    const answer = await new Promise<Answer>((resolve) => {
+      const withdraw = (): void => settle({ choice: 'no' });
+      const settle = (given: Answer): void => {
+        signal?.removeEventListener('abort', withdraw);
+        this.shown = undefined;
+        this.emit({ type: 'settled', id: request.id });
+        resolve(given);
+      };
+      signal?.addEventListener('abort', withdraw);
+      this.shown = { request, settle };
+      this.emit({ type: 'request', request });
+    });
+    signal?.throwIfAborted();
+    return answer;
+  }
+}

@@ -1,0 +1,66 @@
+// Where conversations are kept, and how one is found.
+import { randomBytes } from 'node:crypto';
+import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { UsageError } from '../base/errors.ts';
+import { dataPath, projectKey } from '../base/folders.ts';
+
+export interface SavedConversation {
+  id: string;
+  path: string;
+  changed: Date;
+}
+
+const folderOf = (project: string): string => dataPath('conversations', projectKey(project));
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+function savedIn(folder: string): SavedConversation[] {
+  return namesIn(folder)
+    .filter((name) => name.endsWith('.jsonl'))
+    .flatMap((name) => {
+      const path = join(folder, name);
+      const stats = statSync(path, { throwIfNoEntry: false });
+      // A full disk leaves an empty file.
+      return stats?.size ? { id: name.slice(0, -'.jsonl'.length), path, changed: stats.mtime } : [];
+    });
+}
+
+export function newConversationPath(project: string): string {
+  return join(folderOf(project), `${randomBytes(5).toString('hex')}.jsonl`);
+}
+
+/** This project's conversations, the latest first. */
+export function listConversations(project: string): SavedConversation[] {
+  return savedIn(folderOf(project)).sort((a, b) => b.changed.getTime() - a.changed.getTime());
+}
+
+/** By the start of its id in this project, or by its whole id in any, since a project can move. */
+export function findConversation(project: string, id: string): string {
+  const here = listConversations(project).filter((saved) => id && saved.id.startsWith(id));
+  if (here.length > 1)
+    throw new UsageError(
+      `"${id}" could be ${here.map((saved) => saved.id).join(' or ')}. Give more of the id.`,
+    );
+  const elsewhere = (): string | undefined =>
+    namesIn(dataPath('conversations'))
+      .map((folder) => dataPath('conversations', folder, `${id}.jsonl`))
+      .find((path) => /^\w+$/.test(id) && existsSync(path));
+  const path = here[0]?.path ?? elsewhere();
+  if (!path) throw new UsageError(`There is no conversation "${id}". /chat resume lists this project's.`);
+  return path;
+}
+
+/** The first prompt, read without loading the rest. */
+export async function firstPrompt(path: string): Promise<string> {
+  const input = createReadStream(path);
+  try {
+    for await (const line of createInterface({ input }))
+      if (line.startsWith('{"type":"turn"')) return String(JSON.parse(line).prompt);
+  } catch {
+    // A damaged log is still listed; opening it says what is wrong.
+  } finally {
+    input.destroy();
+  }
+  return '';
+}

@@ -1,0 +1,74 @@
+import * as z from 'zod/mini';
+import { KiwiError } from '../base/errors.ts';
+import { readKey } from '../config/credentials.ts';
+import type { Settings } from '../config/settings-schema.ts';
+import { bearer, callService } from '../web/service.ts';
+
+export const EMBEDDING_BATCH = 32;
+const DEFAULT_MODEL = 'text-embedding-3-small';
+/** A local server may have to load its model first. */
+const TIMEOUT_MS = 120_000;
+
+export interface Embedder {
+  /** Vectors compare only within one space. */
+  space: string;
+  /** One vector of length 1 for each text. */
+  embed(texts: string[], signal: AbortSignal): Promise<Float32Array[]>;
+}
+
+function unitVector(values: number[]): Float32Array {
+  const length = Math.hypot(...values) || 1;
+  return Float32Array.from(values, (value) => value / length);
+}
+
+/** The model key goes only to the service that it belongs to. */
+function keyFor(url: URL, { provider, baseUrl }: Settings): string | undefined {
+  const owner = (provider === 'openai' && baseUrl) || process.env.OPENAI_BASE_URL || 'https://api.openai.com';
+  return URL.parse(owner)?.origin === url.origin ? readKey('OPENAI_API_KEY') : undefined;
+}
+
+export function embedderFor(settings: Settings): Embedder | undefined {
+  const { embeddings, embeddingsModel: model = DEFAULT_MODEL } = settings.knowledge;
+  if (!embeddings) return undefined;
+  const url = new URL(embeddings);
+  url.pathname = url.pathname.replace(/^(\/v1)?\/?$/, '/v1/embeddings');
+
+  async function embedBatch(input: string[], signal: AbortSignal): Promise<Float32Array[]> {
+    const { data } = await callService(
+      { name: 'The embeddings endpoint', keyName: 'OPENAI_API_KEY' },
+      url,
+      {
+        method: 'POST',
+        headers: bearer(keyFor(url, settings)),
+        body: JSON.stringify({ model, input }),
+        signal,
+        timeoutMs: TIMEOUT_MS,
+      },
+      z.object({
+        data: z.array(z.object({ index: z.optional(z.number()), embedding: z.array(z.number()) })),
+      }),
+    );
+    if (data.length !== input.length)
+      throw new KiwiError(`The embeddings endpoint sent ${data.length} vectors for ${input.length} texts.`);
+    return data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => unitVector(embedding));
+  }
+
+  return {
+    space: `${url.host} ${model}`,
+    async embed(texts, signal) {
+      const vectors: Float32Array[] = [];
+      for (let start = 0; start < texts.length; start += EMBEDDING_BATCH)
+        vectors.push(...(await embedBatch(texts.slice(start, start + EMBEDDING_BATCH), signal)));
+      return vectors;
+    },
+  };
+}
+
+export const packVector = (vector: Float32Array): string => Buffer.from(vector.buffer).toString('base64');
+
+/** The cosine of the angle between them. */
+export function similarity(query: Float32Array, packed: string): number {
+  const bytes = Buffer.from(packed, 'base64');
+  if (bytes.length !== query.byteLength) return 0;
+  return query.reduce((sum, value, index) => sum + value * bytes.readFloatLE(index * 4), 0);
+}

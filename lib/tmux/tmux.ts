@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { hasCode, KiwiError } from '../base/errors.ts';
+
+export interface TmuxAddress {
+  /** The server's socket. */
+  server: string;
+  pane: string;
+}
+
+/** The pane of a process with these values of $TMUX and $TMUX_PANE. */
+export function tmuxAddress(
+  variable = process.env.TMUX,
+  pane = process.env.TMUX_PANE,
+): TmuxAddress | undefined {
+  const server = variable?.replace(/,\d+,-?\d+$/, '');
+  return server && pane ? { server, pane } : undefined;
+}
+
+/** Runs one tmux command and returns what it prints. */
+export function tmux(address: TmuxAddress, ...args: string[]): Promise<string> {
+  // tmux takes a semicolon at the end of any argument as the end of the command.
+  const literal = args.map((arg) => arg.replace(/;$/, '\\;'));
+  return new Promise((resolve, reject) => {
+    const limits = { timeout: 5000, maxBuffer: 16 * 1024 * 1024 };
+    execFile('tmux', ['-u', '-S', address.server, ...literal], limits, (error, stdout, stderr) => {
+      if (!error) resolve(stdout.replace(/\n$/, ''));
+      else if (hasCode(error, 'ENOENT')) reject(new KiwiError('tmux is not on the PATH.'));
+      else reject(new KiwiError(`tmux ${args[0]} failed: ${stderr.trim() || 'it did not answer'}.`));
+    });
+  });
+}
+
+/** Text for a place where tmux would read `#` as the start of a format or a style. */
+export const tmuxText = (text: string): string => text.replaceAll('#', '##');
+
+export interface TmuxPane {
+  id: string;
+  /** The name of the program in its foreground. */
+  command: string;
+  /** What a Kiwi pane has put in the option `@kiwi_pane`. */
+  mark: string;
+  tty: string;
+}
+
+/** The panes of the window that `place` is in: the active one, the one before it, then the rest. */
+export async function windowPanes(address: TmuxAddress): Promise<TmuxPane[]> {
+  const format = '#{pane_active}#{pane_last} #{pane_id} #{pane_tty} #{@kiwi_pane} #{pane_current_command}';
+  const lines = (await tmux(address, 'list-panes', '-t', address.pane, '-F', format)).split('\n');
+  return lines
+    .map((line) => line.split(' '))
+    .sort(([a], [b]) => Number(b) - Number(a))
+    .map(([, id = '', tty = '', mark = '', ...command]) => ({ id, tty, mark, command: command.join(' ') }));
+}
+
+/** The folder of the program in a pane's foreground. Empty if there is no such pane. */
+export const paneFolder = (address: TmuxAddress, pane: string): Promise<string> =>
+  tmux(address, 'display-message', '-p', '-t', pane, '#{pane_current_path}');
+
+/** Sets an option of the pane, or unsets it. A server that has gone is no failure. */
+export async function setPaneOption(
+  address: TmuxAddress,
+  name: string,
+  value: string | undefined,
+): Promise<void> {
+  const change = value === undefined ? ['-u', name] : [name, value];
+  await tmux(address, 'set-option', '-p', '-t', address.pane, ...change).catch(() => {});
+}

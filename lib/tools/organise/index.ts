@@ -1,7 +1,0 @@
-import type { Tool } from '../tool.ts';
-import { askQuestions } from './ask-questions.ts';
-import { remember } from './remember.ts';
-import { thinking } from './thinking.ts';
-import { todoRead, todoWrite } from './todo.ts';
-
-export const organiseTools: Tool[] = [todoWrite, todoRead, askQuestions, remember, thinking];
