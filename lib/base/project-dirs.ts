@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { gitFolders } from './git-folders.ts';
 
 /** Where Kiwi works. Both paths are absolute. */
 export interface ProjectDirs {
@@ -15,6 +16,11 @@ export function findProjectDirs(cwd: string): ProjectDirs {
     if (existsSync(join(folder, '.git'))) return { cwd, project: folder };
     if (folder === dirname(folder)) return { cwd, project: cwd };
   }
+}
+
+/** What rules, trust and memory are kept under: the main checkout for a linked worktree, else the project. */
+export function mainCheckout({ project }: ProjectDirs): string {
+  return gitFolders(project)?.main ?? project;
 }
 
 /** Whether `path` is `folder` or below it, by spelling alone. */

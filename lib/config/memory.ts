@@ -1,8 +1,8 @@
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
 import { dataPath, projectKey } from '../base/folders.ts';
-import type { ProjectDirs } from '../base/project-dirs.ts';
+import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { head } from '../base/text/clip.ts';
 import { redactKeys } from './credentials.ts';
@@ -17,9 +17,10 @@ const ANY_HEADER = /^<!-- kiwi memory, format (\d+) -->\n?/gm;
 const MAX_LENGTH = 16_000;
 
 export function memoryPath(dirs: ProjectDirs, scope: MemoryScope): string {
-  return scope === 'user'
-    ? dataPath('memory', 'user.md')
-    : dataPath('memory', `${projectKey(dirs.project)}.md`);
+  if (scope === 'user') return dataPath('memory', 'user.md');
+  const fileOf = (checkout: string): string => dataPath('memory', `${projectKey(checkout)}.md`);
+  // A linked worktree shares the main checkout's, unless it already has notes of its own.
+  return fileOf(existsSync(fileOf(dirs.project)) ? dirs.project : mainCheckout(dirs));
 }
 
 function readRaw(path: string): string {

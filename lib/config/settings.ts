@@ -1,6 +1,6 @@
 import { UsageError } from '../base/errors.ts';
 import { configPath, projectKey } from '../base/folders.ts';
-import type { ProjectDirs } from '../base/project-dirs.ts';
+import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import type { AgentFile } from './agents.ts';
 import { checkVersion, editJsonKeys, isRecord, readJsonObject } from './json-file.ts';
 import { canonicalKey, checkedValue, isGroupKey, isListKey, settingKey } from './settings-keys.ts';
@@ -19,8 +19,10 @@ const PROJECT_RULES_VERSION = 1;
 
 export const configFile = (): string => configPath('config.json');
 
-export const projectRulesFile = (dirs: ProjectDirs): string =>
-  configPath('projects', `${projectKey(dirs.project)}.json`);
+const rulesFileOf = (checkout: string): string => configPath('projects', `${projectKey(checkout)}.json`);
+
+/** Where rules are saved. A repository's worktrees share it. */
+export const projectRulesFile = (dirs: ProjectDirs): string => rulesFileOf(mainCheckout(dirs));
 
 const readConfig = (): Layer => readLayer(configFile(), readJsonObject(configFile()));
 
@@ -33,6 +35,15 @@ function readProjectRules(file: string): Layer {
     layer.warnings.push(`${file}: ${key} is ignored, as this file holds only rules. Move it to config.json.`);
   }
   return layer;
+}
+
+/** A linked worktree may also have rules that were saved under its own path. */
+function readSavedRules(dirs: ProjectDirs): Pick<Layer, 'values' | 'warnings'> {
+  const layers = [...new Set([projectRulesFile(dirs), rulesFileOf(dirs.project)])].map(readProjectRules);
+  return {
+    values: new Map(mergeLayers(layers.map(({ values }) => values))),
+    warnings: layers.flatMap(({ warnings }) => warnings),
+  };
 }
 
 /** The edits that leave `value` in the one place where the file has `key`, however it is spelled there. */
@@ -52,7 +63,7 @@ export function saveSetting(typedKey: string, value: unknown): void {
 export class SettingsStore {
   readonly #place: ProjectDirs;
   #config: Layer;
-  #project: Layer;
+  #project: Pick<Layer, 'values' | 'warnings'>;
   #agent: AgentFile | undefined;
   readonly #overrides = new Map<string, unknown>();
   #merged: { values: Values; settings: Settings } | undefined;
@@ -61,7 +72,7 @@ export class SettingsStore {
   constructor(dirs: ProjectDirs) {
     this.#place = dirs;
     this.#config = sound(readConfig());
-    this.#project = readProjectRules(projectRulesFile(dirs));
+    this.#project = readSavedRules(dirs);
   }
 
   /** Replaced, never changed in place, so that it can key a cache. */
@@ -127,10 +138,10 @@ export class SettingsStore {
     const stored = readProjectRules(file);
     editJsonKeys(file, [
       [['version'], PROJECT_RULES_VERSION],
-      [['project'], this.#place.project],
+      [['project'], mainCheckout(this.#place)],
       ...editsFor(stored, key, union(stored.values.get(key), checkedValue(key, values))),
     ]);
-    this.#project = readProjectRules(file);
+    this.#project = readSavedRules(this.#place);
     this.#merged = undefined;
   }
 

@@ -2,9 +2,10 @@
 import { basename } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
 import { absolutePath, displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { realPath } from '../base/real-path.ts';
 import { count, oneLine } from '../base/text/clip.ts';
 import { redactKeys } from '../config/credentials.ts';
-import { realPath, statOf } from '../workspace/paths.ts';
+import { statOf } from '../workspace/paths.ts';
 import { type Base, listBases, removeAllBases, removeBase } from './bases.ts';
 import { indexBase, type Tally } from './indexer.ts';
 import { type Passage, searchBases } from './search.ts';

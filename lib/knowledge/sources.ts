@@ -2,8 +2,9 @@
 import { dirname } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
 import { isInside, type ProjectDirs } from '../base/project-dirs.ts';
+import { realPath } from '../base/real-path.ts';
 import type { Settings } from '../config/settings-schema.ts';
-import { realPath, statOf } from '../workspace/paths.ts';
+import { statOf } from '../workspace/paths.ts';
 import type { WorkspaceView } from '../workspace/view.ts';
 import type { Base } from './bases.ts';
 

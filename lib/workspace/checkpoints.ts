@@ -3,10 +3,11 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
 import { dataPath } from '../base/folders.ts';
+import { entryPath, realPath } from '../base/real-path.ts';
 import type { Encoding } from '../base/text/codec.ts';
 import { digest } from './digest.ts';
 import { recoverWrites } from './journal.ts';
-import { entryPath, fileError, realPath, statOf } from './paths.ts';
+import { fileError, statOf } from './paths.ts';
 import { MAX_EDIT_BYTES, readBytes } from './text-file.ts';
 import type { Change } from './workspace.ts';
 

@@ -1,12 +1,12 @@
 import { messageOf } from '../base/errors.ts';
 import { displayPath } from '../base/project-dirs.ts';
+import { realPath } from '../base/real-path.ts';
 import { withoutBom } from '../base/text/codec.ts';
 import type { FileDiff } from '../protocol/messages.ts';
 import { applyMerging, type Landed, type MergingOptions } from './apply.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import { describeDiagnostics } from './diagnostics.ts';
 import { destinationOf, fileDiff, hunksBetween, textsOf, unified } from './file-diff.ts';
-import { realPath } from './paths.ts';
 import type { SeenFiles } from './seen.ts';
 import type { AppliedFile, Change } from './workspace.ts';
 

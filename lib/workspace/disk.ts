@@ -1,10 +1,11 @@
 import { isAscii } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { realPath } from '../base/real-path.ts';
 import { UTF8 } from '../base/text/codec.ts';
 import { digest } from './digest.ts';
 import { writeInPlace } from './journal.ts';
-import { fileError, realPath, statOf } from './paths.ts';
+import { fileError, statOf } from './paths.ts';
 import { checkFolderWritable, checkWritable, encodeFor, readBytes, readTextFile } from './text-file.ts';
 import type { Applied, AppliedFile, Change, Workspace } from './workspace.ts';
 

@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
+import { entryPath, isLink, realPath } from '../base/real-path.ts';
 import { readOpaque } from './opaque.ts';
-import { entryPath, isLink, realPath, statOf } from './paths.ts';
+import { statOf } from './paths.ts';
 import { checkFolderWritable } from './text-file.ts';
 import type { Change, Document, Workspace } from './workspace.ts';
 

@@ -1,7 +1,8 @@
 // Symlinks and files that are not text can be deleted, though no buffer can hold them.
 import { lstatSync, readlinkSync } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
-import { realPath, signatureOf, statOf } from './paths.ts';
+import { realPath } from '../base/real-path.ts';
+import { signatureOf, statOf } from './paths.ts';
 import { checkRegular, MAX_EDIT_BYTES, readTextFile } from './text-file.ts';
 import type { Document, Workspace } from './workspace.ts';
 

@@ -1,29 +1,5 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { type Stats, statSync } from 'node:fs';
 import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
-
-const MAX_LINKS = 40;
-
-/** Where `path` leads through every symlink, whether or not anything is there yet. */
-export function realPath(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (!hasCode(error, 'ENOENT')) return path;
-    const entry = entryPath(path);
-    if (links >= MAX_LINKS || !isLink(entry)) return entry;
-    return realPath(resolve(dirname(entry), readlinkSync(entry)), links + 1);
-  }
-}
-
-/** The real folder, and the name in it: a symlink itself rather than its target. */
-export function entryPath(path: string): string {
-  return join(realPath(dirname(path)), basename(path));
-}
-
-export function isLink(path: string): boolean {
-  return statOf(path, lstatSync)?.isSymbolicLink() ?? false;
-}
 
 /** Undefined when nothing is there. Pass `lstatSync` to look at a symlink itself. */
 export function statOf(path: string, look: typeof statSync = statSync): Stats | undefined {

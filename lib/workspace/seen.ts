@@ -1,7 +1,8 @@
 import { KiwiError } from '../base/errors.ts';
+import { realPath } from '../base/real-path.ts';
 import { digest } from './digest.ts';
 import type { LineRange } from './lines/merge.ts';
-import { realPath, signatureOf, statOf } from './paths.ts';
+import { signatureOf, statOf } from './paths.ts';
 import type { Workspace } from './workspace.ts';
 
 interface Sight {

@@ -2,8 +2,9 @@
 import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
+import { realPath } from '../base/real-path.ts';
 import { decode, type Encoding, encode, isExact, UTF8 } from '../base/text/codec.ts';
-import { fileError, realPath, statOf } from './paths.ts';
+import { fileError, statOf } from './paths.ts';
 
 export const MAX_EDIT_BYTES = 20 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isFolder, realPath } from '../paths/resolve.ts';
+import { isFolder, realPath } from '../../base/real-path.ts';
 import { expandGlobs } from './globs.ts';
 import { has, leadOf, parseOptions, restOf, valuesOf } from './options.ts';
 import { type Arg, lookUp, pathOf, type Shell, unknownArg, withPositionals, withVariable } from './shell.ts';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { configPath } from '../../base/folders.ts';
-import { isFolder } from '../paths/resolve.ts';
+import { isFolder } from '../../base/real-path.ts';
 import { expandGlobs } from './globs.ts';
 import { byName, has, leadOf, parseOptions, restOf, valuesOf } from './options.ts';
 import { parseGit } from './read-only/git.ts';

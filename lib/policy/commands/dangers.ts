@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isInside } from '../../base/project-dirs.ts';
+import { entryPath, exists, realPath, withRealPath } from '../../base/real-path.ts';
 import { isReadOnlyAwsCall } from '../aws.ts';
-import { exists, realPath, withRealPath } from '../paths/resolve.ts';
 import { expandGlobs, globBase } from './globs.ts';
 import { has, leadOf, type Parsed, parseOptions } from './options.ts';
 import { parseFind } from './read-only/expressions.ts';
@@ -30,7 +30,7 @@ export function isDisk(arg: Arg, cwd: string | undefined): boolean {
 
 /** What removing `path` takes away: a link itself, unless a slash leads through it. */
 function removed(path: string): string {
-  return /\/\.{0,2}$/.test(path) ? realPath(path) : join(realPath(dirname(path)), basename(path));
+  return /\/\.{0,2}$/.test(path) ? realPath(path) : entryPath(path);
 }
 
 function blockIfVital(tree: string): void {

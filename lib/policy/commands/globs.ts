@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
+import { exists } from '../../base/real-path.ts';
 import { compileRule } from '../../config/settings-regex.ts';
 import { escapeExpression } from '../names.ts';
-import { exists } from '../paths/resolve.ts';
 import { type Arg, pathOf } from './shell.ts';
 import type { Scope } from './trace.ts';
 

@@ -1,7 +1,7 @@
 // What a command prints, for the few whose output often becomes a path or a script.
 import { findProjectDirs } from '../../base/project-dirs.ts';
+import { realPath } from '../../base/real-path.ts';
 import { readGuard } from '../paths/guarded.ts';
-import { realPath } from '../paths/resolve.ts';
 import { parseFind } from './read-only/expressions.ts';
 import { readingOf } from './read-only/form.ts';
 import { PROGRAMS } from './read-only/programs.ts';

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { displayPath, isInside } from '../../base/project-dirs.ts';
+import { isFolder, realPath } from '../../base/real-path.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import type { Call, Policy } from '../effects.ts';
 import { type Finding, TABLE } from '../finding.ts';
 import { patternFor } from './patterns.ts';
-import { isFolder, realPath } from './resolve.ts';
 import { type Access, pathRules } from './rules.ts';
 
 /** One finding for the path as typed, and one for where it leads if that differs. */

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { displayPath, isInside, type ProjectDirs } from '../../base/project-dirs.ts';
-import { exists, realPath, withRealPath } from './resolve.ts';
+import { exists, realPath, withRealPath } from '../../base/real-path.ts';
 
 /** Gives the pattern that covers an absolute path, if one does. */
 export type PathMatcher = (path: string) => string | undefined;

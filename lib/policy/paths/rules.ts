@@ -1,10 +1,10 @@
 import { configPath, dataPath, socketPath, spillPath, statePath } from '../../base/folders.ts';
 import { isInside, type ProjectDirs } from '../../base/project-dirs.ts';
+import { withRealPath } from '../../base/real-path.ts';
 import type { Call, Policy } from '../effects.ts';
 import { nameRule } from '../finding.ts';
 import { type Guard, readGuard, writeGuard } from './guarded.ts';
 import { type PathMatcher, pathMatcher } from './patterns.ts';
-import { withRealPath } from './resolve.ts';
 
 export type Access = 'read' | 'write';
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { isInside } from '../../base/project-dirs.ts';
+import { pathResolver, withRealPath } from '../../base/real-path.ts';
 import type { Call, Policy } from '../effects.ts';
 import { namesTool } from '../names.ts';
-import { pathResolver, withRealPath } from './resolve.ts';
 import { pathRules } from './rules.ts';
 
 function visibility(call: Call, policy: Policy): (path: string) => boolean {

@@ -1,11 +1,11 @@
 // Works out, in memory, what the files would hold without some of Kiwi's steps but with all that others did.
 import { KiwiError } from '../../base/errors.ts';
+import { isLink } from '../../base/real-path.ts';
 import { withoutBom } from '../../base/text/codec.ts';
 import type { Checkpoints, FileStep, Removed, Step } from '../checkpoints.ts';
 import { diffLines } from '../lines/diff.ts';
 import { describeRanges, type LineRange, mergeTexts, newRange } from '../lines/merge.ts';
 import { readOpaque } from '../opaque.ts';
-import { isLink } from '../paths.ts';
 import type { Document, Workspace } from '../workspace.ts';
 
 /** One file, followed back through the steps. */

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isInside } from '../../../base/project-dirs.ts';
-import { exists, realPath } from '../../paths/resolve.ts';
+import { exists, realPath } from '../../../base/real-path.ts';
 import { byName, has, type Parsed, parseOptions, valuesOf } from '../options.ts';
 import { type Arg, pathOf } from '../shell.ts';
 import { atMost, type Form, type Reading, readingOf } from './form.ts';

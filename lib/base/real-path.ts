@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 
 /** As many links as Linux follows in one path. */
@@ -17,13 +17,26 @@ function inspect(path: string, stat: typeof statSync): Stats | undefined {
 
 export const exists = (path: string): boolean => inspect(path, lstatSync) !== undefined;
 export const isFolder = (path: string): boolean => inspect(path, statSync)?.isDirectory() ?? false;
-const isLink = (path: string): boolean => inspect(path, lstatSync)?.isSymbolicLink() ?? false;
+export const isLink = (path: string): boolean => inspect(path, lstatSync)?.isSymbolicLink() ?? false;
 
 /**
  * Where an absolute path leads. Unlike realpath, it follows dangling links and goes on through folders that
  * do not exist yet, as a write would. `link/..` is the parent of the link's target.
  */
 export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return followLinks(path);
+  }
+}
+
+/** The real folder, and the name in it: a symlink itself rather than its target. */
+export function entryPath(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
+
+function followLinks(path: string): string {
   const pending = path.split('/').reverse();
   const missing: string[] = [];
   let real = '/';
@@ -44,7 +57,8 @@ export function realPath(path: string): string {
       pending.push(...target.split('/').reverse());
     }
   }
-  return join(real, missing.join('/'));
+  // Where the file system ignores case, only realpath knows how the part that exists is spelled.
+  return join(missing.length && links <= MAX_LINKS ? realPath(real) : real, missing.join('/'));
 }
 
 /** The entries of a folder that are sure to be no links. */
