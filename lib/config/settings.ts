@@ -14,6 +14,7 @@ import {
   type Values,
 } from './settings-layer.ts';
 import { isRuleKey, keyPath, type Rules, type Settings, settingsFrom } from './settings-schema.ts';
+import { Trust } from './trust.ts';
 
 const PROJECT_RULES_VERSION = 1;
 
@@ -61,6 +62,7 @@ export function saveSetting(typedKey: string, value: unknown): void {
 
 /** Defaults, then config.json, this project's saved rules, the agent file, and this run's overrides. */
 export class SettingsStore {
+  readonly trust: Trust;
   readonly #place: ProjectDirs;
   #config: Layer;
   #project: Pick<Layer, 'values' | 'warnings'>;
@@ -69,7 +71,8 @@ export class SettingsStore {
   #merged: { values: Values; settings: Settings } | undefined;
 
   /** Throws a UsageError that names the file and the key. */
-  constructor(dirs: ProjectDirs) {
+  constructor(dirs: ProjectDirs, trust = new Trust(dirs)) {
+    this.trust = trust;
     this.#place = dirs;
     this.#config = sound(readConfig());
     this.#project = readSavedRules(dirs);
