@@ -1,20 +1,21 @@
 // Takes calls to the gate, and to the user when the gate says to ask.
 
-import type { Agent, Turn } from '../agent/agent.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { unquote } from '../base/text/clip.ts';
 import type { Put } from '../core/requests.ts';
 import type { Decision, RuleOffer } from '../policy/effects.ts';
 import { judge, offerRules } from '../policy/gate.ts';
 import type { Answer, Approval } from '../protocol/messages.ts';
+import type { Actions } from './actions.ts';
 import { Refusal, type ToolCall } from './call.ts';
+import type { Turn } from './turn.ts';
 
 /** What the user is shown. It is made only when there is something to ask. */
 export type Preview = () => Promise<Pick<Approval, 'title' | 'body' | 'language' | 'files' | 'editable'>>;
 
 /** The gate's decision as things are now. A deny is thrown. */
-export function decide(agent: Agent, turn: Turn, call: ToolCall): Decision {
-  const decision = judge(call, agent.policy(call.names, turn));
+export function decide(actions: Actions, turn: Turn, call: ToolCall): Decision {
+  const decision = judge(call, actions.policy(call.names, turn));
   if (decision.decision !== 'deny') return decision;
   throw new Refusal(
     `Refused: ${decision.reason}. Do not try to get the same effect another way.`,
@@ -28,20 +29,20 @@ interface Undecided {
 }
 
 /** One sentence for several calls: the gate words them as a single call, with the gravest action first. */
-function reasonFor(agent: Agent, turn: Turn, open: Undecided[]): string {
+function reasonFor(actions: Actions, turn: Turn, open: Undecided[]): string {
   const reasons = [...new Set(open.map(({ decision }) => decision.reason))];
   if (reasons.length < 2) return reasons.join();
   const together = judge(
     { names: [], effects: open.flatMap(({ call }) => call.effects) },
-    agent.policy([], turn),
+    actions.policy([], turn),
   );
   return together.decision === 'ask' ? together.reason : reasons.join('; ');
 }
 
-function offersFor(agent: Agent, turn: Turn, calls: ToolCall[]): RuleOffer[] {
+function offersFor(actions: Actions, turn: Turn, calls: ToolCall[]): RuleOffer[] {
   const merged = new Map<string, Set<string>>();
   for (const call of calls) {
-    const offers = offerRules(call, agent.policy(call.names, turn));
+    const offers = offerRules(call, actions.policy(call.names, turn));
     if (!offers.length) return [];
     for (const { key, values } of offers) merged.set(key, new Set([...(merged.get(key) ?? []), ...values]));
   }
@@ -49,7 +50,7 @@ function offersFor(agent: Agent, turn: Turn, calls: ToolCall[]): RuleOffer[] {
 }
 
 /** Lets the user edit each rule, then saves them. False if they cancel, with nothing saved. */
-async function saveRules(agent: Agent, offers: RuleOffer[], put: Put): Promise<boolean> {
+async function saveRules(actions: Actions, offers: RuleOffer[], put: Put): Promise<boolean> {
   const chosen: RuleOffer[] = [];
   for (const { key, values } of offers) {
     const several = values.length > 1;
@@ -69,22 +70,22 @@ async function saveRules(agent: Agent, offers: RuleOffer[], put: Put): Promise<b
   }
   try {
     for (const { key, values } of chosen) {
-      agent.host.services.settings.addProjectRule(key, values);
-      agent.host.transcript.notice(
+      actions.conversation.services.settings.addProjectRule(key, values);
+      actions.conversation.transcript.notice(
         `Saved for this project, in ${key}:\n\n${values.map((value) => `    ${value}`).join('\n')}`,
       );
     }
     return true;
   } catch (error) {
     if (!(error instanceof KiwiError)) throw error;
-    agent.host.transcript.error(messageOf(error));
+    actions.conversation.transcript.error(messageOf(error));
     return false;
   }
 }
 
 /** Asks until there is a yes or a no. A follow-up that is cancelled goes back to the approval. */
 export async function converseAbout(
-  agent: Agent,
+  actions: Actions,
   turn: Turn,
   approval: Approval,
   offers: RuleOffer[],
@@ -96,7 +97,7 @@ export async function converseAbout(
     if (answer.choice === 'reason') {
       const reason = await put({ kind: 'input', title: 'Why not? The model is told' });
       if (reason.choice !== 'no') return { choice: 'no', text: reason.text };
-    } else if (answer.choice !== 'always' || (offers.length && (await saveRules(agent, offers, put)))) {
+    } else if (answer.choice !== 'always' || (offers.length && (await saveRules(actions, offers, put)))) {
       return answer;
     }
   }
@@ -104,15 +105,15 @@ export async function converseAbout(
 
 /** Resolves when all of `calls` may go ahead, with the user's answer if they were asked. Else throws a Refusal. */
 export async function permit(
-  agent: Agent,
+  actions: Actions,
   turn: Turn,
   calls: ToolCall[],
   preview: Preview,
 ): Promise<Answer | undefined> {
-  const { requests } = agent.host;
+  const { requests } = actions.conversation;
   const undecided = (): Undecided[] =>
     calls
-      .map((call) => ({ call, decision: decide(agent, turn, call) }))
+      .map((call) => ({ call, decision: decide(actions, turn, call) }))
       .filter(({ decision }) => decision.decision === 'ask');
 
   const [first] = undecided();
@@ -131,21 +132,21 @@ export async function permit(
     const open = undecided();
     if (!open.length) return undefined;
     const offers = offersFor(
-      agent,
+      actions,
       turn,
       open.map(({ call }) => call),
     );
-    const diffTool = agent.settings.diffTool?.match(/"[^"]*"|'[^']*'|\S+/g)?.map(unquote);
-    const name = agent.parts.role?.name;
+    const diffTool = actions.settings.diffTool?.match(/"[^"]*"|'[^']*'|\S+/g)?.map(unquote);
+    const name = actions.actor.role?.name;
     const approval: Approval = {
       kind: 'approve',
       ...(await preview()),
-      reason: reasonFor(agent, turn, open),
+      reason: reasonFor(actions, turn, open),
       canAlways: offers.length > 0,
       ...(name && { agent: name }),
       ...(diffTool && { diffTool }),
     };
-    return converseAbout(agent, turn, approval, offers, put);
+    return converseAbout(actions, turn, approval, offers, put);
   }, turn.signal);
 
   if (answer?.choice === 'no') {

@@ -1,5 +1,4 @@
 import type * as z from 'zod/mini';
-import type { Agent, Turn } from '../agent/agent.ts';
 import { GRACE_MS, untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import type { LiveItem } from '../core/transcript.ts';
@@ -7,6 +6,8 @@ import type { Call } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
 import { namesOf, type Tool, type ToolContext, type ToolOutput } from '../tools/tool.ts';
 import type { Draft } from '../workspace/draft.ts';
+import type { Actions } from './actions.ts';
+import type { Turn } from './turn.ts';
 
 /** One use of a tool on its way through the gate. */
 export interface ToolCall extends Call {
@@ -54,34 +55,34 @@ export function parseInput<Input>(tool: Tool<Input>, raw: unknown): Input {
 }
 
 /** Validates the input, and shows the call. */
-export function openCall(agent: Agent, tool: Tool, raw: unknown): ToolCall {
-  const { dirs } = agent.host.services;
+export function openCall(actions: Actions, tool: Tool, raw: unknown): ToolCall {
+  const { dirs } = actions.conversation.services;
   const input = parseInput(tool, raw);
   const effects = tool.effects(input, dirs);
-  const live = agent.transcript.add('tool', { title: tool.title(input, dirs) });
+  const live = actions.actor.transcript.add('tool', { title: tool.title(input, dirs) });
   return { tool, input, names: namesOf(tool), effects, live, notes: [] };
 }
 
-export function contextFor(agent: Agent, turn: Turn, call: ToolCall, draft: Draft): ToolContext {
-  const { services } = agent.host;
-  const { mode, sandbox } = agent.settings;
+export function contextFor(actions: Actions, turn: Turn, call: ToolCall, draft: Draft): ToolContext {
+  const { services } = actions.conversation;
+  const { mode, sandbox } = actions.settings;
   return {
     ...services,
     signal: turn.signal,
-    workspace: agent.view(call),
-    view: (root) => agent.searchView(call.names, root),
+    workspace: actions.view(call),
+    view: (root) => actions.searchView(call.names, root),
     draft,
-    seen: agent.seen,
+    seen: actions.seen,
     confinement: {
-      readOnly: mode === 'plan' || Boolean(agent.parts.role?.explore),
+      readOnly: mode === 'plan' || Boolean(actions.actor.role?.explore),
       workspace: sandbox === 'workspace',
     },
-    rules: agent.policy(call.names).rules,
-    todos: agent.parts.todos,
-    subagents: agent.parts.subagents?.(turn),
-    deferredTools: () => agent.toolbox.unsent(agent.history.frame?.tools ?? []),
-    isOn: agent.toolbox.isOn,
-    judge: (effect) => judge({ names: call.names, effects: [effect] }, agent.policy(call.names, turn)),
+    rules: actions.policy(call.names).rules,
+    todos: actions.actor.todos,
+    subagents: actions.actor.subagents?.(turn),
+    deferredTools: () => actions.actor.deferredTools?.() ?? [],
+    isOn: actions.isOn,
+    judge: (effect) => judge({ names: call.names, effects: [effect] }, actions.policy(call.names, turn)),
     write: (text) => call.live.append(text),
     report: (summary) => call.live.update({ summary }),
   };

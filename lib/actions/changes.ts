@@ -1,6 +1,5 @@
 // The one road for file changes: stage, judge, preview, approve, then commitChanges.
 
-import type { Agent, Turn } from '../agent/agent.ts';
 import { KiwiError } from '../base/errors.ts';
 import { count } from '../base/text/clip.ts';
 import type { Effect } from '../policy/effects.ts';
@@ -9,9 +8,11 @@ import { commitChanges } from '../workspace/commit.ts';
 import { Draft } from '../workspace/draft.ts';
 import { applyVerdicts, propose } from '../workspace/proposals.ts';
 import type { Change } from '../workspace/workspace.ts';
+import type { Actions } from './actions.ts';
 import { decide, permit } from './approval.ts';
 import { contextFor, Refusal, runTool, type ToolCall } from './call.ts';
 import { fail, finish, type Result } from './result.ts';
+import type { Turn } from './turn.ts';
 
 interface Staged {
   call: ToolCall;
@@ -24,23 +25,23 @@ const pathsOf = (change: Change): string[] =>
   change.kind === 'rename' ? [change.path, change.to] : [change.path];
 
 /** Runs the tool against the draft. Nothing is asked yet, unless there turns out to be no diff to ask about. */
-async function stage(agent: Agent, turn: Turn, call: ToolCall, draft: Draft): Promise<Staged | Result> {
+async function stage(actions: Actions, turn: Turn, call: ToolCall, draft: Draft): Promise<Staged | Result> {
   const mark = draft.mark();
   try {
-    decide(agent, turn, call);
-    const output = await runTool(call, contextFor(agent, turn, call, draft)).catch((error: unknown) => {
+    decide(actions, turn, call);
+    const output = await runTool(call, contextFor(actions, turn, call, draft)).catch((error: unknown) => {
       if (!(error instanceof KiwiError) || turn.signal.aborted) throw error;
       return error;
     });
     const paths = mark.touched();
     if (output instanceof KiwiError || output.isError || !paths.length) {
       mark.rollBack();
-      await permitReading(agent, turn, call);
+      await permitReading(actions, turn, call);
       if (output instanceof KiwiError) throw output;
       return finish(call, output);
     }
     call.effects = [...call.effects, ...paths.map(write)];
-    decide(agent, turn, call);
+    decide(actions, turn, call);
     return { call, output, paths };
   } catch (error) {
     mark.rollBack();
@@ -49,31 +50,31 @@ async function stage(agent: Agent, turn: Turn, call: ToolCall, draft: Draft): Pr
 }
 
 /** A failed edit quotes the nearest text, so its result is a read of the file, and is judged as one. */
-async function permitReading(agent: Agent, turn: Turn, call: ToolCall): Promise<void> {
+async function permitReading(actions: Actions, turn: Turn, call: ToolCall): Promise<void> {
   const effects = call.effects.flatMap((effect): Effect[] =>
     effect.kind === 'read' ? [{ kind: 'read', path: effect.path, search: effect.search }] : [],
   );
   const reading = { ...call, effects };
-  await permit(agent, turn, [reading], async () => ({
+  await permit(actions, turn, [reading], async () => ({
     title: call.live.item.title,
     body: 'This changes nothing, but the answer may show the model some of the file.',
   }));
 }
 
-async function land(agent: Agent, turn: Turn, staged: Staged[], draft: Draft): Promise<Result[]> {
-  const { host } = agent;
-  const { dirs } = host.services;
+async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft): Promise<Result[]> {
+  const { conversation } = actions;
+  const { dirs } = conversation.services;
   const proposed = draft.changes();
   if (!proposed.length) {
     // Edits that cancel out still tell the model that their text is in the file.
-    for (const { call } of staged) await permitReading(agent, turn, call);
+    for (const { call } of staged) await permitReading(actions, turn, call);
     return staged.map(({ call }) =>
       finish(call, { text: 'Nothing changed: the text is as it was.', summary: 'no change' }),
     );
   }
 
   const answer = await permit(
-    agent,
+    actions,
     turn,
     staged.map(({ call }) => call),
     async () => {
@@ -85,22 +86,22 @@ async function land(agent: Agent, turn: Turn, staged: Staged[], draft: Draft): P
     },
   );
   const { changes, notes } = applyVerdicts(proposed, answer?.files ?? [], dirs);
-  const { save, lsp } = agent.settings;
-  const readable = agent.searchView(['read_file', 'read'], dirs.project);
+  const { save, lsp } = actions.settings;
+  const readable = actions.searchView(['read_file', 'read'], dirs.project);
   const committed = changes.length
     ? await commitChanges(changes, {
-        workspace: () => host.workspace,
+        workspace: () => conversation.project.workspace,
         dirs,
-        checkpoints: host.conversation.checkpoints,
-        turn: host.conversation.lastTurn,
-        seen: agent.seen,
+        checkpoints: conversation.record.checkpoints,
+        turn: conversation.record.lastTurn,
+        seen: actions.seen,
         mayRead: (path) => readable.keepVisible([{ path }]).length > 0,
         save,
         diagnosticsTimeoutMs: lsp.diagnosticsTimeout * 1000,
         signal: turn.signal,
       })
     : undefined;
-  if (committed) host.emit({ type: 'edited', paths: changes.flatMap(pathsOf) });
+  if (committed) conversation.emit({ type: 'edited', paths: changes.flatMap(pathsOf) });
 
   // Several calls may have built one file's change. It is shown and explained with the last of them.
   const touches = ({ paths }: Staged, change: Change): boolean =>
@@ -123,18 +124,18 @@ async function land(agent: Agent, turn: Turn, staged: Staged[], draft: Draft): P
     const summary = [entry.output.summary, isLast && committed?.summary].filter(Boolean).join(', ');
     return finish(entry.call, { ...entry.output, summary, body: '' }, diff);
   });
-  for (const warning of committed?.warnings ?? []) host.warn(warning);
+  for (const warning of committed?.warnings ?? []) conversation.warn(warning);
   return results;
 }
 
 /** Runs calls that change files, in order, with one approval for all. Returns their results in that order. */
-export async function runChanges(agent: Agent, turn: Turn, calls: ToolCall[]): Promise<Result[]> {
-  const draft = new Draft(agent.host.workspace);
+export async function runChanges(actions: Actions, turn: Turn, calls: ToolCall[]): Promise<Result[]> {
+  const draft = new Draft(actions.conversation.project.workspace);
   const outcomes: (Staged | Result)[] = [];
-  for (const call of calls) outcomes.push(await stage(agent, turn, call, draft));
+  for (const call of calls) outcomes.push(await stage(actions, turn, call, draft));
   const staged = outcomes.filter((outcome) => 'call' in outcome);
   const landed = staged.length
-    ? await land(agent, turn, staged, draft).catch((error: unknown) =>
+    ? await land(actions, turn, staged, draft).catch((error: unknown) =>
         staged.map(({ call }) => fail(call.live, error, turn.signal)),
       )
     : [];

@@ -1,27 +1,28 @@
-import type { Agent, Turn } from '../agent/agent.ts';
 import { untilAborted } from '../base/abort.ts';
 import { displayPath, isInside } from '../base/project-dirs.ts';
 import { count } from '../base/text/clip.ts';
+import type { Actions } from './actions.ts';
 import { converseAbout } from './approval.ts';
+import type { Turn } from './turn.ts';
 
 /**
  * A command reads the disk. Asks, once a turn, whether to save the buffers that differ from it, and returns
  * a note that names those still unsaved.
  */
-export async function offerToSave(agent: Agent, turn: Turn): Promise<string[]> {
-  const { workspace, requests, services } = agent.host;
-  const { dirs } = services;
+export async function offerToSave(actions: Actions, turn: Turn): Promise<string[]> {
+  const { requests, project } = actions.conversation;
+  const { dirs, workspace } = project;
   const paths = (await untilAborted(workspace.unsaved(), turn.signal))
     .map(({ path }) => path)
     .filter((path) => isInside(dirs.project, path));
   if (!paths.length) return [];
 
-  const mayAsk = !agent.parts.role?.explore;
+  const mayAsk = !actions.actor.role?.explore;
   if (mayAsk && !turn.savable)
     await requests.converse(async (put) => {
       if (turn.savable) return;
       const { choice } = await converseAbout(
-        agent,
+        actions,
         turn,
         {
           kind: 'approve',

@@ -87,9 +87,9 @@ async function askForSummary(agent: Agent, signal: AbortSignal, focus = ''): Pro
 
 /** What must survive whatever the summary says. */
 async function facts(agent: Agent, tokens: number): Promise<string[]> {
-  const { conversation, services } = agent.host;
+  const { record, services } = agent.conversation;
   const todos = agent.parts.todos.get().map((todo) => `- [${todo.status}] ${todo.text}`);
-  const files = (await conversation.checkpoints.paths()).map((path) => displayPath(services.dirs, path));
+  const files = (await record.checkpoints.paths()).map((path) => displayPath(services.dirs, path));
   const { first = '', latest = '' } = agent.history.prompts;
   return [
     first && `The user's first prompt:\n${shorten(first, tokens / 2)}`,
@@ -146,7 +146,7 @@ export async function compact(
       body: summary,
       summary: `about ${shortNumber(before)} to ${shortNumber(after)} tokens${how}`,
     });
-    agent.host.refresh();
+    agent.conversation.refresh();
     return true;
   } catch (error) {
     live.update({ state: 'failed', summary: signal.aborted ? 'interrupted' : 'failed' });

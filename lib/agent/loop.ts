@@ -1,7 +1,8 @@
+import type { Turn } from '../actions/turn.ts';
 import { KiwiError } from '../base/errors.ts';
 import { inputTokens } from '../core/meters.ts';
 import type { Reply, ToolUseBlock } from '../models/model.ts';
-import type { Agent, Turn } from './agent.ts';
+import type { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
 import { noteBlock } from './history.ts';
 import { nextReply } from './reply.ts';
@@ -18,7 +19,7 @@ export interface Steering {
 }
 
 async function mayGoOn(agent: Agent, turn: Turn, steps: number): Promise<void> {
-  const { requests } = agent.host;
+  const { requests } = agent.conversation;
   const options = [
     { label: 'Go on', value: true },
     { label: 'Stop', value: false },
@@ -45,7 +46,7 @@ function keep(agent: Agent, reply: Reply): { use: ToolUseBlock; whole: boolean }
     reply.content,
     inputTokens(reply.usage) && inputTokens(reply.usage) + reply.usage.output,
   );
-  agent.host.refresh();
+  agent.conversation.refresh();
   return calls;
 }
 

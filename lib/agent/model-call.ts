@@ -11,8 +11,7 @@ export async function callModel(
   messages: Message[],
   options: StreamOptions,
 ): Promise<Reply> {
-  const { settings, host } = agent;
-  const { conversation } = host;
+  const { settings, conversation } = agent;
   const { model, effort } = settings;
   const provider = await providerFor(settings);
   const request = {
@@ -24,6 +23,6 @@ export async function callModel(
     maxTokens: outputLimit(settings),
   };
   const reply = await provider.stream(request, options);
-  conversation.addUsage({ ...reply.usage, cost: costOf(model, reply.usage) });
+  conversation.record.addUsage({ ...reply.usage, cost: costOf(model, reply.usage) });
   return reply;
 }

@@ -52,7 +52,7 @@ async function backOff(agent: Agent, error: ModelError, retry: number, signal: A
     );
   const [cause] = error.message.split('\n');
   agent.transcript.notice(`${cause}\nTrying again in ${seconds} s (${retry} of ${maxRetries}).`);
-  agent.host.setActivity(agent, `retry ${retry} of ${maxRetries}`);
+  agent.conversation.setActivity(agent, `retry ${retry} of ${maxRetries}`);
   await sleep(wait, undefined, { signal });
 }
 
@@ -100,6 +100,6 @@ export async function nextReply(agent: Agent, signal: AbortSignal, take?: Take):
       }
     }
   } finally {
-    agent.host.setActivity(agent, undefined);
+    agent.conversation.setActivity(agent, undefined);
   }
 }

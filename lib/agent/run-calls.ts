@@ -4,10 +4,11 @@ import { runAction } from '../actions/action.ts';
 import { openCall, type ToolCall } from '../actions/call.ts';
 import { runChanges } from '../actions/changes.ts';
 import { fail, type Result } from '../actions/result.ts';
+import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import type { ToolUseBlock } from '../models/model.ts';
-import type { Agent, Turn } from './agent.ts';
+import type { Agent } from './agent.ts';
 import { toolResult } from './history.ts';
 
 export interface Requested {
@@ -24,11 +25,12 @@ async function open(agent: Agent, turn: Turn, { use, whole }: Requested): Promis
       'This call was cut off, or its arguments were not valid JSON, so it did not run. Send it again; if it is long, in smaller parts.',
     );
   const tool = await agent.toolbox.find(use.name, turn.signal);
-  if (tool.name !== 'use_tool' || !agent.toolbox.isOn([tool.name])) return openCall(agent, tool, use.input);
+  if (tool.name !== 'use_tool' || !agent.toolbox.isOn([tool.name]))
+    return openCall(agent.actions, tool, use.input);
   const { tool_id: id, input } = use.input as { tool_id?: unknown; input?: unknown };
   if (typeof id !== 'string')
     throw new KiwiError('Bad input for use_tool: tool_id is missing. tool_search gives the ids.');
-  return openCall(agent, await agent.toolbox.find(id, turn.signal), input ?? {});
+  return openCall(agent.actions, await agent.toolbox.find(id, turn.signal), input ?? {});
 }
 
 /** A call that only reads and writes files works on a draft. One that also runs or reaches something cannot. */
@@ -55,7 +57,7 @@ export async function runCalls(agent: Agent, turn: Turn, requested: Requested[])
     batch = [];
     if (!entries.length) return;
     const results = await runChanges(
-      agent,
+      agent.actions,
       turn,
       entries.map(({ call }) => call),
     );
@@ -76,7 +78,7 @@ export async function runCalls(agent: Agent, turn: Turn, requested: Requested[])
     if (schedule !== 'parallel') await Promise.all(running.splice(0));
 
     if (schedule === 'batch' || stagesChanges(call)) batch.push({ id, call });
-    else running.push(runAction(agent, turn, call).then((result) => record(id, result, call)));
+    else running.push(runAction(agent.actions, turn, call).then((result) => record(id, result, call)));
     if (schedule === 'serial') await Promise.all([flushBatch(), ...running.splice(0)]);
   }
   await Promise.all([flushBatch(), ...running]);

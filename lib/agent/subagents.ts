@@ -1,15 +1,16 @@
+import type { Role } from '../actions/actions.ts';
 import { withinLimits } from '../actions/result.ts';
+import type { Turn } from '../actions/turn.ts';
 import { turnController } from '../base/abort.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { Semaphore } from '../base/semaphore.ts';
 import { count, oneLine } from '../base/text/clip.ts';
 import { loadAgent } from '../config/agents.ts';
 import type { Conversation } from '../core/conversation.ts';
-import type { Host } from '../core/host.ts';
 import { Transcript } from '../core/transcript.ts';
 import type { Event, Todo } from '../protocol/messages.ts';
 import type { Subagents, SubagentTask } from '../tools/tool.ts';
-import { Agent, type Role, type Turn } from './agent.ts';
+import { Agent } from './agent.ts';
 import { History, textBlock } from './history.ts';
 import { runLoop } from './loop.ts';
 
@@ -47,10 +48,10 @@ interface Delegation {
 /** Runs subagents on the main agent's loop, four at a time. */
 export class SubagentPool {
   private readonly semaphore = new Semaphore(AT_ONCE);
-  private readonly launched = new WeakMap<Conversation, Delegation[]>();
+  private readonly delegations: Delegation[] = [];
   private readonly warned = new Set<string>();
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly conversation: Conversation) {}
 
   forTurn(turn: Turn): Subagents {
     return {
@@ -70,6 +71,10 @@ export class SubagentPool {
     await Promise.all(this.delegations.map(({ ended }) => ended));
   }
 
+  get running(): number {
+    return this.delegations.length - this.ended;
+  }
+
   /** How many delegated agents have ended. */
   get ended(): number {
     return this.delegations.filter(({ state }) => state !== 'running').length;
@@ -83,19 +88,11 @@ export class SubagentPool {
     return running.length;
   }
 
-  /** Each conversation has its own, so that none hears of another's. */
-  private get delegations(): Delegation[] {
-    const { conversation } = this.host;
-    const delegations = this.launched.get(conversation) ?? [];
-    this.launched.set(conversation, delegations);
-    return delegations;
-  }
-
   private run(task: SubagentTask, turn: Turn, onStatus: (status: string) => void): Promise<string> {
-    const { host } = this;
-    const role = roleOf(task, host.services.dirs.cwd);
+    const { conversation } = this;
+    const role = roleOf(task, conversation.services.dirs.cwd);
     for (const warning of role.file?.warnings ?? []) {
-      if (!this.warned.has(warning)) host.warn(warning);
+      if (!this.warned.has(warning)) conversation.warn(warning);
       this.warned.add(warning);
     }
     const calls = new Set<number>();
@@ -104,10 +101,10 @@ export class SubagentPool {
       if (event.type !== 'item') return;
       const { id, kind, ...item } = event.item;
       if (kind === 'tool') onStatus(`${count(calls.add(id).size, 'call')}: ${item.title}`);
-      if (item.diff) host.transcript.add('tool', { ...item, title: `${role.name}: ${item.title}` });
+      if (item.diff) conversation.transcript.add('tool', { ...item, title: `${role.name}: ${item.title}` });
     };
     let todos: Todo[] = [];
-    const agent = new Agent(host, {
+    const agent = new Agent(conversation, {
       role,
       history: new History(),
       transcript: new Transcript(relay),
@@ -126,8 +123,8 @@ export class SubagentPool {
     const controller = turnController();
     const title = `Agent ${id} (${task.agent}): ${oneLine(task.prompt, 60)}`;
     // Checked before anything is shown, so that a wrong name is the call's own error.
-    roleOf(task, this.host.services.dirs.cwd);
-    const live = this.host.transcript.add('tool', { title });
+    roleOf(task, this.conversation.services.dirs.cwd);
+    const live = this.conversation.transcript.add('tool', { title });
     const delegation: Delegation = {
       title,
       state: 'running',
@@ -138,8 +135,8 @@ export class SubagentPool {
     const end = (state: Delegation['state'], result: string): void => {
       Object.assign(delegation, { state, latest: withinLimits(result) });
       live.update({ state: state === 'done' ? 'done' : 'failed', summary: state, body: result });
-      if (state !== 'cancelled') this.host.transcript.notice(result, `${title} (${state})`);
-      this.host.tell(this.describe(id));
+      if (state !== 'cancelled') this.conversation.transcript.notice(result, `${title} (${state})`);
+      this.conversation.backend.tell(this.describe(id));
     };
     const onStatus = (status: string): void => {
       delegation.latest = status;

@@ -8,18 +8,6 @@ import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
 import { builtInTools, findBuiltInTool } from '../tools/index.ts';
 import { namesOf, type Tool } from '../tools/tool.ts';
 
-/** An agent's `tools` list need not name these: two only lead to other tools, and a mention is the user's own. */
-const ALWAYS_LISTED = ['tool_search', 'use_tool', 'mention'];
-
-/** Whether an agent's `tools` list has the tool with these names. */
-export function isListed(patterns: readonly string[] | undefined, names: readonly string[]): boolean {
-  return (
-    !patterns ||
-    ALWAYS_LISTED.includes(names[0] ?? '') ||
-    patterns.some((pattern) => namesTool(pattern, names))
-  );
-}
-
 /** How long a segment waits for the server of a pinned MCP tool. */
 const PINNED_WAIT_MS = 3000;
 

@@ -1,26 +1,13 @@
+import { KiwiBackend } from '../agent/backend.ts';
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
-import { Host } from '../core/host.ts';
-import { Session } from '../core/session.ts';
+import { Core } from '../core/core.ts';
 import { findConversation, listConversations } from '../history/saved.ts';
 import { requireModel } from '../models/provider.ts';
-import type { Event, Link } from '../protocol/messages.ts';
 import { recoverCheckpoints } from '../workspace/checkpoints.ts';
-import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { openSettings } from './open-settings.ts';
 import type { Options } from './options.ts';
-
-export interface Core {
-  /** Joins a frontend. `receive` gets a snapshot before this returns. */
-  connect(receive: (event: Event) => void): Link;
-  /** The editor's workspace, or undefined to go on from disk. */
-  useWorkspace(workspace: Workspace | undefined): void;
-  setActivity(activity: string | undefined): void;
-  /** Interrupts, saves, and ends every process. */
-  close(): Promise<void>;
-}
 
 export interface Surroundings {
   cwd: string;
@@ -67,19 +54,13 @@ export async function startCore(
   if (!interactive) requireModel(settings.current);
   const saved = conversationToResume(options, dirs);
   const hidden = hiddenNvim(dirs);
-  const host = new Host({ dirs, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language });
-  if (saved) host.resume(saved);
-  for (const warning of [...settings.warnings, ...(await recoverCheckpoints())]) host.warn(warning);
-  host.startAgentFile();
-  const session = new Session(host);
-  session.offerSetUp();
-  return {
-    connect: (receive) => session.connect(receive),
-    useWorkspace(workspace) {
-      host.workspace = workspace ?? disk;
-      host.refresh();
-    },
-    setActivity: (activity) => host.setActivity('frontend', activity),
-    close: async () => void (await Promise.all([session.close(), hidden.close()])),
-  };
+  const warnings = [...settings.warnings, ...(await recoverCheckpoints())];
+  const core = new Core(
+    { dirs, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language },
+    { saved, createBackend: (conversation) => new KiwiBackend(conversation), onClose: hidden.close },
+  );
+  for (const warning of warnings) core.conversation.warn(warning);
+  core.project.startAgentFile();
+  core.offerSetUp();
+  return core;
 }

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { hasCode, UsageError } from '../base/errors.ts';
+import { explain } from '../base/logs.ts';
 import { stripControls } from '../base/text/controls.ts';
 import { redactKeys } from '../config/credentials.ts';
-import { explain } from '../core/turns.ts';
 import { runProgram } from './program.ts';
 
 function report(error: unknown): number {

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { watch } from 'node:fs';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { findProjectDirs } from '../base/project-dirs.ts';
+import type { Core } from '../core/core.ts';
 import type { NvimConnection } from '../nvim/connection.ts';
 import {
   askNvim,
@@ -13,7 +14,6 @@ import {
 } from '../nvim/discovery/sockets.ts';
 import { within } from '../protocol/sockets.ts';
 import { paneFolder, type TmuxAddress, type TmuxPane, tmuxAddress, windowPanes } from '../tmux/tmux.ts';
-import type { Core } from './core.ts';
 import type { Options } from './options.ts';
 import type { EditorSupply } from './sharing/host.ts';
 

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod/mini';
+import { isListed } from '../actions/actions.ts';
 import { parseInput } from '../actions/call.ts';
-import { isListed } from '../agent/toolbox.ts';
 import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';

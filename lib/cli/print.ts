@@ -3,9 +3,10 @@ import { fstatSync } from 'node:fs';
 import { constants } from 'node:os';
 import { UsageError } from '../base/errors.ts';
 import { decode } from '../base/text/codec.ts';
-import { MAX_PROMPT_BYTES } from '../core/session.ts';
+import type { Core } from '../core/core.ts';
+import { MAX_PROMPT_BYTES } from '../core/core.ts';
 import type { Event, Item, Outcome, Status } from '../protocol/messages.ts';
-import { type Core, startCore } from './core.ts';
+import { startCore } from './core.ts';
 import type { Options } from './options.ts';
 
 const EXIT_CODES: Record<Outcome, number> = { done: 0, failed: 1, interrupted: 130 };

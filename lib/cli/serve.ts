@@ -1,9 +1,9 @@
 import { messageOf } from '../base/errors.ts';
 import { Seat } from '../client/client.ts';
+import type { Core } from '../core/core.ts';
 import { NvimConnection } from '../nvim/connection.ts';
 import { EventBatcher } from '../protocol/batch.ts';
 import { parseCommand } from '../protocol/commands.ts';
-import type { Core } from './core.ts';
 import type { Options } from './options.ts';
 import { endingSignal } from './signals.ts';
 

@@ -3,11 +3,10 @@ import { dirname } from 'node:path';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { absolutePath, displayPath } from '../base/project-dirs.ts';
 import { count, unquote } from '../base/text/clip.ts';
-import { Conversation } from '../core/conversation.ts';
 import { parseLog } from '../history/reader.ts';
 import { findConversation, firstPrompt, listConversations, newConversationPath } from '../history/saved.ts';
 import { checkRegular } from '../workspace/text-file.ts';
-import type { CoreCommand, CoreContext } from './context.ts';
+import type { CommandContext, SlashCommand } from './command.ts';
 
 const MAX_LISTED = 50;
 
@@ -17,9 +16,14 @@ function age(date: Date): string {
   return `${minutes < 1440 ? count(Math.floor(minutes / 60), 'hour') : count(Math.floor(minutes / 1440), 'day')} ago`;
 }
 
-async function pickConversation({ dirs, host, ask, say }: CoreContext): Promise<string | undefined> {
+async function pickConversation({
+  dirs,
+  conversation,
+  ask,
+  say,
+}: CommandContext): Promise<string | undefined> {
   const saved = listConversations(dirs.project)
-    .filter(({ id }) => id !== host.conversation.id)
+    .filter(({ id }) => id !== conversation.id)
     .slice(0, MAX_LISTED);
   if (!saved.length) throw new KiwiError('This project has no other saved conversation.');
   const options = await Promise.all(
@@ -36,7 +40,7 @@ async function pickConversation({ dirs, host, ask, say }: CoreContext): Promise<
 async function pathFrom(
   typed: string,
   title: string,
-  { dirs, ask }: CoreContext,
+  { dirs, ask }: CommandContext,
 ): Promise<string | undefined> {
   if (!typed && !ask.available) throw new KiwiError('A path is needed: /chat save PATH, or /chat load PATH.');
   const given = (typed || (await ask.input({ title })))?.trim();
@@ -51,20 +55,16 @@ function onFile<T>(what: string, action: () => T): T {
   }
 }
 
-const ACTIONS: Record<string, (rest: string, context: CoreContext) => Promise<void>> = {
-  async new(_rest, { host, dirs, running }) {
-    await running.interrupt();
-    host.show(Conversation.create(dirs.project, host.warn), []);
-  },
+const ACTIONS: Record<string, (rest: string, context: CommandContext) => Promise<void>> = {
+  new: (_rest, { open }) => open(),
   async resume(id, context) {
     const path = id ? findConversation(context.dirs.project, id) : await pickConversation(context);
-    if (!path || path.endsWith(`/${context.host.conversation.id}.jsonl`)) return;
-    await context.running.interrupt();
-    context.host.resume(path);
+    if (!path || path.endsWith(`/${context.conversation.id}.jsonl`)) return;
+    await context.open(path);
   },
   async save(typed, context) {
-    const { host, dirs, ask, say } = context;
-    if (!host.conversation.lastTurn) throw new KiwiError('There is nothing to save yet.');
+    const { conversation, dirs, ask, say } = context;
+    if (!conversation.record.lastTurn) throw new KiwiError('There is nothing to save yet.');
     const path = await pathFrom(typed, 'Save the conversation as', context);
     if (!path) return;
     const name = displayPath(dirs, path);
@@ -76,7 +76,7 @@ const ACTIONS: Record<string, (rest: string, context: CoreContext) => Promise<vo
       throw new KiwiError(`${name} exists, and was left as it is.`);
     onFile('saved', () => {
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, host.conversation.text(), { mode: 0o600 });
+      writeFileSync(path, conversation.record.text(), { mode: 0o600 });
     });
     say(`Saved to ${name}. \`/chat load\` opens it.`);
   },
@@ -93,12 +93,11 @@ const ACTIONS: Record<string, (rest: string, context: CoreContext) => Promise<vo
       mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
       writeFileSync(copy, text, { mode: 0o600 });
     });
-    await context.running.interrupt();
-    context.host.resume(copy);
+    await context.open(copy);
   },
 };
 
-export const chat: CoreCommand = {
+export const chat: SlashCommand = {
   name: 'chat',
   usage: 'new|resume [ID]|save PATH|load PATH',
   summary: 'Start, resume, save or load a conversation',

@@ -1,17 +1,23 @@
-import type { Todo } from '../protocol/messages.ts';
+import type { Conversation } from '../core/conversation.ts';
+import type { Event, Todo } from '../protocol/messages.ts';
 import type { Services } from '../tools/tool.ts';
 import type { Checkpoints } from '../workspace/checkpoints.ts';
 import type { WorkspaceView } from '../workspace/view.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface CommandContext extends Services {
+  conversation: Conversation;
+  /** Puts a saved conversation, or a new one, in place of this one. If it cannot be opened, this one stays. */
+  open(saved?: string): Promise<void>;
+  /** Sends an event to the frontend that sent the command, and to no other. */
+  reply(event: Event): void;
   /** Aborted by an interrupt. */
   signal: AbortSignal;
   workspace(): Workspace;
   /** The workspace as the tool `tool` would see it after the user allowed it to search `root`. */
   view(tool: string, root: string): WorkspaceView;
   checkpoints: Checkpoints;
-  commands: Pick<SlashCommand, 'name' | 'isSkill'>[];
+  commands: SlashCommand[];
   todos: { get(): Todo[]; set(todos: Todo[]): void };
   /** Shows Markdown to the user. The function that it returns replaces that text, for progress. */
   say(markdown: string): (markdown: string) => void;
@@ -29,7 +35,7 @@ export interface CommandContext extends Services {
   edited(paths: string[]): void;
 }
 
-export interface SlashCommand<Context = CommandContext> {
+export interface SlashCommand {
   /** Without the slash. */
   name: string;
   /** Its arguments, for /help: "[N] [files|chat|both]". */
@@ -41,5 +47,5 @@ export interface SlashCommand<Context = CommandContext> {
   /** Candidates for the argument that follows the finished `words`. */
   complete?(words: string[], services: Services): string[];
   /** A KiwiError is shown as it is. */
-  run(args: string, context: Context): Promise<void> | void;
+  run(args: string, context: CommandContext): Promise<void> | void;
 }

@@ -1,57 +1,43 @@
-import type { Host } from '../core/host.ts';
-import type { Turns } from '../core/turns.ts';
+import type { Conversation } from '../core/conversation.ts';
 import { findBuiltInTool } from '../tools/index.ts';
 import { namesOf } from '../tools/tool.ts';
-import type { CommandContext, SlashCommand } from './command.ts';
-
-/** For the commands that are about the conversation itself. */
-export interface CoreContext extends CommandContext {
-  host: Host;
-  running: Turns;
-  commands: CoreCommand[];
-  /** Closes the frontend that sent the command. */
-  exit(): void;
-}
-
-export type CoreCommand = SlashCommand<CoreContext>;
+import type { CommandContext } from './command.ts';
 
 export function commandContext(
-  host: Host,
-  turns: Turns,
-  own: Pick<CoreContext, 'signal' | 'prompt' | 'exit' | 'commands'>,
-): CoreContext {
-  const { ask } = host.services;
+  conversation: Conversation,
+  own: Pick<CommandContext, 'signal' | 'prompt' | 'open' | 'reply' | 'commands'>,
+): CommandContext {
+  const { requests, record, backend, transcript } = conversation;
   const { signal } = own;
   return {
-    ...host.services,
+    ...conversation.services,
     ...own,
-    host,
-    running: turns,
+    conversation,
     // An interrupt withdraws a command's question, whether or not the command passed its signal on.
     ask: {
-      available: ask.available,
-      pick: (question) => ask.pick(question, signal),
-      choose: (title, options) => ask.choose(title, options, signal),
-      input: (question) => ask.input(question, signal),
-      review: (question) => ask.review(question, signal),
+      available: requests.available,
+      pick: (question) => requests.pick(question, signal),
+      choose: (title, options) => requests.choose(title, options, signal),
+      input: (question) => requests.input(question, signal),
+      review: (question) => requests.review(question, signal),
     },
-    workspace: () => host.workspace,
+    workspace: () => conversation.project.workspace,
     view(name, root) {
       const tool = findBuiltInTool(name);
-      return turns.agent.searchView(tool ? namesOf(tool) : [name], root);
+      return conversation.actions.searchView(tool ? namesOf(tool) : [name], root);
     },
-    checkpoints: host.conversation.checkpoints,
-    todos: host.todos,
+    checkpoints: record.checkpoints,
+    todos: conversation.todos,
     say(markdown) {
-      const live = host.transcript.notice(markdown);
+      const live = transcript.notice(markdown);
       return (body) => live.update({ body });
     },
-    tell: (news) => host.tell(news),
-    turns: () => host.conversation.turns,
-    rewindChat: (turn) => host.show(host.conversation, host.conversation.rewind(turn)),
-    stopAgents: () => turns.subagents.stopAll(),
+    tell: (news) => backend.tell(news),
+    turns: () => record.turns,
+    rewindChat: (turn) => conversation.rewind(turn),
+    stopAgents: async () => (await backend.stopAgents?.()) ?? 0,
     edited(paths) {
-      if (paths.length) host.emit({ type: 'edited', paths });
+      if (paths.length) conversation.emit({ type: 'edited', paths });
     },
   };
 }

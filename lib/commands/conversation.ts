@@ -1,9 +1,9 @@
-import { compact } from '../agent/compaction.ts';
 import { NAMED_MENTIONS } from '../agent/context/editor-mentions.ts';
+import { KiwiError } from '../base/errors.ts';
 import { dollars, inputTokens, percent, shortNumber } from '../core/meters.ts';
-import type { CoreCommand } from './context.ts';
+import type { SlashCommand } from './command.ts';
 
-export const help: CoreCommand = {
+export const help: SlashCommand = {
   name: 'help',
   summary: 'List the commands and mentions',
   run(_args, { commands, say }) {
@@ -21,11 +21,11 @@ export const help: CoreCommand = {
   },
 };
 
-export const cost: CoreCommand = {
+export const cost: SlashCommand = {
   name: 'cost',
   summary: 'Show tokens, cache hits, context and cost',
-  run(_args, { host, say }) {
-    const { usage, context, model } = host.status();
+  run(_args, { conversation, say }) {
+    const { usage, context, model } = conversation.status();
     say(
       [
         `- Input: ${shortNumber(inputTokens(usage))} tokens, ${percent(usage.cacheRead, inputTokens(usage))} from the cache`,
@@ -39,19 +39,21 @@ export const cost: CoreCommand = {
   },
 };
 
-export const compactCommand: CoreCommand = {
+export const compactCommand: SlashCommand = {
   name: 'compact',
   usage: '[what to keep]',
   summary: 'Summarise the conversation to free context',
   needsIdle: () => true,
-  async run(focus, { host, running, signal, say }) {
-    const shrank = host.conversation.turns.length > 0 && (await compact(running.agent, signal, { focus }));
+  async run(focus, { conversation, signal, say }) {
+    const { backend, record } = conversation;
+    if (!backend.compact) throw new KiwiError('This agent compacts its own context, and Kiwi cannot.');
+    const shrank = record.turns.length > 0 && (await backend.compact(focus, signal));
     if (!shrank) say('The conversation is too short to compact.');
   },
 };
 
-export const exit: CoreCommand = {
+export const exit: SlashCommand = {
   name: 'exit',
   summary: 'Leave Kiwi',
-  run: (_args, context) => context.exit(),
+  run: (_args, context) => context.reply({ type: 'exit' }),
 };

@@ -1,7 +1,7 @@
 import type { Skills } from '../skills/skills.ts';
 import { changeCommands } from './changes.ts';
 import { chat } from './chat.ts';
-import type { CoreCommand } from './context.ts';
+import type { SlashCommand } from './command.ts';
 import { compactCommand, cost, exit, help } from './conversation.ts';
 import { extensionCommands, skillCommands } from './extensions.ts';
 import { jobCommands } from './jobs.ts';
@@ -9,7 +9,7 @@ import { knowledgeCommands } from './knowledge.ts';
 import { settingsCommands } from './settings.ts';
 import { agent, mode, model, tools } from './switches.ts';
 
-export const builtInCommands: CoreCommand[] = [
+export const builtInCommands: SlashCommand[] = [
   help,
   mode,
   model,
@@ -27,8 +27,8 @@ export const builtInCommands: CoreCommand[] = [
 ];
 
 /** A skill cannot take a built-in command's name. */
-export function slashCommands(skills: Skills): CoreCommand[] {
-  const isFree = ({ name }: CoreCommand): boolean =>
+export function slashCommands(skills: Skills): SlashCommand[] {
+  const isFree = ({ name }: SlashCommand): boolean =>
     !builtInCommands.some((command) => command.name === name);
   return [...builtInCommands, ...skillCommands(skills).filter(isFree)];
 }

@@ -9,7 +9,7 @@ import { MODES, type Mode } from '../protocol/messages.ts';
 import { mcpTools } from '../tools/extensions/mcp-tools.ts';
 import { builtInTools } from '../tools/index.ts';
 import { namesOf, type Services, type Tool } from '../tools/tool.ts';
-import type { CoreCommand, CoreContext } from './context.ts';
+import type { CommandContext, SlashCommand } from './command.ts';
 
 const MODE_DETAILS: Record<Mode, string> = {
   plan: 'reads and proposes; changes nothing',
@@ -19,7 +19,7 @@ const MODE_DETAILS: Record<Mode, string> = {
 const LIST_TIMEOUT_MS = 10_000;
 const current = (yes: boolean): string | undefined => (yes ? 'in use' : undefined);
 
-export const mode: CoreCommand = {
+export const mode: SlashCommand = {
   name: 'mode',
   usage: '[plan|ask|work|next]',
   summary: 'Choose what Kiwi may do unasked',
@@ -42,7 +42,7 @@ export const mode: CoreCommand = {
   },
 };
 
-async function pickModel({ settings, ask, say, signal }: CoreContext): Promise<string | undefined> {
+async function pickModel({ settings, ask, say, signal }: CommandContext): Promise<string | undefined> {
   let models = settings.current.provider === 'anthropic' ? KNOWN_MODELS : [];
   try {
     const provider = await providerFor(settings.current);
@@ -58,7 +58,7 @@ async function pickModel({ settings, ask, say, signal }: CoreContext): Promise<s
   return answer?.text?.trim() || ids[answer?.picked?.[0] ?? -1];
 }
 
-export const model: CoreCommand = {
+export const model: SlashCommand = {
   name: 'model',
   usage: '[ID]',
   summary: 'List the models, or switch for this run',
@@ -72,13 +72,13 @@ export const model: CoreCommand = {
   },
 };
 
-export const agent: CoreCommand = {
+export const agent: SlashCommand = {
   name: 'agent',
   usage: '[NAME|FILE|default]',
   summary: "Switch to an agent file's prompt, tools and rules",
   needsIdle: () => true,
   complete: (words) => (words.length ? [] : ['default', ...listAgents().map(({ name }) => name)]),
-  async run(args, { host, running, settings, dirs, ask, say }) {
+  async run(args, { conversation, settings, dirs, ask, say }) {
     const agents = [{ name: 'default', description: 'Kiwi with no agent file' }, ...listAgents()];
     const options = agents.map(({ name, description }) => ({
       label: name,
@@ -89,23 +89,23 @@ export const agent: CoreCommand = {
     const name = args || (await ask.choose('Agent', options));
     if (!name) return;
     settings.useAgent(name === 'default' ? undefined : loadAgent(name, dirs.cwd));
-    host.startAgentFile();
-    running.agent.reframe();
+    conversation.project.startAgentFile();
+    conversation.backend.reframe?.();
     say(`Agent **${settings.agent?.name ?? 'default'}**.`);
   },
 };
 
 const allTools = ({ mcp }: Services): Tool[] => [...builtInTools, ...mcpTools(mcp)];
 
-function listTools(context: CoreContext): string {
-  const { isOn } = context.running.agent.toolbox;
+function listTools(context: CommandContext): string {
+  const { isOn } = context.conversation.actions;
   const names = (tools: Tool[]): string => tools.map(({ name }) => `\`${name}\``).join(', ') || 'none';
   const all = allTools(context);
   const on = names(all.filter((tool) => isOn(namesOf(tool))));
   return `**On:** ${on}\n\n**Off:** ${names(all.filter((tool) => !isOn(namesOf(tool))))}\n\n\`/tools off NAME\` and \`/tools on NAME\` switch one for this run.`;
 }
 
-export const tools: CoreCommand = {
+export const tools: SlashCommand = {
   name: 'tools',
   usage: '[on|off NAME...]',
   summary: 'List the tools, or switch one off for this run',
@@ -121,9 +121,10 @@ export const tools: CoreCommand = {
         throw new KiwiError(`There is no tool "${oneLine(pattern, 60)}". /tools lists them.`);
       return matches;
     });
-    for (const { name } of chosen) context.host.switchedOff[verb === 'off' ? 'add' : 'delete'](name);
+    for (const { name } of chosen)
+      context.conversation.project.switchedOff[verb === 'off' ? 'add' : 'delete'](name);
     const barred = chosen.filter(
-      (tool) => verb === 'on' && !context.running.agent.toolbox.isOn(namesOf(tool)),
+      (tool) => verb === 'on' && !context.conversation.actions.isOn(namesOf(tool)),
     );
     if (barred.length)
       throw new KiwiError(

@@ -1,9 +1,9 @@
-import type { Agent } from '../agent/agent.ts';
 import { NAMED_MENTIONS } from '../agent/context/editor-mentions.ts';
 import { displayPath } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
 import { slashCommands } from '../commands/index.ts';
 import type { Event } from '../protocol/messages.ts';
+import type { Conversation } from './conversation.ts';
 
 type Completions = Omit<Extract<Event, { type: 'completions' }>, 'type' | 'id'>;
 
@@ -35,13 +35,13 @@ export class Completer {
   private listing?: { at: number; paths: Promise<string[]> };
 
   /** For the input up to the cursor. */
-  async complete(agent: Agent, text: string): Promise<Completions> {
+  async complete(conversation: Conversation, text: string): Promise<Completions> {
     const word = text.slice(
       Math.max(text.lastIndexOf(' '), text.lastIndexOf('\n'), text.lastIndexOf('\t')) + 1,
     );
     const items = word.startsWith('@')
-      ? await this.mentions(agent, word.slice(1))
-      : this.commands(agent, text, word);
+      ? await this.mentions(conversation, word.slice(1))
+      : this.commands(conversation, text, word);
     const safe = items.filter((item) => showControls(item.text) === item.text).slice(0, MAX_ITEMS);
     return {
       word,
@@ -49,9 +49,9 @@ export class Completer {
     };
   }
 
-  private commands({ host }: Agent, text: string, word: string): Completions['items'] {
+  private commands({ services }: Conversation, text: string, word: string): Completions['items'] {
     if (!text.startsWith('/')) return [];
-    const commands = slashCommands(host.services.skills);
+    const commands = slashCommands(services.skills);
     const [name, ...words] = text
       .slice(1, text.length - word.length)
       .split(/\s+/)
@@ -59,18 +59,18 @@ export class Completer {
     const candidates =
       text === word
         ? commands.map((command) => ({ text: `/${command.name}`, detail: command.summary }))
-        : (commands.find((command) => command.name === name)?.complete?.(words, host.services) ?? []).map(
+        : (commands.find((command) => command.name === name)?.complete?.(words, services) ?? []).map(
             (text) => ({ text }),
           );
     return candidates.filter((candidate) => candidate.text.startsWith(word));
   }
 
-  private async mentions(agent: Agent, typed: string): Promise<Completions['items']> {
+  private async mentions(conversation: Conversation, typed: string): Promise<Completions['items']> {
     const named = Object.entries(NAMED_MENTIONS)
       .filter(([name]) => name.startsWith(typed))
       .map(([name, { detail }]) => ({ text: `@${name}`, detail }));
     const wanted = typed.replace(/^"|^\.\//, '').toLowerCase();
-    const files = (await this.files(agent))
+    const files = (await this.files(conversation))
       .map((path) => ({ path, rank: rank(path.toLowerCase(), wanted) }))
       .filter(({ rank }) => rank >= 0)
       .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length)
@@ -85,10 +85,10 @@ export class Completer {
     return [...named, ...files];
   }
 
-  private files(agent: Agent): Promise<string[]> {
-    const { dirs } = agent.host.services;
+  private files(conversation: Conversation): Promise<string[]> {
+    const { dirs } = conversation.services;
     if (!this.listing || Date.now() - this.listing.at > LISTING_LIFE_MS) {
-      const paths = agent
+      const paths = conversation.actions
         .searchView(['glob'], dirs.project)
         .files(dirs.project, { limit: 100_000, signal: AbortSignal.timeout(LISTING_LIFE_MS) })
         .then(

@@ -1,146 +1,152 @@
-import { cleaned, History } from '../agent/history.ts';
-import { KiwiError, messageOf } from '../base/errors.ts';
-import { count, oneLine } from '../base/text/clip.ts';
-import { CONVERSATION_FORMAT, type LogRecord } from '../history/format.ts';
-import { ConversationLog } from '../history/log.ts';
-import { parseLog } from '../history/reader.ts';
-import { newConversationPath } from '../history/saved.ts';
-import type { Item, Todo, Usage } from '../protocol/messages.ts';
-import { Checkpoints } from '../workspace/checkpoints.ts';
+import { Actions } from '../actions/actions.ts';
+import { oneLine } from '../base/text/clip.ts';
+import { stripControls } from '../base/text/controls.ts';
+import { Jobs, type JobsListener } from '../process/jobs.ts';
+import { type Event, PROTOCOL_VERSION, type Status, type Todo } from '../protocol/messages.ts';
+import type { Services } from '../tools/tool.ts';
+import type { Backend } from './backend.ts';
+import { metersOf } from './meters.ts';
+import type { Project } from './project.ts';
+import { ConversationRecord } from './record.ts';
+import { Requests } from './requests.ts';
+import { Transcript } from './transcript.ts';
+import { Turns } from './turns.ts';
 
-type Warn = (warning: string) => void;
-
-/** The records that still stand, once each rewind has taken back its turns. */
-function standing(records: LogRecord[]): LogRecord[] {
-  const kept: LogRecord[] = [];
-  for (const record of records) {
-    if (record.type === 'segment' && record.rewindTo !== undefined) {
-      const start = kept.findIndex((earlier) => earlier.type === 'turn' && earlier.turn === record.rewindTo);
-      if (start >= 0) kept.length = start;
-    }
-    kept.push(record);
-  }
-  return kept;
+export interface ConversationOptions {
+  /** The log to go on with. Without one, the conversation is new. */
+  saved?: string;
+  /** The commands that an earlier conversation left running. */
+  jobs?: Jobs;
+  createBackend(conversation: Conversation): Backend;
+  emit(event: Event): void;
 }
 
-/** One conversation: its log, and the state that the log folds to. Permissions are never part of it. */
+export type Snapshot = Extract<Event, { type: 'snapshot' }>;
+
+const plainLine = (text: string): string => stripControls(oneLine(text, 300));
+
+/** One conversation, and the source of all that frontends see of it. Its parts are never swapped. */
 export class Conversation {
-  readonly checkpoints: Checkpoints;
-  history = this.emptyHistory();
-  todos: Todo[] = [];
-  turns: { turn: number; prompt: string }[] = [];
-  /** Counts rewound turns too, so that a number is never used again. */
-  lastTurn = 0;
-  readonly usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  /** Records wait here until the first turn, so that opening Kiwi leaves no empty conversation behind. */
-  private early?: LogRecord[];
+  readonly record: ConversationRecord;
+  readonly requests: Requests;
+  readonly transcript: Transcript;
+  readonly jobs: Jobs;
+  readonly services: Services;
+  /** For what is done on the user's own behalf, or an outside agent's. Each of Kiwi's agents has its own. */
+  readonly actions: Actions;
+  readonly backend: Backend;
+  readonly turns = new Turns(this);
+  readonly emit: (event: Event) => void;
+  /** Why the log did not open whole, to be shown once frontends have the snapshot. */
+  readonly damage: string | undefined;
+  private readonly activities = new Map<unknown, string>();
 
-  private constructor(private readonly log: ConversationLog) {
-    this.checkpoints = new Checkpoints(log.id);
-  }
-
-  static create(project: string, warn: Warn): Conversation {
-    const conversation = new Conversation(new ConversationLog(newConversationPath(project), warn));
-    conversation.early = [
-      { type: 'header', format: CONVERSATION_FORMAT, project, created: new Date().toISOString() },
-    ];
-    return conversation;
-  }
-
-  /** Opens a saved conversation, and returns it with its transcript. */
-  static resume(path: string, warn: Warn): { conversation: Conversation; items: Item[]; warning?: string } {
-    const log = new ConversationLog(path, warn);
-    try {
-      const { records, damaged } = parseLog(log.claim(), path);
-      const conversation = new Conversation(log);
-      for (const record of records) {
-        if (record.type === 'usage') conversation.total(record.usage);
-        if (record.type === 'turn') conversation.lastTurn = Math.max(conversation.lastTurn, record.turn);
-      }
-      const items = conversation.replay(records);
-      const warning = `Skipped ${count(damaged.length, 'damaged line')} in conversation ${log.id} (the first is line ${damaged[0]}). The rest is intact.`;
-      if (!damaged.length || items.some(({ body }) => body === warning)) return { conversation, items };
-      // Thinking is signed against the history as it was before the damage.
-      if (conversation.history.frame) conversation.history.startSegment(conversation.history.frame);
-      return { conversation, items, warning };
-    } catch (error) {
-      log.close();
-      throw error instanceof KiwiError
-        ? error
-        : new KiwiError(`${path} cannot be opened: ${messageOf(error)}`);
-    }
+  /** Throws if the saved log cannot be opened, and has then changed nothing. */
+  constructor(
+    readonly project: Project,
+    { saved, jobs, createBackend, emit }: ConversationOptions,
+  ) {
+    const { dirs, settings, skills, mcp } = project;
+    const opened = saved ? ConversationRecord.resume(saved, this.warn) : undefined;
+    this.record = opened?.record ?? ConversationRecord.create(dirs.project, this.warn);
+    this.damage = opened?.warning;
+    this.emit = emit;
+    this.requests = new Requests(project.options.interactive, (event) => {
+      emit(event);
+      this.refresh();
+    });
+    this.transcript = new Transcript(emit, (item) => this.record.saveItem(item));
+    this.transcript.reset(opened?.items ?? []);
+    const listener: JobsListener = { onEnd: this.announce, onForegroundChange: () => this.refresh() };
+    this.jobs = jobs?.handOver(listener) ?? new Jobs(dirs, listener);
+    const language = () => project.language();
+    this.services = { dirs, settings, skills, mcp, language, ask: this.requests, jobs: this.jobs };
+    this.actions = new Actions(this, { transcript: this.transcript, todos: this.todos });
+    this.backend = createBackend(this);
   }
 
   get id(): string {
-    return this.log.id;
+    return this.record.id;
   }
 
-  /** The whole log. */
-  text(): string {
-    return this.log.text();
+  readonly warn = (warning: string): void => void this.transcript.notice(warning, 'Warning');
+
+  /** News for both the user and the model. */
+  readonly announce = (news: string): void => {
+    this.transcript.notice(news);
+    this.backend.tell(news);
+  };
+
+  readonly todos = {
+    get: (): Todo[] => this.record.todos,
+    set: (todos: Todo[]): void => {
+      this.record.setTodos(todos);
+      this.emit({ type: 'todos', todos: this.shownTodos() });
+    },
+  };
+
+  /** Says why nothing moves, until the same `owner` clears it. */
+  setActivity(owner: unknown, activity: string | undefined): void {
+    if (activity) this.activities.set(owner, activity);
+    else this.activities.delete(owner);
+    this.refresh();
   }
 
-  startTurn(prompt: string): number {
-    const turn = { turn: ++this.lastTurn, prompt: cleaned(oneLine(prompt, 200)) };
-    const early = this.early ?? [];
-    this.early = undefined;
-    for (const record of early) this.append(record);
-    this.append({ type: 'turn', ...turn });
-    this.turns.push(turn);
-    return turn.turn;
+  /** Sends the status, which may have changed. */
+  refresh(): void {
+    this.emit({ type: 'status', status: this.status() });
   }
 
-  saveItem(item: Item): void {
-    this.append({ type: 'item', item: cleaned(item) });
+  /** Takes the chat back to just before that turn. */
+  rewind(turn: number): void {
+    this.transcript.reset(this.record.rewind(turn));
+    this.emit(this.snapshot());
   }
 
-  setTodos(todos: Todo[]): void {
-    this.todos = cleaned(todos);
-    this.append({ type: 'todos', todos: this.todos });
+  snapshot(): Snapshot {
+    const request = this.requests.current;
+    return {
+      type: 'snapshot',
+      version: PROTOCOL_VERSION,
+      items: this.transcript.items,
+      status: this.status(),
+      todos: this.shownTodos(),
+      ...(request && { request }),
+    };
   }
 
-  addUsage(usage: Usage): void {
-    this.total(usage);
-    this.append({ type: 'usage', usage });
+  status(): Status {
+    const { settings, dirs, workspace } = this.project;
+    const { usage } = this.record;
+    const context = this.backend.context();
+    const editor = workspace.editor?.label;
+    const [activity] = this.activities.values();
+    return {
+      state: this.requests.current ? 'waiting' : this.turns.isBusy ? 'working' : 'idle',
+      conversation: this.id,
+      cwd: dirs.cwd,
+      project: dirs.project,
+      mode: settings.current.mode,
+      model: plainLine(settings.current.model),
+      usage: { ...usage },
+      context,
+      meters: metersOf(usage, context),
+      canBackground: this.jobs.canBackground,
+      ...(settings.agent && { agent: plainLine(settings.agent.name) }),
+      ...(editor && { editor: plainLine(editor) }),
+      ...(activity && { activity }),
+    };
   }
 
-  /** Takes back `turn` and all after it, and returns the transcript that is left. */
-  rewind(turn: number): Item[] {
-    this.history.startSegment(this.history.frame ?? { identity: '', system: '', tools: [] }, {
-      rewindTo: turn,
-    });
-    return this.replay(parseLog(this.log.text(), this.log.path).records);
+  /** Stops the turn and lets go of the log. The jobs are the caller's to end or to hand over. */
+  async close(): Promise<void> {
+    await this.turns.interrupt();
+    this.requests.withdraw();
+    await this.backend.close?.();
+    this.record.close();
   }
 
-  close(): void {
-    this.log.close();
-  }
-
-  private append(record: LogRecord): void {
-    if (this.early) this.early.push(record);
-    else this.log.append(record);
-  }
-
-  private emptyHistory(): History {
-    return new History((record) => this.append(record));
-  }
-
-  private total(usage: Usage): void {
-    for (const key of ['input', 'output', 'cacheRead', 'cacheWrite', 'cost'] as const)
-      if (usage[key] !== undefined) this.usage[key] = (this.usage[key] ?? 0) + usage[key];
-  }
-
-  private replay(records: LogRecord[]): Item[] {
-    const items = new Map<number, Item>();
-    this.history = this.emptyHistory();
-    this.todos = [];
-    this.turns = [];
-    for (const record of standing(records)) {
-      if (record.type === 'item') items.set(record.item.id, record.item);
-      else if (record.type === 'todos') this.todos = record.todos;
-      else if (record.type === 'turn') this.turns.push({ turn: record.turn, prompt: record.prompt });
-      else if (record.type !== 'header' && record.type !== 'usage') this.history.apply(record);
-    }
-    return [...items.values()].sort((a, b) => a.id - b.id);
+  private shownTodos(): Todo[] {
+    return this.record.todos.map(({ text, status }) => ({ text: plainLine(text), status }));
   }
 }

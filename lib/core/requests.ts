@@ -28,10 +28,13 @@ function visible(question: Question): Question {
   return { ...question, title, options };
 }
 
+/** Counted across conversations, so that a late answer to one never fits another's request. */
+let lastId = 0;
+
 /** Shows one request at a time, in every frontend, and takes the first answer. */
 export class Requests implements Asker {
   private shown?: { request: Request; settle(answer: Answer): void };
-  private lastId = 0;
+  private withdrawn = false;
   private readonly floor = new Semaphore(1);
 
   constructor(
@@ -46,6 +49,12 @@ export class Requests implements Asker {
   /** An answer to any request but the one on show is stale, and dropped. */
   answer(id: number, answer: Answer): void {
     if (this.shown?.request.id === id) this.shown.settle(answer);
+  }
+
+  /** Cancels the request on show, and all that come after it. */
+  withdraw(): void {
+    this.withdrawn = true;
+    this.shown?.settle({ choice: 'no' });
   }
 
   /** Runs a dialogue of one or more questions with no other in between. An abort rejects it. */
@@ -82,8 +91,8 @@ export class Requests implements Asker {
 
   private async show(question: Question, signal?: AbortSignal): Promise<Answer> {
     signal?.throwIfAborted();
-    if (!this.available) return { choice: 'no' };
-    const request = { ...visible(question), id: ++this.lastId };
+    if (!this.available || this.withdrawn) return { choice: 'no' };
+    const request = { ...visible(question), id: ++lastId };
     const answer = await new Promise<Answer>((resolve) => {
       const withdraw = (): void => settle({ choice: 'no' });
       const settle = (given: Answer): void => {

@@ -34,7 +34,7 @@ export type Result = { output: string } & (
   | { outcome: 'background'; job: Job }
 );
 
-interface Listener {
+export interface JobsListener {
   onEnd(news: string): void;
   onForegroundChange(): void;
 }
@@ -46,8 +46,8 @@ export function shellLaunch(line: string, confinement: Confinement): Launch {
 
 /** Every command that this Kiwi has running. */
 export class Jobs {
-  readonly #place: ProjectDirs;
-  readonly #listener: Listener;
+  readonly #dirs: ProjectDirs;
+  #listener: JobsListener;
   readonly #sandbox: Sandbox;
   readonly #jobs: Job[] = [];
   readonly #families: Family[] = [];
@@ -55,10 +55,16 @@ export class Jobs {
   readonly #movers = new Set<() => void>();
   #closed = false;
 
-  constructor(dirs: ProjectDirs, listener: Listener) {
-    this.#place = dirs;
+  constructor(dirs: ProjectDirs, listener: JobsListener) {
+    this.#dirs = dirs;
     this.#listener = listener;
     this.#sandbox = new Sandbox(dirs);
+  }
+
+  /** Passes the commands on to the next conversation. News of a job still goes to the one that started it. */
+  handOver(listener: JobsListener): this {
+    this.#listener = listener;
+    return this;
   }
 
   /** Whether a foreground command is running. */
@@ -145,7 +151,7 @@ export class Jobs {
     signal.throwIfAborted();
     if (this.#closed) throw new KiwiError('Not run: Kiwi is exiting.');
     const command = new Command([...prefix, ...argv], {
-      cwd: this.#place.cwd,
+      cwd: this.#dirs.cwd,
       env: { ...commandEnvironment(), ...env },
     });
     this.#families.push(command.family);
@@ -153,8 +159,9 @@ export class Jobs {
   }
 
   #adopt({ label }: Launch, command: Command): Job {
+    const listener = this.#listener;
     const job = new Job(this.#jobs.length + 1, label, command, (news) => {
-      if (!this.#closed) this.#listener.onEnd(news);
+      if (!this.#closed) listener.onEnd(news);
     });
     this.#jobs.push(job);
     return job;

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
-import type { Host } from '../../core/host.ts';
+import type { Project } from '../../core/project.ts';
 import type { Selection } from '../../protocol/messages.ts';
 import { workingTreeDiff } from '../../tools/shell/git-diff.ts';
 import type { Tool, ToolContext } from '../../tools/tool.ts';
@@ -18,7 +18,7 @@ export type ReadFile = (path: string) => Attachment;
 
 interface Mention {
   detail: string;
-  attachments(host: Host, readFile: ReadFile): Promise<Attachment[]> | Attachment[];
+  attachments(project: Project, readFile: ReadFile): Promise<Attachment[]> | Attachment[];
 }
 
 function attachment(
@@ -40,8 +40,8 @@ function attachment(
   return { tool, input: {} };
 }
 
-function editorOf(host: Host): Editor {
-  const { editor } = host.workspace;
+function editorOf(project: Project): Editor {
+  const { editor } = project.workspace;
   if (!editor) throw new KiwiError('no Neovim is connected');
   return editor;
 }
@@ -70,36 +70,37 @@ function list<T extends { path: string; line: number }>(
 export const NAMED_MENTIONS: Record<string, Mention> = {
   buffer: {
     detail: 'the current file',
-    async attachments(host, readFile) {
-      const cursor = await editorOf(host).cursor();
+    async attachments(project, readFile) {
+      const cursor = await editorOf(project).cursor();
       if (!cursor) throw new KiwiError('no file is open');
       return [readFile(cursor.path)];
     },
   },
   buffers: {
     detail: 'every listed file',
-    attachments: async (host, readFile) => (await editorOf(host).buffers()).map(readFile),
+    attachments: async (project, readFile) => (await editorOf(project).buffers()).map(readFile),
   },
   selection: {
     detail: 'the last visual selection',
-    async attachments(host) {
-      const selection = await editorOf(host).selection();
+    async attachments(project) {
+      const selection = await editorOf(project).selection();
       if (!selection) throw new KiwiError('nothing has been selected');
-      return [selectionAttachment(selection, host.services.dirs)];
+      return [selectionAttachment(selection, project.dirs)];
     },
   },
   diagnostics: {
     detail: "the editor's diagnostics",
-    attachments: async (host) =>
+    attachments: async (project) =>
       list(
         'Diagnostics',
-        await editorOf(host).diagnostics(),
+        await editorOf(project).diagnostics(),
         ({ severity, message }) => `${severity}: ${message}`,
       ),
   },
   quickfix: {
     detail: 'the quickfix list',
-    attachments: async (host) => list('Quickfix list', await editorOf(host).quickfix(), ({ text }) => text),
+    attachments: async (project) =>
+      list('Quickfix list', await editorOf(project).quickfix(), ({ text }) => text),
   },
   diff: {
     detail: 'uncommitted changes',
@@ -112,6 +113,8 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
   },
   pane: {
     detail: "the neighbouring shell's output",
-    attachments: (host) => [attachment('Output of the neighbouring shell', () => host.options.paneOutput())],
+    attachments: (project) => [
+      attachment('Output of the neighbouring shell', () => project.options.paneOutput()),
+    ],
   },
 };

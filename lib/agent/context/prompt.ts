@@ -2,23 +2,16 @@
 
 import { runAction } from '../../actions/action.ts';
 import { openCall } from '../../actions/call.ts';
+import type { Turn } from '../../actions/turn.ts';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath } from '../../base/project-dirs.ts';
-import type { Selection } from '../../protocol/messages.ts';
+import type { Prompt } from '../../core/backend.ts';
 import { findBuiltInTool } from '../../tools/index.ts';
 import type { Tool } from '../../tools/tool.ts';
-import type { Agent, Turn } from '../agent.ts';
+import type { Agent } from '../agent.ts';
 import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
 import { findMentions, type Mentioned } from './mentions.ts';
-
-export interface Prompt {
-  /** As the user typed it. */
-  typed: string;
-  /** For the model: the same with piped input, or what a skill's command stands for. */
-  text: string;
-  selection?: Selection;
-}
 
 function readFile(path: string, start_line?: number, end_line?: number): Attachment {
   return { tool: findBuiltInTool('read_file') as Tool, input: { path, start_line, end_line } };
@@ -26,8 +19,8 @@ function readFile(path: string, start_line?: number, end_line?: number): Attachm
 
 async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Promise<void> {
   turn.signal.throwIfAborted();
-  const call = openCall(agent, tool, input);
-  const { content, isError } = await runAction(agent, turn, call);
+  const call = openCall(agent.actions, tool, input);
+  const { content, isError } = await runAction(agent.actions, turn, call);
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const heading = `${isError ? 'The user tried to attach' : 'Attached by the user'} (${call.live.item.title})`;
   agent.history.queue(
@@ -43,27 +36,30 @@ async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Prom
     const attachments =
       'path' in mention
         ? [readFile(mention.path, mention.startLine, mention.endLine)]
-        : ((await NAMED_MENTIONS[mention.name]?.attachments(agent.host, (path) => readFile(path))) ?? []);
+        : ((await NAMED_MENTIONS[mention.name]?.attachments(agent.conversation.project, (path) =>
+            readFile(path),
+          )) ?? []);
     for (const attachment of attachments) await attach(agent, turn, attachment);
   } catch (error) {
     if (!(error instanceof KiwiError)) throw error;
     const message = `@${'path' in mention ? mention.path : mention.name} was not attached: ${error.message}`;
-    agent.host.warn(message);
+    agent.conversation.warn(message);
     agent.history.queue(noteBlock(message));
   }
 }
 
 /** Queues each part as soon as it is read: a file counts as seen from then on, even if an interrupt follows. */
 export async function queueContext(agent: Agent, turn: Turn, { typed, selection }: Prompt): Promise<void> {
-  const { workspace, services } = agent.host;
-  const { dirs } = services;
+  const { workspace, dirs } = agent.conversation.project;
   const note = (text: string): void => agent.history.queue(noteBlock(text));
 
-  const changed = (await agent.seen.changed(workspace)).map((path) => displayPath(dirs, path));
+  const changed = (await agent.actions.seen.changed(workspace)).map((path) => displayPath(dirs, path));
   if (changed.length)
     note(`Changed since you saw them, so read again before relying on them: ${changed.join(', ')}`);
   const cursor = await workspace.editor?.cursor();
-  const [visible] = cursor ? agent.searchView(['read_file', 'read'], dirs.project).keepVisible([cursor]) : [];
+  const [visible] = cursor
+    ? agent.actions.searchView(['read_file', 'read'], dirs.project).keepVisible([cursor])
+    : [];
   if (visible) note(`The user's cursor is at ${displayPath(dirs, visible.path)}:${visible.line}`);
 
   if (selection) await attach(agent, turn, selectionAttachment(selection, dirs));

@@ -1,11 +1,12 @@
 import { messageOf } from '../../base/errors.ts';
 import { oneLine } from '../../base/text/clip.ts';
+import type { Core } from '../../core/core.ts';
 import { type Event, type Item, type Link, PROTOCOL_VERSION } from '../../protocol/messages.ts';
 import { type Listing, type Shared, share } from '../../protocol/share.ts';
 import { Segment } from '../../tmux/segment.ts';
 import { paneOutput } from '../../tmux/shell-output.ts';
 import { tmuxAddress } from '../../tmux/tmux.ts';
-import { type Core, startCore } from '../core.ts';
+import { startCore } from '../core.ts';
 import type { Options } from '../options.ts';
 
 /** Gives a core the buffers of an editor. */

@@ -1,0 +1,93 @@
+import type { Turn } from '../actions/turn.ts';
+import { untilAborted } from '../base/abort.ts';
+import type { Backend, Prompt } from '../core/backend.ts';
+import type { Conversation } from '../core/conversation.ts';
+import { contextWindow } from '../models/catalog.ts';
+import type { Status } from '../protocol/messages.ts';
+import { Agent } from './agent.ts';
+import { compact } from './compaction.ts';
+import { queueContext } from './context/prompt.ts';
+import { noteBlock, textBlock } from './history.ts';
+import { runLoop } from './loop.ts';
+import { SubagentPool } from './subagents.ts';
+
+/** Kiwi's own loop, as a conversation's backend. */
+export class KiwiBackend implements Backend {
+  private readonly subagents: SubagentPool;
+  private main?: Agent;
+  /** Prompts whose mentions are still to be read. If their turn ends first, the next one reads them. */
+  private unread: Prompt[] = [];
+
+  constructor(private readonly conversation: Conversation) {
+    this.subagents = new SubagentPool(conversation);
+  }
+
+  /** A rewound conversation gets an agent that has been told nothing yet. */
+  get agent(): Agent {
+    const { record, transcript, todos } = this.conversation;
+    if (this.main?.history !== record.history) {
+      this.unread = [];
+      this.main = new Agent(this.conversation, {
+        history: record.history,
+        transcript,
+        todos,
+        subagents: (turn) => this.subagents.forTurn(turn),
+      });
+    }
+    return this.main;
+  }
+
+  get hasAgents(): boolean {
+    return this.subagents.running > 0;
+  }
+
+  async prompt(input: Prompt, turn: Turn): Promise<string> {
+    this.steer(input);
+    const { agent, unread, subagents } = this;
+    let heard = 0;
+    const take = async (): Promise<void> => {
+      turn.signal.throwIfAborted();
+      for (let prompt = unread.shift(); prompt; prompt = unread.shift())
+        await untilAborted(queueContext(agent, turn, prompt), turn.signal);
+      heard = subagents.ended;
+    };
+    const hasMore = async (): Promise<boolean> => {
+      if (this.conversation.requests.available) return unread.length > 0;
+      // With nobody to send another prompt, this turn is the only chance to hear from a delegated agent.
+      await subagents.settle();
+      return subagents.ended > heard;
+    };
+    let answer: string;
+    do answer = await runLoop(agent, turn, { take, hasMore });
+    while (unread.length);
+    return answer;
+  }
+
+  steer(input: Prompt): void {
+    // In the log at once, so that neither an interrupt nor a crash can lose it.
+    this.agent.history.queue(textBlock(input.text));
+    this.unread.push(input);
+  }
+
+  tell(news: string): void {
+    this.conversation.record.history.queue(noteBlock(news));
+  }
+
+  context(): Status['context'] {
+    const { record, project } = this.conversation;
+    const { history } = record;
+    return { used: history.counted || history.tokens, window: contextWindow(project.settings.current) };
+  }
+
+  compact(focus: string, signal: AbortSignal): Promise<boolean> {
+    return compact(this.agent, signal, { focus });
+  }
+
+  reframe(): void {
+    this.agent.reframe();
+  }
+
+  stopAgents(): Promise<number> {
+    return this.subagents.stopAll();
+  }
+}

@@ -1,0 +1,241 @@
+import { GRACE_MS, untilAborted } from '../base/abort.ts';
+import { KiwiError } from '../base/errors.ts';
+import { explain } from '../base/logs.ts';
+import { count, oneLine } from '../base/text/clip.ts';
+import { commandContext } from '../commands/context.ts';
+import { slashCommands } from '../commands/index.ts';
+import { hasModel } from '../models/provider.ts';
+import type { Command, Event, Link, Status } from '../protocol/messages.ts';
+import { disk } from '../workspace/disk.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Prompt } from './backend.ts';
+import { Completer } from './completion.ts';
+import { Conversation, type ConversationOptions } from './conversation.ts';
+import { Project, type ProjectOptions } from './project.ts';
+
+export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
+
+/** A path such as /usr/bin is no command. */
+const SLASH_COMMAND = /^\/([\w:.-]+)(?:\s+|$)/;
+
+type Submit = Extract<Command, { type: 'submit' }>;
+type Receive = (event: Event) => void;
+
+export interface CoreOptions extends Pick<ConversationOptions, 'saved' | 'createBackend'> {
+  onClose(): Promise<void>;
+}
+
+/** The core's end of the protocol: it turns frontends' commands into turns, slash commands and answers. */
+export class Core {
+  readonly project: Project;
+  conversation: Conversation;
+  private readonly listeners = new Set<Receive>();
+  private readonly completer = new Completer();
+  private commands = new AbortController();
+  private closed = false;
+  /** A command that needs the conversation to itself, or the first-run set-up. Prompts wait for it. */
+  private exclusive?: Promise<void>;
+  /** Submissions that have not ended or become a turn yet. One may outlast its conversation. */
+  private pending = 0;
+  private editorActivity?: string;
+  private lastStatus = '';
+
+  constructor(
+    project: ProjectOptions,
+    readonly options: CoreOptions,
+  ) {
+    this.project = new Project(project, {
+      onNews: (news) => this.conversation.announce(news),
+      onWarning: (warning) => this.conversation.warn(warning),
+    });
+    this.conversation = this.create({ saved: options.saved });
+    if (this.conversation.damage) this.conversation.warn(this.conversation.damage);
+  }
+
+  /** Joins a frontend. `receive` gets a snapshot before this returns. */
+  connect(receive: Receive): Link {
+    const listener: Receive = (event) => receive(event);
+    const snapshot = this.conversation.snapshot();
+    listener({ ...snapshot, status: this.overlay(snapshot.status) });
+    this.listeners.add(listener);
+    return {
+      send: (command) => this.handle(command, listener),
+      close: () => void this.listeners.delete(listener),
+    };
+  }
+
+  /** The editor's workspace, or undefined to go on from disk. */
+  useWorkspace(workspace: Workspace | undefined): void {
+    this.project.workspace = workspace ?? disk;
+    this.conversation.refresh();
+  }
+
+  /** Says that the editor holds things up. */
+  setActivity(activity: string | undefined): void {
+    this.editorActivity = activity;
+    this.conversation.refresh();
+  }
+
+  /** Opens /config if there is no model to talk to. */
+  offerSetUp(): void {
+    const { options, settings } = this.project;
+    if (options.interactive && !this.exclusive && !hasModel(settings.current))
+      this.holdPrompts(this.guarded(() => this.runCommand({ type: 'submit', text: '/config' }, () => {})));
+  }
+
+  /** Interrupts, saves, and ends every process. */
+  async close(): Promise<void> {
+    this.closed = true;
+    this.commands.abort();
+    // A command such as /rewind gets to stop cleanly, and the prompts that waited for it reach the log.
+    if (this.exclusive) await untilAborted(this.exclusive, this.commands.signal, GRACE_MS).catch(() => {});
+    const { conversation, project, options } = this;
+    await Promise.all([
+      conversation.close(),
+      conversation.jobs.close(),
+      project.mcp.close(),
+      options.onClose(),
+    ]);
+  }
+
+  private create(parts: Pick<ConversationOptions, 'saved' | 'jobs'>): Conversation {
+    const conversation: Conversation = new Conversation(this.project, {
+      ...parts,
+      createBackend: this.options.createBackend,
+      emit: (event) => conversation === this.conversation && this.emit(event),
+    });
+    return conversation;
+  }
+
+  /** Background jobs, such as a dev server, are all that carries on. */
+  private async open(saved?: string): Promise<void> {
+    const before = this.conversation;
+    await before.turns.interrupt();
+    const next = this.create({ saved, jobs: before.jobs });
+    this.conversation = next;
+    this.emit(next.snapshot());
+    if (next.damage) next.warn(next.damage);
+    const jobs = next.jobs.list().filter((job) => job.running).length;
+    if (jobs) next.transcript.notice(`Still running: ${count(jobs, 'background job')}. See /jobs.`);
+    await before.close();
+  }
+
+  private overlay(status: Status): Status {
+    return {
+      ...status,
+      ...(status.state === 'idle' && this.pending > 0 && { state: 'working' }),
+      ...(this.editorActivity && { activity: this.editorActivity }),
+    };
+  }
+
+  private emit(given: Event): void {
+    const event = 'status' in given ? { ...given, status: this.overlay(given.status) } : given;
+    if (event.type === 'snapshot') this.lastStatus = '';
+    if (event.type === 'status') {
+      const serialised = JSON.stringify(event.status);
+      if (serialised === this.lastStatus) return;
+      this.lastStatus = serialised;
+    }
+    for (const listener of this.listeners) listener(event);
+  }
+
+  private handle(command: Command, reply: Receive): void {
+    const { conversation } = this;
+    if (this.closed) return;
+    switch (command.type) {
+      case 'submit':
+        void this.guarded(() => this.submit(command, reply));
+        break;
+      case 'answer':
+        conversation.requests.answer(command.id, command.answer);
+        break;
+      case 'interrupt':
+        this.commands.abort();
+        this.commands = new AbortController();
+        void conversation.turns.interrupt();
+        break;
+      case 'background':
+        conversation.jobs.background();
+        break;
+      case 'complete':
+        void this.completer
+          .complete(conversation, command.text)
+          .catch(() => ({ word: '', items: [] }))
+          .then((completions) => reply({ type: 'completions', id: command.id, ...completions }));
+    }
+  }
+
+  /** Whatever goes wrong is shown, and leaves the conversation usable. */
+  private async guarded(work: () => Promise<void>): Promise<void> {
+    const { signal } = this.commands;
+    this.pending++;
+    this.conversation.refresh();
+    try {
+      await work();
+    } catch (error) {
+      if (!signal.aborted) this.conversation.transcript.error(explain(error));
+    }
+    this.pending--;
+    this.conversation.refresh();
+  }
+
+  private holdPrompts(work: Promise<void>): void {
+    const release = (): void => {
+      this.exclusive = undefined;
+    };
+    this.exclusive = work.then(release, release);
+  }
+
+  private async submit(submit: Submit, reply: Receive): Promise<void> {
+    const bytes = Buffer.byteLength(submit.text + (submit.piped ?? '') + (submit.selection?.text ?? ''));
+    if (bytes > MAX_PROMPT_BYTES)
+      throw new KiwiError(
+        'This prompt is over 2 MB, and was not sent. Put the text in a file, and name that.',
+      );
+    const typed = submit.text.trim();
+    if (SLASH_COMMAND.test(typed)) await this.runCommand(submit, reply);
+    else if (typed || submit.piped || submit.selection) await this.send(promptOf(submit, typed));
+  }
+
+  private async send(prompt: Prompt): Promise<void> {
+    const { signal } = this.commands;
+    this.offerSetUp();
+    while (this.exclusive) await this.exclusive;
+    this.conversation.turns.send(prompt, signal);
+  }
+
+  private async runCommand(submit: Submit, reply: Receive): Promise<void> {
+    const { conversation } = this;
+    const { turns } = conversation;
+    const typed = submit.text.trim();
+    const [start = '', name = ''] = SLASH_COMMAND.exec(typed) ?? [];
+    const args = typed.slice(start.length);
+    const commands = slashCommands(this.project.skills);
+    const command = commands.find((candidate) => candidate.name === name);
+    if (!command) throw new KiwiError(`There is no command /${oneLine(name, 40)}. /help lists them.`);
+
+    const { signal } = this.commands;
+    const needsIdle = command.needsIdle?.(args);
+    const busy = new KiwiError(`/${name} cannot run while Kiwi is busy. Wait, or interrupt it first.`);
+    if (needsIdle && (this.exclusive || (turns.isBusy && !turns.stopping))) throw busy;
+    const work = (async () => {
+      if (needsIdle && turns.stopping) await turns.stopping;
+      signal.throwIfAborted();
+      if (needsIdle && turns.isBusy) throw busy;
+      const context = commandContext(conversation, {
+        commands,
+        signal,
+        prompt: (text) => void this.guarded(() => this.send(promptOf(submit, text))),
+        open: (saved) => this.open(saved),
+        reply,
+      });
+      await command.run(args, context);
+    })();
+    if (needsIdle) this.holdPrompts(work);
+    await work;
+  }
+}
+
+function promptOf({ text: typed, piped, selection }: Submit, text: string): Prompt {
+  return { typed: typed.trim(), text: [text, piped].filter(Boolean).join('\n\n'), selection };
+}

@@ -1,0 +1,59 @@
+import type { ProjectDirs } from '../base/project-dirs.ts';
+import type { SettingsStore } from '../config/settings.ts';
+import { McpServers } from '../mcp/servers.ts';
+import type { Flags } from '../policy/effects.ts';
+import { Skills } from '../skills/skills.ts';
+import { disk } from '../workspace/disk.ts';
+import type { Language } from '../workspace/language.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface ProjectOptions {
+  dirs: ProjectDirs;
+  settings: SettingsStore;
+  flags: Flags;
+  /** False where nobody can ever answer, as under -p. While nobody is attached, requests only wait. */
+  interactive: boolean;
+  /** Language servers for when there is no editor. */
+  hiddenLanguage(): Promise<Language>;
+  /** For @pane: the recent output of the neighbouring tmux shell. A KiwiError says why there is none. */
+  paneOutput(): Promise<string>;
+}
+
+/** Who hears what the project's own programs have to say. */
+export interface ProjectListener {
+  onNews(news: string): void;
+  onWarning(warning: string): void;
+}
+
+/** What lives as long as the process, whichever conversation it holds. */
+export class Project {
+  readonly dirs: ProjectDirs;
+  readonly settings: SettingsStore;
+  readonly skills: Skills;
+  readonly mcp: McpServers;
+  /** Own names of the tools that /tools has switched off. */
+  readonly switchedOff = new Set<string>();
+  /** The buffers of an editor while there is one, else the disk. */
+  workspace: Workspace = disk;
+
+  constructor(
+    readonly options: ProjectOptions,
+    private readonly listener: ProjectListener,
+  ) {
+    this.dirs = options.dirs;
+    this.settings = options.settings;
+    this.skills = new Skills(this.dirs);
+    this.mcp = new McpServers(this.dirs, listener);
+  }
+
+  async language(): Promise<Language> {
+    return this.workspace.language ?? this.options.hiddenLanguage();
+  }
+
+  /** Shows the agent file's warnings, and connects to its MCP servers and those of mcp.json. */
+  startAgentFile(): void {
+    const { agent } = this.settings;
+    for (const warning of agent?.warnings ?? []) this.listener.onWarning(warning);
+    this.mcp.start(agent?.mcpServers ?? {});
+  }
+}

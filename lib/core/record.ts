@@ -1,0 +1,146 @@
+import { cleaned, History } from '../agent/history.ts';
+import { KiwiError, messageOf } from '../base/errors.ts';
+import { count, oneLine } from '../base/text/clip.ts';
+import { CONVERSATION_FORMAT, type LogRecord } from '../history/format.ts';
+import { ConversationLog } from '../history/log.ts';
+import { parseLog } from '../history/reader.ts';
+import { newConversationPath } from '../history/saved.ts';
+import type { Item, Todo, Usage } from '../protocol/messages.ts';
+import { Checkpoints } from '../workspace/checkpoints.ts';
+
+type Warn = (warning: string) => void;
+
+/** The records that still stand, once each rewind has taken back its turns. */
+function standing(records: LogRecord[]): LogRecord[] {
+  const kept: LogRecord[] = [];
+  for (const record of records) {
+    if (record.type === 'segment' && record.rewindTo !== undefined) {
+      const start = kept.findIndex((earlier) => earlier.type === 'turn' && earlier.turn === record.rewindTo);
+      if (start >= 0) kept.length = start;
+    }
+    kept.push(record);
+  }
+  return kept;
+}
+
+/** A conversation's log, and the state that it folds to. Permissions are never part of it. */
+export class ConversationRecord {
+  readonly checkpoints: Checkpoints;
+  history = this.emptyHistory();
+  todos: Todo[] = [];
+  turns: { turn: number; prompt: string }[] = [];
+  /** Counts rewound turns too, so that a number is never used again. */
+  lastTurn = 0;
+  readonly usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  /** Records wait here until the first turn, so that opening Kiwi leaves no empty conversation behind. */
+  private early?: LogRecord[];
+
+  private constructor(private readonly log: ConversationLog) {
+    this.checkpoints = new Checkpoints(log.id);
+  }
+
+  static create(project: string, warn: Warn): ConversationRecord {
+    const record = new ConversationRecord(new ConversationLog(newConversationPath(project), warn));
+    record.early = [
+      { type: 'header', format: CONVERSATION_FORMAT, project, created: new Date().toISOString() },
+    ];
+    return record;
+  }
+
+  /** Opens a saved conversation, and returns it with its transcript. */
+  static resume(path: string, warn: Warn): { record: ConversationRecord; items: Item[]; warning?: string } {
+    const log = new ConversationLog(path, warn);
+    try {
+      const { records, damaged } = parseLog(log.claim(), path);
+      const record = new ConversationRecord(log);
+      for (const entry of records) {
+        if (entry.type === 'usage') record.total(entry.usage);
+        if (entry.type === 'turn') record.lastTurn = Math.max(record.lastTurn, entry.turn);
+      }
+      const items = record.replay(records);
+      const warning = `Skipped ${count(damaged.length, 'damaged line')} in conversation ${log.id} (the first is line ${damaged[0]}). The rest is intact.`;
+      if (!damaged.length || items.some(({ body }) => body === warning)) return { record, items };
+      // Thinking is signed against the history as it was before the damage.
+      if (record.history.frame) record.history.startSegment(record.history.frame);
+      return { record, items, warning };
+    } catch (error) {
+      log.close();
+      throw error instanceof KiwiError
+        ? error
+        : new KiwiError(`${path} cannot be opened: ${messageOf(error)}`);
+    }
+  }
+
+  get id(): string {
+    return this.log.id;
+  }
+
+  /** The whole log. */
+  text(): string {
+    return this.log.text();
+  }
+
+  startTurn(prompt: string): number {
+    const turn = { turn: ++this.lastTurn, prompt: cleaned(oneLine(prompt, 200)) };
+    const early = this.early ?? [];
+    this.early = undefined;
+    for (const record of early) this.append(record);
+    this.append({ type: 'turn', ...turn });
+    this.turns.push(turn);
+    return turn.turn;
+  }
+
+  saveItem(item: Item): void {
+    this.append({ type: 'item', item: cleaned(item) });
+  }
+
+  setTodos(todos: Todo[]): void {
+    this.todos = cleaned(todos);
+    this.append({ type: 'todos', todos: this.todos });
+  }
+
+  addUsage(usage: Usage): void {
+    this.total(usage);
+    this.append({ type: 'usage', usage });
+  }
+
+  /** Takes back `turn` and all after it, and returns the transcript that is left. */
+  rewind(turn: number): Item[] {
+    this.history.startSegment(this.history.frame ?? { identity: '', system: '', tools: [] }, {
+      rewindTo: turn,
+    });
+    return this.replay(parseLog(this.log.text(), this.log.path).records);
+  }
+
+  close(): void {
+    this.log.close();
+  }
+
+  private append(record: LogRecord): void {
+    if (this.early) this.early.push(record);
+    else this.log.append(record);
+  }
+
+  private emptyHistory(): History {
+    return new History((record) => this.append(record));
+  }
+
+  private total(usage: Usage): void {
+    for (const key of ['input', 'output', 'cacheRead', 'cacheWrite', 'cost'] as const)
+      if (usage[key] !== undefined) this.usage[key] = (this.usage[key] ?? 0) + usage[key];
+  }
+
+  private replay(records: LogRecord[]): Item[] {
+    const items = new Map<number, Item>();
+    this.history = this.emptyHistory();
+    this.todos = [];
+    this.turns = [];
+    for (const record of standing(records)) {
+      if (record.type === 'item') items.set(record.item.id, record.item);
+      else if (record.type === 'todos') this.todos = record.todos;
+      else if (record.type === 'turn') this.turns.push({ turn: record.turn, prompt: record.prompt });
+      else if (record.type !== 'header' && record.type !== 'usage') this.history.apply(record);
+    }
+    return [...items.values()].sort((a, b) => a.id - b.id);
+  }
+}
