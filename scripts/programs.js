@@ -18,6 +18,8 @@ const PROGRAMS = {
   git: { spec: 'git' },
   bwrap: { spec: 'bubblewrap' },
   clangd: { spec: 'clang-tools' },
+  go: { spec: 'go-nocgo', flag: 'version' },
+  gopls: { spec: 'gopls', flag: 'version' },
   aws: { spec: 'awscli', version: /aws-cli\/2/ },
   stylua: { spec: 'stylua=2' },
   'lua-language-server': { spec: 'lua-language-server' },
@@ -48,7 +50,7 @@ export function extendPath() {
  * @param {string} name
  * @param {Omit<Program, 'spec'>} program
  */
-function works(name, { flag = '--version', version = /./ }) {
+export function works(name, { flag = '--version', version = /./ }) {
   const { status, stdout } = spawnSync(name, [flag], { encoding: 'utf8' });
   return status === 0 && version.test(stdout);
 }

@@ -1,0 +1,61 @@
+// Gets the eight language servers that test/servers and the benchmark question.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { ensurePrograms, works } from './programs.js';
+import { root, run } from './run.js';
+
+const folder = join(root, '.tools', 'servers');
+const DEBIAN_RUST = ['rust-web-analyzer', 'cargo-web', 'rust-web-src'];
+
+/** @param {string} bin */
+function putFirstOnPath(bin) {
+  process.env.PATH = bin + delimiter + process.env.PATH;
+}
+
+function ensureFromNpm() {
+  const source = join(root, 'test', 'servers', 'npm');
+  const stamp = join(folder, 'installed.json');
+  const lock = readFileSync(join(source, 'package-lock.json'), 'utf8');
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
+    cpSync(source, folder, { recursive: true });
+    run('npm', ['ci', '--ignore-scripts'], { cwd: folder });
+    cpSync(join(source, 'package-lock.json'), stamp);
+  }
+  // Last, so that `tsc` is still the one that builds Kiwi.
+  process.env.PATH += delimiter + join(folder, 'node_modules', '.bin');
+}
+
+/** conda-forge has no rust-analyzer, and rustup has a program of that name even without the component. */
+function ensureRust() {
+  if (works('rust-analyzer', {}) && works('cargo', {})) {
+    // The tests have a home of their own, in which rustup's programs find no toolchain.
+    const sysroot = execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim();
+    if (sysroot !== '/usr') putFirstOnPath(join(sysroot, 'bin'));
+    return;
+  }
+  if (!works('/usr/bin/rust-analyzer', {})) {
+    if (process.getuid?.() !== 0 || !works('apt-get', {})) {
+      console.error(
+        'rust-analyzer is missing. Run `rustup component add rust-analyzer rust-src`, ' +
+          `or on Debian \`sudo apt-get install ${DEBIAN_RUST.join(' ')}\`.`,
+      );
+      process.exit(1);
+    }
+    run('apt-get', ['update', '-qq']);
+    run('apt-get', ['install', '-qqy', '--no-install-recommends', ...DEBIAN_RUST]);
+  }
+  const bin = join(folder, 'rust');
+  rmSync(bin, { recursive: true, force: true });
+  mkdirSync(bin, { recursive: true });
+  for (const name of ['rust-analyzer', 'cargo', 'rustc'])
+    symlinkSync(join('/usr/bin', name), join(bin, name));
+  putFirstOnPath(bin);
+}
+
+/** Puts them all on this process's PATH, or stops and says what to install. tsc and pyright are Kiwi's packages. */
+export function ensureServers() {
+  ensurePrograms(['nvim', 'git', 'clangd', 'lua-language-server', 'go', 'gopls']);
+  ensureFromNpm();
+  ensureRust();
+}
