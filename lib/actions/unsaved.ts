@@ -39,6 +39,8 @@ export async function offerToSave(actions: Actions, turn: Turn): Promise<string[
 
   const agreed = mayAsk ? paths.filter((path) => turn.savable?.includes(path)) : [];
   const failed = agreed.length ? await untilAborted(workspace.save(agreed), turn.signal) : [];
+  for (const { path, error } of failed)
+    actions.conversation.warn(`${displayPath(dirs, path)} could not be saved: ${error}.`);
   const left = [
     ...paths.filter((path) => !agreed.includes(path)).map((path) => displayPath(dirs, path)),
     ...failed.map(({ path, error }) => `${displayPath(dirs, path)} (${error})`),

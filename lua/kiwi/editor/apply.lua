@@ -108,6 +108,7 @@ end
 ---@param was_modified boolean
 ---@param request kiwi.editor.Request
 ---@return string? why_not
+---@return boolean? tried
 local function save_after_edit(buf, was_modified, request)
   if not vim.bo[buf].modified then
     return nil
@@ -116,21 +117,29 @@ local function save_after_edit(buf, was_modified, request)
   elseif request.save == "clean" and was_modified then
     return "the buffer holds the user's unsaved work"
   end
-  return sync.write(buf, request.verbatim)
+  return sync.write(buf, request.verbatim), true
 end
 
 ---@param file kiwi.editor.FileChange
----@param state { modified: boolean, step: kiwi.editor.Step, tick: integer }
+---@param state { modified: boolean, step: kiwi.editor.Step, tick: integer, failure?: string }
 ---@param request kiwi.editor.Request
 ---@return table result
 local function finish(file, state, request)
   local buf, result = file.buf, vim.empty_dict()
   -- Saving an earlier file has run the user's code.
   local untouched = vim.api.nvim_buf_get_changedtick(buf) == state.tick
-  result.warning = warning_for(buf)
+  local warnings, failure = { warning_for(buf) }, state.failure
   local not_saved, formatted = undo.finish(state.step, function()
-    return save_after_edit(buf, state.modified, request)
+    local why_not, tried = save_after_edit(buf, state.modified, request)
+    if tried then
+      failure = why_not
+    end
+    return why_not
   end)
+  if failure then
+    table.insert(warnings, ("%s could not be saved: %s."):format(file.to or file.path, failure))
+  end
+  result.warning = #warnings > 0 and table.concat(warnings, " ") or nil
   result.not_saved = not_saved
   if vim.api.nvim_buf_is_loaded(buf) then
     local options = vim.bo[buf]
@@ -155,10 +164,8 @@ local function change_buffers(request)
     if moved and file.delete then
       buffer.close(buf)
     elseif not file.delete then
-      if moved then
-        move.follow(buf, file.to)
-      end
-      states[index] = { modified = vim.bo[buf].modified, step = undo.begin(buf) }
+      local failure = moved and move.follow(buf, file.to) or nil
+      states[index] = { modified = vim.bo[buf].modified, step = undo.begin(buf), failure = failure }
       edit(file)
       states[index].tick = vim.api.nvim_buf_get_changedtick(buf)
     end

@@ -1,5 +1,6 @@
 -- Deleting and renaming files, and the buffers that show them.
 local buffer = require("kiwi.editor.buffer")
+local write = require("kiwi.editor.write")
 
 local M = {}
 
@@ -59,6 +60,7 @@ end
 --- Gives the buffer of a file that has moved its new name. It keeps its windows, marks and undo history.
 ---@param buf integer
 ---@param to string
+---@return string? error Why it could not be written there.
 function M.follow(buf, to)
   local from = vim.api.nvim_buf_get_name(buf)
   local clients = package.loaded["vim.lsp"] and vim.lsp.get_clients({ bufnr = buf }) or {}
@@ -78,7 +80,7 @@ function M.follow(buf, to)
   -- Until it is written once, Neovim takes the file for someone else's (E13).
   local fixendofline = vim.bo[buf].fixendofline
   vim.bo[buf].fixendofline = false
-  buffer.run(buf, "noautocmd write!")
+  local failure = write.whole_or_not_at_all(buf, "noautocmd write!")
   vim.bo[buf].fixendofline = fixendofline
 
   local filetype = vim.filetype.match({ buf = buf })
@@ -89,6 +91,7 @@ function M.follow(buf, to)
       vim.lsp.buf_attach_client(buf, client.id)
     end
   end
+  return failure
 end
 
 return M

@@ -2,6 +2,7 @@
 local buffer = require("kiwi.editor.buffer")
 local text = require("kiwi.editor.text")
 local undo = require("kiwi.editor.undo")
+local write = require("kiwi.editor.write")
 
 local M = {}
 
@@ -141,7 +142,7 @@ function M.write(buf, verbatim)
     vim.opt.eventignore:append("BufWritePre")
   end
   -- The checks above are those that the bang skips, and without it Neovim may stop to ask.
-  local failure = buffer.run(buf, "write! ++p")
+  local failure, restored = write.whole_or_not_at_all(buf, "write! ++p")
   if verbatim then
     vim.o.eventignore = ignored
   end
@@ -153,6 +154,9 @@ function M.write(buf, verbatim)
   end
   -- A formatter may have rewritten the file rather than the buffer.
   M.refresh(buf)
+  if restored then
+    vim.b[buf].kiwi_outdated = nil
+  end
   if options.modified or not buffer.on_disk(buf) then
     return failure or "an autocommand changed the buffer again after it was written"
   end
