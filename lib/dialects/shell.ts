@@ -44,8 +44,7 @@ function takePatch(input: Fields): boolean {
   return true;
 }
 
-/** Returns the tool that the call means, if that is not bash. */
-export function convertShell(input: Fields, calledAs: string): string | undefined {
+export function convertShell(input: Fields, calledAs: string): void {
   input.command = lineOf(input.command);
   // Under Claude Code's own name it is always milliseconds, but nobody means less than a second.
   const leastMs = calledAs === 'Bash' ? 1000 : 10_000;
@@ -53,6 +52,9 @@ export function convertShell(input: Fields, calledAs: string): string | undefine
   const ms = input.timeout === undefined ? take(input, 'timeout_ms', 'number') : undefined;
   if (ms) input.timeout = ms / 1000;
   if (input.timeout === 0) delete input.timeout;
+}
+
+export function redirectShell(input: Fields): string | undefined {
   const detached = ['run_in_background', 'is_background', 'background'].map((key) =>
     take(input, key, 'boolean'),
   );

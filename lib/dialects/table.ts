@@ -3,7 +3,7 @@
 // Gemini CLI (core/src/tools/definitions). Letter case, `_` and `-` never matter, so `filePath` is `file_path`.
 import { isRecord } from '../config/json-file.ts';
 import { type Fields, looseName, take } from './fields.ts';
-import { convertShell } from './shell.ts';
+import { convertShell, redirectShell } from './shell.ts';
 
 export interface Dialect {
   /** Claude Code's names for the tool, the current one first. */
@@ -20,8 +20,10 @@ export interface Dialect {
   usual?: Record<string, unknown[]>;
   /** It touches only the conversation, so it runs despite a stray key, as a reading tool does. */
   lenient?: boolean;
-  /** Rewrites in place what a new name cannot express. Returns another tool's name if the call means that. */
-  convert?(input: Fields, calledAs: string): string | undefined | void;
+  /** Rewrites in place what a new name cannot express. */
+  convert?(input: Fields, calledAs: string): void;
+  /** The other tool that the call means, if any. The input is rewritten in place for that one. */
+  redirect?(input: Fields): string | undefined;
 }
 
 /** With any tool: what a model says about its call. */
@@ -127,7 +129,7 @@ export const DIALECTS: Record<string, Dialect> = {
     ...EDIT,
     claude: ['Edit'],
     names: ['replace', 'str_replace'],
-    convert: (input) => (input.edits && input.old_string === undefined ? 'multi_edit' : undefined),
+    redirect: (input) => (input.edits && input.old_string === undefined ? 'multi_edit' : undefined),
   },
   multi_edit: { ...EDIT, claude: ['MultiEdit'] },
   delete_file: FILE,
@@ -148,6 +150,7 @@ export const DIALECTS: Record<string, Dialect> = {
     claude: ['Bash'],
     names: ['exec_command', 'shell_command', 'local_shell', 'run_shell_command'],
     convert: convertShell,
+    redirect: redirectShell,
   },
   bash_background: SHELL,
   bash_output: {
@@ -188,6 +191,8 @@ export const DIALECTS: Record<string, Dialect> = {
     convert(input) {
       if (input.agent === 'general-purpose') input.agent = 'general';
       if (input.agent === 'Explore' || input.agent === 'Plan') input.agent = 'explore';
+    },
+    redirect(input) {
       if (!take(input, 'run_in_background', 'boolean')) return undefined;
       input.operation = 'launch';
       return 'delegate';
