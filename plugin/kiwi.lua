@@ -33,16 +33,23 @@ vim.api.nvim_create_autocmd("CmdlineChanged", {
 })
 
 local actions = [[
-  toggle focus close help fix interrupt background mode
+  toggle focus type close help fix interrupt background mode
   send newline complete older newer fold open-file next-prompt previous-prompt
   yes no all always reason edit diff choose mark
-  review next-hunk previous-hunk accept reject accept-rest reject-rest side-by-side
+  review next-hunk previous-hunk accept reject accept-rest reject-rest again side-by-side
+  comment send-comments
 ]]
 for name in actions:gmatch("%S+") do
   local run = "<Cmd>lua require('kiwi.actions')['" .. name .. "']()<CR>"
   vim.api.nvim_set_keymap("n", "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
   vim.api.nvim_set_keymap("i", "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
 end
+vim.api.nvim_set_keymap(
+  "x",
+  "<Plug>(kiwi-comment)",
+  "<Cmd>lua require('kiwi.actions').comment()<CR>",
+  { noremap = true }
+)
 for _, mode in ipairs({ "n", "x" }) do
   local run = "v:lua.require'kiwi.context'.operator()"
   vim.api.nvim_set_keymap(mode, "<Plug>(kiwi-ask)", run, { noremap = true, expr = true })
@@ -62,6 +69,9 @@ for _, key in ipairs({
   { "n", "f", "fix", "fix the diagnostic" },
   { "n", "o", "ask", "ask about a motion" },
   { "x", "o", "ask", "ask about the selection" },
+  { "n", "m", "comment", "comment on this line or hunk" },
+  { "x", "m", "comment", "comment on the selection" },
+  { "n", "M", "send-comments", "send the comments" },
 }) do
   local mode, lhs = key[1], "<Leader>k" .. key[2]
   -- A map of <Leader>k itself would have to wait for these.

@@ -6,9 +6,7 @@ local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local pick = require("kiwi.ui.request.pick")
 local request = require("kiwi.ui.request")
-local review = require("kiwi.ui.review")
 local state = require("kiwi.state")
-local toast = require("kiwi.ui.toast")
 local transcript = require("kiwi.ui.transcript")
 
 ---@param action fun(argument: any)
@@ -42,22 +40,6 @@ local function picking(action)
   end
 end
 
----For keys that act on the hunks of the waiting request.
----@param action fun(argument: any): kiwi.Choice? Returns the answer once every hunk is decided.
----@param argument? any
----@return fun()
-local function reviewing(action, argument)
-  return guarded(function()
-    if not state.request.files then
-      return toast.say("There are no changes to review.")
-    end
-    local choice = action(argument)
-    if choice then
-      request.answer(choice)
-    end
-  end)
-end
-
 ---@param choice kiwi.Choice
 local function answer(choice)
   -- `2yy` and `"ay` were meant as yanks.
@@ -68,9 +50,10 @@ local function answer(choice)
   end
 end
 
-return {
+return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   toggle = chat.toggle,
   focus = chat.focus,
+  type = chat.type,
   close = require("kiwi.ui.layout").close,
   help = require("kiwi.ui.help").show,
   fix = require("kiwi.context").fix,
@@ -117,13 +100,4 @@ return {
   diff = guarded(request.show_all),
   choose = picking(request.choose),
   mark = picking(request.mark),
-
-  review = reviewing(review.enter),
-  ["next-hunk"] = reviewing(review.step, 1),
-  ["previous-hunk"] = reviewing(review.step, -1),
-  accept = reviewing(review.decide, "accepted"),
-  reject = reviewing(review.decide, "rejected"),
-  ["accept-rest"] = reviewing(review.decide_rest, "accepted"),
-  ["reject-rest"] = reviewing(review.decide_rest, "rejected"),
-  ["side-by-side"] = reviewing(review.side_by_side),
-}
+})

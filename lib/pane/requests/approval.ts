@@ -131,10 +131,12 @@ export class ApprovalPanel implements Panel {
         terminal,
         open.map(({ path, after }) => ({ name: path, text: after })),
       );
-      const { rewritten } = await import('./rewritten.ts');
+      const { hunksBetween } = await import('../../workspace/file-diff.ts');
       this.files = this.files.map((file) => {
         const text = texts[open.indexOf(file)] ?? file.after;
-        return text === file.after ? file : rewritten(file, text);
+        // What the user approves is what they see.
+        const hunks = hunksBetween(file.before, text.replaceAll('\r\n', '\n'));
+        return text === file.after ? file : { ...file, after: text, hunks };
       });
     }
     this.scroller = this.layOut();

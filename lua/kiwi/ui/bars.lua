@@ -59,7 +59,7 @@ local function how_to_answer(request)
   local hints = approval and { { "yes", "yes" }, { "no", "no" } } or {}
   if buf == transcript.buffer() then
     local others =
-      { review = { "review", "review" }, pick = { "choose", "choose" }, input = { "focus", "answer" } }
+      { review = { "review", "review" }, pick = { "choose", "choose" }, input = { "type", "answer" } }
     local chunks = keys.hints(approval and hints or { others[request.kind], { "no", "cancel" } }, buf)
     local long_list = request.options and #request.options > 10
     return vim.list_extend(chunks, long_list and { { "  /", "KiwiKey" }, { " search", "KiwiMuted" } } or {})
@@ -94,7 +94,11 @@ local function activity()
     return { " " },
       keys.hints({ { "send", "send" }, { "newline", "new line" }, { "mode", "mode" } }, buf, "i")
   end
-  return { " " }, keys.hints({ { "focus", "type" }, { "help", "keys" } }, in_chat and buf or nil)
+  return { " " },
+    keys.hints(
+      { { buf == transcript.buffer() and "type" or "focus", "type" }, { "help", "keys" } },
+      in_chat and buf or nil
+    )
 end
 
 function M.refresh()

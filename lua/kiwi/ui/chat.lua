@@ -36,21 +36,32 @@ local function to_input()
   bars.refresh()
 end
 
+---From the transcript: types the answer to the question that waits, or else a prompt.
+function M.type()
+  local waiting = state.request
+  local takes_text = waiting and (waiting.kind == "input" or waiting.custom)
+  -- If the question has only just come, the user was about to type a prompt.
+  if waiting and takes_text and (guard.listening() or waiting.secret) then
+    request.type_answer()
+  else
+    to_input()
+  end
+end
+
 ---Goes to the request that waits, or else to the input.
 function M.focus()
   local waiting = state.request
-  local in_transcript = transcript.focused()
-  if waiting and in_transcript and not guard.listening() and not waiting.secret then
-    -- The question has only just come, so the user was about to type a prompt.
-    to_input()
-  elseif waiting and (waiting.kind == "input" or (waiting.custom and in_transcript)) then
-    open()
+  -- A key of the user's own for this in the transcript stands for `i`.
+  if transcript.focused() and keys.label("focus", transcript.buffer()) then
+    return M.type()
+  elseif not waiting then
+    return to_input()
+  end
+  open()
+  if waiting.kind == "input" then
     request.type_answer()
-  elseif waiting and not in_transcript then
-    open()
+  elseif not request.select() then
     request.enter()
-  else
-    to_input()
   end
 end
 
@@ -129,7 +140,7 @@ vim.paste = function(lines, phase)
   if not (transcript.focused() and vim.fn.mode() == "n") then
     return paste(lines, phase)
   end
-  M.focus()
+  M.type()
   local go_on = paste(lines, phase)
   vim.cmd.startinsert({ bang = true })
   return go_on

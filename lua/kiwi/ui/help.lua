@@ -17,6 +17,8 @@ local ANYWHERE = {
   { "interrupt", "interrupt", {} },
   { "ask", "ask about a motion or selection", {} },
   { "fix", "fix the diagnostic under the cursor", {} },
+  { "comment", "comment on a hunk, line or selection", {} },
+  { "send-comments", "send the comments", {} },
 }
 
 ---@return kiwi.Row[]

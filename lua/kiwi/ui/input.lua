@@ -23,7 +23,9 @@ end
 local function decorate()
   vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
   local last = vim.api.nvim_buf_line_count(buf) - 1
-  if last == 0 and M.text() == "" then
+  local text = M.text()
+  draft.hold("input", text)
+  if text == "" then
     local hint = { virt_text = { { PLACEHOLDER, "KiwiMuted" } }, virt_text_pos = "overlay" }
     vim.api.nvim_buf_set_extmark(buf, namespace, 0, 0, hint)
   end
@@ -44,7 +46,7 @@ function M.buffer()
     vim.api.nvim_create_autocmd("BufUnload", {
       buffer = buf,
       callback = function()
-        draft.keep(table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n"))
+        draft.hold("input", table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n"))
       end,
     })
     completion.attach(buf)

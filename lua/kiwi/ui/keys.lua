@@ -14,7 +14,7 @@ local BOTH, INSERT = { "n", "i" }, { "i" }
 
 ---@type kiwi.Key[]
 M.transcript = {
-  { "focus", "type a prompt or an answer", { "i", "I", "o" } },
+  { "type", "type a prompt or an answer", { "i", "I", "o" } },
   { "fold", "unfold or fold a tool call", { "<Tab>", "za" } },
   { "open-file", "open the file:line", { "gf", "gF" } },
   { "next-prompt", "next prompt", { "]]" } },
@@ -61,7 +61,7 @@ M.pick = {
 
 ---@type kiwi.Key[]
 M.question = {
-  { "focus", "answer", { "<CR>" } },
+  { "type", "answer", { "<CR>" } },
   { "no", "cancel", { "<Esc>" } },
 }
 
@@ -76,6 +76,10 @@ M.review = {
   { "accept-rest", "accept the rest", { "<Leader>kA" } },
   { "reject-rest", "reject the rest", { "<Leader>kX" } },
 }
+
+---Set only between one decision on a hunk and the next.
+---@type kiwi.Key[]
+M.again = { { "again", "the same for this hunk", { "." } } }
 
 ---@param action string
 ---@return string
@@ -183,7 +187,7 @@ end
 function M.hints(list, buf, mode)
   local chunks = {}
   for _, hint in ipairs(list) do
-    local label = M.label(hint[1], buf, mode)
+    local label = M.label(hint[1], buf, mode) or (buf and not mode and M.label(hint[1]))
     if label then
       local gap = #chunks > 0 and "  " or ""
       vim.list_extend(chunks, { { gap .. row.visible(label), "KiwiKey" }, { " " .. hint[2], "KiwiMuted" } })

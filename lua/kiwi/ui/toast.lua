@@ -35,6 +35,19 @@ local function draw()
   vim.api.nvim_win_set_height(win, math.min(vim.api.nvim_win_text_height(win, {}).all, TALLEST))
 end
 
+---Whether these rows, and one more, would show whole.
+---@param rows kiwi.Row[]
+---@return boolean
+function M.fits(rows)
+  -- Lines wrap at words, which can waste up to half of each.
+  local width, height = math.min(WIDEST, vim.o.columns - 4) - 1, 1
+  for index = 1, math.min(#rows, TALLEST) do
+    local cells = vim.fn.strdisplaywidth(rows[index].text)
+    height = height + (cells <= width and 1 or math.ceil(2 * cells / width))
+  end
+  return height <= math.min(TALLEST, vim.o.lines - 6)
+end
+
 ---Shows a note for a few seconds.
 ---@param text string
 function M.say(text)

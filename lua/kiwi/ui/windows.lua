@@ -66,6 +66,20 @@ function M.wipe(buf)
   end
 end
 
+---Whether a window of this tab page shows any of these lines. One in a closed fold does not count.
+---@param buf integer
+---@param first integer
+---@param last integer
+---@return boolean
+function M.in_view(buf, first, last)
+  return vim.iter(vim.api.nvim_tabpage_list_wins(0)):any(function(win)
+    return vim.api.nvim_win_get_buf(win) == buf
+      and vim.api.nvim_win_call(win, function()
+        return first <= vim.fn.line("w$") and last >= vim.fn.line("w0") and vim.fn.foldclosed(first) == -1
+      end)
+  end)
+end
+
 ---Starts Insert mode after the text of the current window.
 function M.type_at_end()
   vim.fn.cursor(vim.fn.line("$"), 1)

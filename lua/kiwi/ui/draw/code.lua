@@ -7,6 +7,7 @@ local M = {}
 ---@field path? string Gives the filetype when there is no language.
 ---@field growing? boolean Still streaming, so not yet worth colouring.
 ---@field spans? kiwi.Span[][] By line, once coloured.
+---@field words? table<integer, kiwi.Span[]> By line, the words that a change touched.
 
 -- Colouring holds up the editor, so larger blocks stay plain.
 local MOST_BYTES = { treesitter = 60000, syntax = 6000 }

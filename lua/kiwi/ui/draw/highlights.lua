@@ -53,6 +53,8 @@ local function define()
     KiwiRequest = { bg = tint("DiagnosticWarn", 0.16), ctermbg = dark and 237 or 230 },
     KiwiAdded = { bg = tint("Added", 0.16), ctermbg = dark and 22 or 194 },
     KiwiRemoved = { bg = tint("Removed", 0.18), ctermbg = dark and 52 or 224 },
+    KiwiAddedWord = { bg = tint("Added", 0.38), ctermbg = dark and 28 or 157 },
+    KiwiRemovedWord = { bg = tint("Removed", 0.42), ctermbg = dark and 88 or 217 },
     KiwiModePlan = badge("DiagnosticInfo"),
     KiwiModeAsk = badge("DiagnosticOk"),
     KiwiModeWork = badge("DiagnosticWarn"),

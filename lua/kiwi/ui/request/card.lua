@@ -2,6 +2,7 @@
 local diff = require("kiwi.ui.draw.diff")
 local keys = require("kiwi.ui.keys")
 local row = require("kiwi.ui.draw.row")
+local toast = require("kiwi.ui.toast")
 
 local M = {}
 
@@ -49,6 +50,16 @@ function M.keys(request)
       { always = request.canAlways == true, edit = files or request.editable ~= nil, review = files }
     return offered[key[1]] ~= false
   end, keys.approval)
+end
+
+---The title, without the command or address that stands whole below it.
+---@param request kiwi.Request
+---@return string
+function M.title(request)
+  local verb, rest = request.title:match("^(%S+) (.+)$")
+  local start = rest and rest:gsub("%.%.%.$", ""):gsub("…$", "")
+  local body = request.body and vim.trim(request.body:sub(1, 4000)):gsub("%s+", " ")
+  return start and body and vim.startswith(body, start) and verb .. " this?" or request.title
 end
 
 ---What is asked for: the whole command or diff.
@@ -105,7 +116,7 @@ end
 ---@return kiwi.Row[]
 function M.rows(request, view)
   local rows = { row.plain("") }
-  for index, line in ipairs(row.split(request.title)) do
+  for index, line in ipairs(row.split(M.title(request))) do
     local agent = { index == 1 and request.agent and request.agent .. ": " or "", "KiwiAccent" }
     local sign = { index == 1 and "? " or "  ", "KiwiWaiting" }
     table.insert(rows, row.of({ sign, agent, { line, "KiwiStrong" } }, "KiwiRequest"))
@@ -128,28 +139,26 @@ function M.rows(request, view)
     hints[1][2] = "choose (or a number first)"
   end
   if request.custom then
-    table.insert(hints, #hints, { "focus", "type an answer" })
+    table.insert(hints, #hints, { "type", "type an answer" })
   end
   return vim.list_extend(rows, flow(keys.hints(hints, view.buf), view.width))
 end
 
 ---For the corner of the screen, while the chat is out of sight.
 ---@param request kiwi.Request
----@return kiwi.Row[]
+---@return kiwi.Row[] rows
+---@return boolean whole Whether they show all that is asked for.
 function M.reminder(request)
-  local hints = request.kind == "approve" and { { "yes", "yes" }, { "no", "no" } } or {}
-  table.insert(hints, { "focus", "show" })
+  local subject = request.kind == "approve" and not request.files and M.subject(request) or {}
+  local title = vim.fn.strcharpart(row.visible(#subject > 0 and M.title(request) or request.title), 0, 120)
+  local rows = { row.of({ { " ? ", "KiwiWaiting" }, { title, "KiwiStrong" } }) }
+  local whole = #subject > 0 and toast.fits(vim.list_extend(vim.list_slice(rows), subject))
+  vim.list_extend(rows, whole and subject or {})
+  local hints = whole and { { "yes", "yes" }, { "no", "no" } } or {}
+  vim.list_extend(hints, { { "focus", "show" }, request.files and { "review", "review" } or nil })
   local chunks = keys.hints(hints)
-  return {
-    row.of({
-      { " ? ", "KiwiWaiting" },
-      { vim.fn.strcharpart(row.visible(request.title), 0, 200), "KiwiStrong" },
-    }),
-    row.of({
-      { "   " },
-      unpack(#chunks > 0 and chunks or { { ":Kiwi", "KiwiKey" }, { " show", "KiwiMuted" } }),
-    }),
-  }
+  chunks = #chunks > 0 and chunks or { { ":Kiwi", "KiwiKey" }, { " show", "KiwiMuted" } }
+  return vim.list_extend(rows, { row.of({ { "   " }, unpack(chunks) }) }), whole
 end
 
 return M

@@ -1,4 +1,5 @@
 -- A floating window in which the user types an answer. Closing it keeps the text until the request ends.
+local draft = require("kiwi.ui.draft")
 local history = require("kiwi.ui.history")
 local layout = require("kiwi.ui.layout")
 local row = require("kiwi.ui.draw.row")
@@ -91,6 +92,10 @@ local function create(field)
     vim.bo[buf].undolevels = -1
     vim.api.nvim_buf_call(buf, function()
       vim.cmd("syntax match KiwiSecret /./ conceal cchar=*")
+    end)
+  else
+    draft.watch(buf, function()
+      return current and text() ~= (field.value or "") and text() or nil
     end)
   end
   return buf

@@ -6,10 +6,17 @@ local DEAF_NS = 300 * 1e6
 local namespace = vim.api.nvim_create_namespace("kiwi.guard")
 local waiting, deaf_since = false, 0
 
+---Whether what appeared at this time has been there long enough for a key to be meant for it.
+---@param since number
+---@return boolean
+function M.is_old(since)
+  return vim.uv.hrtime() - since >= DEAF_NS
+end
+
 ---Whether a request has been there long enough for a key to be meant for it.
 ---@return boolean
 function M.listening()
-  return waiting and vim.uv.hrtime() - deaf_since >= DEAF_NS
+  return waiting and M.is_old(deaf_since)
 end
 
 function M.restart()

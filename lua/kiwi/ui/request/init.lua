@@ -1,14 +1,19 @@
 -- The request that waits for the user, from its arrival to its answer.
+local Review = require("kiwi.ui.review")
 local bars = require("kiwi.ui.bars")
 local card = require("kiwi.ui.request.card")
 local client = require("kiwi.client")
+local comments = require("kiwi.ui.review.comments")
+local compare = require("kiwi.ui.review.compare")
 local field = require("kiwi.ui.request.field")
 local guard = require("kiwi.ui.request.guard")
+local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local layout = require("kiwi.ui.layout")
 local loan = require("kiwi.ui.request.loan")
 local pick = require("kiwi.ui.request.pick")
-local review = require("kiwi.ui.review")
+local quickfix = require("kiwi.editor.quickfix")
+local row = require("kiwi.ui.draw.row")
 local state = require("kiwi.state")
 local toast = require("kiwi.ui.toast")
 local transcript = require("kiwi.ui.transcript")
@@ -19,8 +24,14 @@ local M = {}
 
 ---How far into the footer the request's title is.
 local title_offset = 0
----@type fun()?
-local restore_keys
+---@type fun()[]
+local restore_keys = {}
+---The hunks of the request that waits.
+---@type kiwi.Review?
+M.review = nil
+---What was decided before a follow-up question. If that is cancelled, the same approval comes back.
+---@type { files: kiwi.Proposal[], progress: kiwi.Progress }?
+local interrupted
 
 ---Draws the todo list and the request.
 function M.draw()
@@ -38,7 +49,7 @@ end
 
 local function remind()
   toast.pin(
-    state.request and not layout.visible() and not review.comparing() and card.reminder(state.request) or {}
+    state.request and not layout.visible() and not compare.current() and card.reminder(state.request) or {}
   )
 end
 
@@ -70,8 +81,9 @@ function M.enter()
 end
 
 ---Takes the request off the screen.
----@param answered? boolean Whether the answer was given here.
-function M.close(answered)
+---@param answer? kiwi.Answer If it was given here.
+function M.close(answer)
+  local answered = answer ~= nil
   if not state.request then
     return
   end
@@ -80,8 +92,13 @@ function M.close(answered)
     guard.stop()
     field.close()
     viewer.close()
-    review.finish(answered)
-    assert(restore_keys)()
+    if M.review then
+      M.review:close(answer and answer.files ~= nil, answered)
+    end
+    for index = #restore_keys, 1, -1 do
+      restore_keys[index]()
+    end
+    M.review, restore_keys = nil, {}
     M.draw()
   end)
   if layout.wins and vim.api.nvim_win_is_valid(layout.wins.transcript) then
@@ -95,9 +112,19 @@ end
 ---@param answer kiwi.Answer
 local function send(answer)
   local request = assert(state.request)
-  M.close(true)
-  client.send({ type = "answer", id = request.id, answer = answer })
   local asks_more = answer.choice == "always" or answer.choice == "reason"
+  local remarks = M.review and comments.take(M.review)
+  if M.review and asks_more then
+    interrupted = { files = request.files, progress = M.review:progress() }
+  elseif answer.choice ~= "no" then
+    interrupted = nil
+  end
+  M.close(answer)
+  if remarks then
+    -- Before the answer, so that the model hears both at once.
+    client.send({ type = "submit", text = remarks })
+  end
+  client.send({ type = "answer", id = request.id, answer = answer })
   if asks_more or request.kind == "pick" or request.kind == "input" then
     loan.offer()
   end
@@ -123,22 +150,58 @@ function M.type_answer()
 end
 
 ---@param request kiwi.Request
+local function start_review(request)
+  local progress = interrupted and vim.deep_equal(interrupted.files, request.files) and interrupted.progress
+    or nil
+  interrupted = nil
+  M.review = Review.new(request.files, M.answer, { applied = request.kind == "review", progress = progress })
+  -- Unmapped, <Leader>ka would end as `a`: all this turn, or the start of a prompt.
+  for _, buf in ipairs({ transcript.buffer(), input.buffer() }) do
+    table.insert(restore_keys, keys.overlay(buf, keys.review))
+  end
+  if request.kind == "review" then
+    local places = vim.tbl_map(function(stop)
+      local hunk = stop.file.hunks[stop.index]
+      local text = row.visible(vim.trim(hunk.added[1] or hunk.removed[1] or stop.file.proposal.kind))
+      local summary = ("+%d -%d  %s"):format(#hunk.added, #hunk.removed, text)
+      return { path = stop.file.proposal.path, line = hunk.newStart, text = summary }
+    end, M.review.stops)
+    quickfix.show(request.title, places, "diff")
+  end
+end
+
+---Hands a pick to the user's own picker, if they have one.
+---@return boolean opened
+function M.select()
+  local request = assert(state.request)
+  return pick.select(request, function(option)
+    if state.request ~= request then
+      return
+    elseif option == "typed" then
+      M.type_answer()
+    else
+      send(option and { choice = "yes", picked = { option - 1 } } or { choice = "no" })
+    end
+  end)
+end
+
+---@param request kiwi.Request
 function M.open(request)
   M.close()
   local at_end = layout.visible() and transcript.at_end(layout.wins.transcript)
   -- Never for an approval: there a stray key would run something.
   local takes_cursor = loan.borrow(request.kind ~= "approve")
   state.request = request
-  restore_keys = keys.overlay(transcript.buffer(), card.keys(request))
+  restore_keys = { keys.overlay(transcript.buffer(), card.keys(request)) }
   guard.start(transcript.buffer())
   M.draw()
   if request.files then
-    review.start(request)
+    start_review(request)
   end
   if at_end then
     M.reveal()
   end
-  if takes_cursor then
+  if takes_cursor and not M.select() then
     M.enter()
   end
   if takes_cursor and request.kind == "input" then
@@ -147,9 +210,25 @@ function M.open(request)
   remind()
 end
 
----Whether a key that has just been pressed may act on the request.
+---Whether the user can see what the request asks for.
 ---@return boolean
-function M.takes_key()
+function M.in_view()
+  if viewer.in_view() or (M.review and M.review:in_view()) then
+    return true
+  elseif not layout.visible() then
+    return not compare.current() and select(2, card.reminder(state.request))
+  end
+  local first, last =
+    transcript.footer_line() + title_offset, vim.api.nvim_buf_line_count(transcript.buffer())
+  local top, bottom = vim.fn.line("w0", layout.wins.transcript), vim.fn.line("w$", layout.wins.transcript)
+  -- All of it, or as much as the window holds.
+  return bottom >= last - 1 or top >= first
+end
+
+---Whether a key that has just been pressed may act on the request. If it is out of sight, the key shows it.
+---@param harmless? boolean Whether the key answers nothing that it does not show first.
+---@return boolean
+function M.takes_key(harmless)
   if not state.request then
     toast.say("Nothing is waiting for an answer.")
     return false
@@ -157,6 +236,11 @@ function M.takes_key()
   if transcript.focused() and vim.fn.line(".") < transcript.footer_line() then
     -- Further up in the transcript, `y` or `n` was meant as a yank or a search.
     M.enter()
+    return false
+  elseif not (harmless or M.in_view()) then
+    layout.open()
+    M.reveal()
+    guard.restart()
     return false
   end
   return guard.listening()
@@ -173,15 +257,15 @@ function M.answer(choice)
       or (request.kind == "approve" and (choice ~= "always" or request.canAlways))
     )
   if fits then
-    send({ choice = choice, files = choice ~= "no" and choice ~= "reason" and review.verdicts() or nil })
+    send(M.review and M.review:answer(choice) or { choice = choice })
   end
   return fits == true
 end
 
 function M.edit()
   local request = assert(state.request)
-  if request.files then
-    review.side_by_side()
+  if M.review then
+    M.review:side_by_side()
   elseif request.editable then
     field.open({
       title = request.title,

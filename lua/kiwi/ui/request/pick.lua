@@ -16,6 +16,28 @@ function M.indexes()
   return picked
 end
 
+---Neovim's own `vim.ui.select` is left out: it would hold up the editor, and cannot be searched.
+---@param request kiwi.Request
+---@param done fun(option: integer|"typed"|nil)
+---@return boolean opened
+function M.select(request, done)
+  local is_stock = debug.getinfo(vim.ui.select, "S").source:find("vim/ui%.?l?u?a?$")
+  if request.kind ~= "pick" or request.multiple or is_stock then
+    return false
+  end
+  local labels = vim.tbl_map(function(option)
+    return option.detail and option.label .. "  " .. option.detail or option.label
+  end, request.options)
+  labels[#labels + 1] = request.custom and "Type an answer" or nil
+  -- Scheduled, since a picker may wait for its answer, and other events may follow this one.
+  vim.schedule(function()
+    vim.ui.select(labels, { prompt = request.title, kind = "kiwi" }, function(_, index)
+      done(index and index > #request.options and "typed" or index)
+    end)
+  end)
+  return true
+end
+
 ---Puts the cursor on an option, if there is one of that number.
 ---@param win integer
 ---@param option integer

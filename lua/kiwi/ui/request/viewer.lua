@@ -11,6 +11,11 @@ local M = {}
 ---@type integer?
 local win
 
+---@return boolean
+function M.in_view()
+  return win ~= nil and vim.list_contains(vim.api.nvim_tabpage_list_wins(0), win)
+end
+
 function M.close()
   windows.close(win)
   win = nil

@@ -1,5 +1,8 @@
 -- A file side by side in diff mode, in a tab page of its own. The right side is the proposal, to edit.
+local draft = require("kiwi.ui.draft")
+local history = require("kiwi.ui.history")
 local keys = require("kiwi.ui.keys")
+local marks = require("kiwi.ui.review.marks")
 local reviewed = require("kiwi.ui.review.file")
 local visit = require("kiwi.ui.review.visit")
 local windows = require("kiwi.ui.windows")
@@ -28,17 +31,21 @@ function M.close()
   if here and vim.api.nvim_win_is_valid(closing.from) then
     vim.api.nvim_set_current_win(closing.from)
   end
+  marks.draw(closing.file)
 end
 
 ---@param file kiwi.ReviewedFile
 function M.discard(file)
+  if shown and shown.file == file then
+    M.close()
+  end
   windows.wipe(file.draft and file.draft.buf)
   file.draft = nil
 end
 
 ---@param file kiwi.ReviewedFile
 ---@return integer buf
-local function draft(file)
+local function proposal_buffer(file)
   if not reviewed.rewritten(file) then
     M.discard(file)
     local buf = visit.scratch(file.proposal.path, "proposal", reviewed.kept_lines(file))
@@ -47,15 +54,39 @@ local function draft(file)
       vim.bo[buf][option] = vim.bo[file.buf][option]
     end
     keys.overlay(buf, keys.review)
+    draft.watch(buf, function()
+      return reviewed.rewritten(file)
+    end)
   end
   return file.draft.buf
 end
 
 ---@param file kiwi.ReviewedFile
----@param on_close fun() Called when the user closes one of the windows.
-function M.open(file, on_close)
+---@param text? string What the user had made of the proposal.
+function M.restore(file, text)
+  if text then
+    vim.api.nvim_buf_set_lines(proposal_buffer(file), 0, -1, false, reviewed.lines(text))
+  end
+end
+
+---Decides the whole file, as it is shown.
+---@param file kiwi.ReviewedFile
+---@param fate kiwi.Fate
+function M.decide(file, fate)
+  for index in ipairs(file.hunks) do
+    file.fates[index] = fate == "accepted" and file.fates[index] or fate
+  end
+  local rewritten = fate == "rejected" and reviewed.rewritten(file)
+  if rewritten then
+    history.add(rewritten)
+    file.draft.seed = vim.api.nvim_buf_get_lines(file.draft.buf, 0, -1, false)
+  end
+end
+
+---@param file kiwi.ReviewedFile
+function M.open(file)
   M.close()
-  local from, proposal = vim.api.nvim_get_current_win(), draft(file)
+  local from, proposal = vim.api.nvim_get_current_win(), proposal_buffer(file)
   local before = visit.scratch(file.proposal.path, "before", reviewed.lines(file.proposal.before))
   vim.bo[before].modifiable, vim.bo[before].bufhidden = false, "wipe"
   keys.overlay(before, keys.review)
@@ -79,7 +110,6 @@ function M.open(file, on_close)
       callback = vim.schedule_wrap(function()
         if shown == opened then
           M.close()
-          on_close()
         end
       end),
     })

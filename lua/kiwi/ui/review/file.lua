@@ -9,11 +9,12 @@ local M = {}
 ---@field shows_after? boolean Whether `buf` holds the text after the change.
 ---@field hunks kiwi.Hunk[] A change with no lines, such as a rename, has an empty one to decide on.
 ---@field first integer How many hunks the files before it have.
+---@field total integer How many hunks all the files have.
 ---@field fates table<integer, kiwi.Fate>
 ---@field buf? integer Where its hunks are drawn.
 ---@field marks integer[] An extmark for each hunk.
+---@field extmarks integer[] All that draw it.
 ---@field blocks table<integer, kiwi.Code> Each hunk's virtual lines, coloured once.
----@field restore_keys? fun()
 ---@field draft? { buf: integer, seed: string[] } The proposal as the user may rewrite it.
 
 ---@param text string
@@ -66,35 +67,47 @@ function M.rewritten(file)
 end
 
 ---@param file kiwi.ReviewedFile
+---@return boolean
+function M.drawn(file)
+  return file.buf ~= nil and vim.api.nvim_buf_is_loaded(file.buf)
+end
+
+---@param file kiwi.ReviewedFile
+---@param rest? kiwi.Fate The fate of the hunks that are open.
 ---@return kiwi.Verdict? verdict None for a file that is taken whole.
-function M.verdict(file)
+function M.verdict(file, rest)
   local text, rejected = M.rewritten(file), {}
   if text then
     return { path = file.proposal.path, text = text }
   end
   for index in ipairs(file.hunks) do
-    rejected[#rejected + 1] = file.fates[index] == "rejected" and index - 1 or nil
+    rejected[#rejected + 1] = (file.fates[index] or rest) == "rejected" and index - 1 or nil
   end
   return #rejected > 0 and { path = file.proposal.path, rejected = rejected } or nil
 end
 
----@param request kiwi.Request
+---@param proposals kiwi.Proposal[]
+---@param applied boolean
 ---@return kiwi.ReviewedFile[]
-function M.all(request)
+function M.all(proposals, applied)
   local files, count = {}, 0
-  for index, proposal in ipairs(request.files) do
+  for index, proposal in ipairs(proposals) do
     local whole = { oldStart = 1, newStart = 1, removed = {}, added = {}, above = {}, below = {} }
     local hunks = #proposal.hunks > 0 and proposal.hunks or { whole }
     files[index] = {
       proposal = proposal,
-      applied = request.kind == "review",
+      applied = applied,
       hunks = hunks,
       first = count,
       fates = {},
       marks = {},
+      extmarks = {},
       blocks = {},
     }
     count = count + #hunks
+  end
+  for _, file in ipairs(files) do
+    file.total = count
   end
   return files
 end

@@ -1,6 +1,7 @@
--- The side of a hunk that is not in the buffer, as virtual lines.
+-- Virtual lines: the side of a hunk that is not in the buffer, a comment, a question.
 local code = require("kiwi.ui.draw.code")
 local row = require("kiwi.ui.draw.row")
+local words = require("kiwi.ui.draw.words")
 
 local M = {}
 
@@ -20,12 +21,14 @@ end
 local function block_of(file, index)
   if not file.blocks[index] then
     local hunk, tab = file.hunks[index], (" "):rep(vim.bo[file.buf].tabstop)
-    local block = { path = file.proposal.path, lines = {}, spans = {} }
-    for number, line in ipairs(file.shows_after and hunk.removed or hunk.added) do
-      block.lines[number] = row.visible(line):gsub("\t", tab)
+    local function shown(line)
+      return (row.visible(line):gsub("\t", tab))
     end
+    local removed, added = vim.tbl_map(shown, hunk.removed), vim.tbl_map(shown, hunk.added)
+    local block = { path = file.proposal.path, lines = file.shows_after and removed or added, spans = {} }
     if index <= COLOURED_HUNKS then
       code.colour(block)
+      block.words = select(file.shows_after and 1 or 2, words.changed(removed, added))
     end
     file.blocks[index] = block
   end
@@ -36,13 +39,14 @@ end
 ---@param result table[] Gets one line or more.
 ---@param line string
 ---@param spans kiwi.Span[]
----@param fill string
+---@param fill? string
 ---@param width integer
 local function wrap(result, line, spans, fill, width)
-  local groups, chunks, used, byte = {}, {}, 0, 1
+  -- Each byte's groups, parted by spaces, the topmost last.
+  local groups, chunks, used, byte, current = {}, {}, 0, 1, nil
   for _, span in ipairs(spans) do
     for covered = span[1] + 1, span[2] do
-      groups[covered] = span[3]
+      groups[covered] = (groups[covered] or "") .. " " .. span[3]
     end
   end
   local function finish()
@@ -55,10 +59,14 @@ local function wrap(result, line, spans, fill, width)
       finish()
     end
     local last = chunks[#chunks]
-    if last and last[2][2] == groups[byte] then
+    if last and current == groups[byte] then
       last[1] = last[1] .. character
     else
-      table.insert(chunks, { character, { fill, groups[byte] } })
+      current = groups[byte]
+      table.insert(
+        chunks,
+        { character, vim.split((fill or "") .. (current or ""), " ", { trimempty = true }) }
+      )
     end
     used, byte = used + cells, byte + #character
   end
@@ -71,7 +79,20 @@ end
 function M.lines(file, index)
   local block, width, result = block_of(file, index), room(assert(file.buf)), {}
   for number, line in ipairs(block.lines) do
-    wrap(result, line, block.spans[number] or {}, file.shows_after and "KiwiRemoved" or "KiwiAdded", width)
+    local spans =
+      vim.list_extend(vim.list_slice(block.spans[number] or {}), (block.words or {})[number] or {})
+    wrap(result, line, spans, file.shows_after and "KiwiRemoved" or "KiwiAdded", width)
+  end
+  return result
+end
+
+---@param rows kiwi.Row[]
+---@param buf integer
+---@return table[] virt_lines
+function M.of_rows(rows, buf)
+  local width, result = room(buf), {}
+  for _, shown in ipairs(rows) do
+    wrap(result, (shown.text:gsub("\t", " ")), shown.spans or {}, shown.fill, width)
   end
   return result
 end

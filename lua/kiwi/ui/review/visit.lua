@@ -5,11 +5,9 @@ local windows = require("kiwi.ui.windows")
 
 local M = {}
 
----Buffers that only the review needs, and whether Neovim knew of each before.
----@type table<integer, { known: boolean }>
-local borrowed = {}
----@type { from: integer, win: integer, made: boolean, buf: integer, view: table, shown?: integer }?
-local origin
+---@class kiwi.Trip
+---@field borrowed table<integer, { known: boolean }> Buffers that only the review needs, and whether Neovim knew of each.
+---@field origin? { from: integer, win: integer, made: boolean, buf: integer, view: table, shown?: integer }
 
 ---@param path string
 ---@return integer?
@@ -38,10 +36,11 @@ function M.scratch(path, role, lines)
   return buf
 end
 
+---@param trip kiwi.Trip
 ---@param file kiwi.ReviewedFile
 ---@return integer buf
-function M.load(file)
-  local path = file.proposal.path
+function M.load(trip, file)
+  local path, borrowed = file.proposal.path, trip.borrowed
   local buf = M.loaded(path)
   if buf then
     return buf
@@ -65,9 +64,11 @@ function M.load(file)
   return buf
 end
 
+---@param trip kiwi.Trip
 ---@param buf integer
 ---@param line integer
-function M.go(buf, line)
+function M.go(trip, buf, line)
+  local origin = trip.origin
   if not (origin and vim.api.nvim_win_is_valid(origin.win)) then
     local before = vim.api.nvim_tabpage_list_wins(0)
     local win = layout.code_window()
@@ -78,6 +79,7 @@ function M.go(buf, line)
       buf = vim.api.nvim_win_get_buf(win),
       view = vim.api.nvim_win_call(win, vim.fn.winsaveview),
     }
+    trip.origin = origin
   end
   local win = vim.api.nvim_get_current_buf() == buf and vim.api.nvim_get_current_win() or vim.fn.bufwinid(buf)
   if win == -1 then
@@ -86,13 +88,13 @@ function M.go(buf, line)
   end
   vim.api.nvim_set_current_win(win)
   vim.api.nvim_win_set_cursor(win, { line, 0 })
-  vim.cmd("normal! ^zvzz")
+  vim.cmd("normal! ^zv")
 end
 
+---@param trip kiwi.Trip
 ---@param answered? boolean
-local function go_back(answered)
-  local start = origin
-  origin = nil
+local function go_back(trip, answered)
+  local start = trip.origin
   if not (start and vim.api.nvim_win_is_valid(start.win)) then
     return
   end
@@ -115,10 +117,11 @@ local function go_back(answered)
   end
 end
 
+---@param trip kiwi.Trip
 ---@param answered? boolean Whether the answer was given in this Neovim.
-function M.finish(answered)
-  go_back(answered)
-  for buf, loan in pairs(borrowed) do
+function M.finish(trip, answered)
+  go_back(trip, answered)
+  for buf, loan in pairs(trip.borrowed) do
     if vim.api.nvim_buf_is_loaded(buf) then
       local in_use = vim.bo[buf].modified or #vim.fn.win_findbuf(buf) > 0
       if in_use and vim.b[buf].kiwi_stand_in then
@@ -130,7 +133,6 @@ function M.finish(answered)
       end
     end
   end
-  borrowed = {}
 end
 
 return M
