@@ -3,7 +3,7 @@
 import { untilAborted } from '../base/abort.ts';
 import { Draft } from '../workspace/draft.ts';
 import type { Actions } from './actions.ts';
-import { decide, permit } from './approval.ts';
+import { confirm, decide, noteAsked, permit } from './approval.ts';
 import { contextFor, parseInput, runTool, type ToolCall } from './call.ts';
 import { fail, finish, type Result } from './result.ts';
 import type { Turn } from './turn.ts';
@@ -31,7 +31,7 @@ async function approve(actions: Actions, turn: Turn, call: ToolCall, draft: Draf
   call.notes.push(`The user changed the ${tool.editable} first. What ran was:\n${rewritten}`);
   live.update({ title: tool.title(call.input, dirs) });
   // The user wrote it, so it needs no second yes, but deny rules and blocked commands still hold.
-  decide(actions, turn, call);
+  noteAsked(actions, turn, call);
 }
 
 export async function runAction(actions: Actions, turn: Turn, call: ToolCall): Promise<Result> {
@@ -45,7 +45,8 @@ export async function runAction(actions: Actions, turn: Turn, call: ToolCall): P
     await approve(actions, turn, call, draft);
     if (has('command')) call.notes.push(...(await offerToSave(actions, turn)));
 
-    const mayWrite = has('commit') || (has('command') && decide(actions, turn, call).class !== 'read-only');
+    const decision = confirm(actions, turn, call);
+    const mayWrite = has('commit') || (has('command') && decision.class !== 'read-only');
     const changesService = call.effects.some((effect) => 'readOnly' in effect && !effect.readOnly);
     if (mayWrite || changesService)
       conversation.record.checkpoints.noteIrreversible(conversation.record.lastTurn, call.live.item.title);

@@ -4,7 +4,7 @@ import { KiwiError, messageOf } from '../base/errors.ts';
 import { unquote } from '../base/text/clip.ts';
 import type { Put } from '../core/requests.ts';
 import type { Decision, RuleOffer } from '../policy/effects.ts';
-import { judge, offerRules } from '../policy/gate.ts';
+import { judge, offerRules, openQuestions } from '../policy/gate.ts';
 import type { Answer, Approval } from '../protocol/messages.ts';
 import type { Actions } from './actions.ts';
 import { Refusal, type ToolCall } from './call.ts';
@@ -21,6 +21,27 @@ export function decide(actions: Actions, turn: Turn, call: ToolCall): Decision {
     `Refused: ${decision.reason}. Do not try to get the same effect another way.`,
     decision.reason,
   );
+}
+
+/** What the user was asked about each call. */
+const asked = new WeakMap<ToolCall, string[]>();
+
+/** Takes all that `call` would ask about now as put to the user. */
+export function noteAsked(actions: Actions, turn: Turn, call: ToolCall): void {
+  asked.set(call, openQuestions(call, actions.policy(call.names, turn)));
+}
+
+/**
+ * Judges again at the moment of acting. While a request waited, the mode may have changed, or a folder become a
+ * symlink. Throws a Refusal unless the user's yes covers all that the call would do now.
+ */
+export function confirm(actions: Actions, turn: Turn, call: ToolCall): Decision {
+  const decision = decide(actions, turn, call);
+  const open = decision.decision === 'ask' ? openQuestions(call, actions.policy(call.names, turn)) : [];
+  const unasked = open.find((action) => !asked.get(call)?.includes(action));
+  if (!unasked) return decision;
+  const why = `things changed while it waited, and it would now mean ${unasked}`;
+  throw new Refusal(`Not done: ${why}. If that is still wanted, make the call again.`, why);
 }
 
 interface Undecided {
@@ -131,6 +152,7 @@ export async function permit(
     // An answer to an earlier request, or a change of mode, may have settled this one while it queued.
     const open = undecided();
     if (!open.length) return undefined;
+    for (const { call } of open) noteAsked(actions, turn, call);
     const offers = offersFor(
       actions,
       turn,
@@ -158,8 +180,7 @@ export async function permit(
       why ? `refused: ${why}` : 'refused',
     );
   }
-  // The mode may have become `plan` while the request was on show.
-  undecided();
+  for (const call of calls) confirm(actions, turn, call);
   for (const { live } of calls) live.update({ state: 'running' });
   return answer;
 }

@@ -9,7 +9,7 @@ import { Draft } from '../workspace/draft.ts';
 import { applyVerdicts, propose } from '../workspace/proposals.ts';
 import type { Change } from '../workspace/workspace.ts';
 import type { Actions } from './actions.ts';
-import { decide, permit } from './approval.ts';
+import { confirm, decide, permit } from './approval.ts';
 import { contextFor, Refusal, runTool, type ToolCall } from './call.ts';
 import { fail, finish, type Result } from './result.ts';
 import type { Turn } from './turn.ts';
@@ -95,6 +95,9 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
         checkpoints: conversation.record.checkpoints,
         turn: conversation.record.lastTurn,
         seen: actions.seen,
+        confirm() {
+          for (const { call } of staged) confirm(actions, turn, call);
+        },
         mayRead: (path) => readable.keepVisible([{ path }]).length > 0,
         save,
         diagnosticsTimeoutMs: lsp.diagnosticsTimeout * 1000,

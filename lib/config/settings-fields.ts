@@ -1,6 +1,6 @@
 // The kinds of value that a setting can have.
 import * as z from 'zod/mini';
-import { ruleFault } from './settings-regex.ts';
+import { denialFault, ruleFault } from './settings-regex.ts';
 
 export interface About {
   description: string;
@@ -116,4 +116,9 @@ export const services: Kind<string> = {
 export const expressions: Kind<string> = {
   schema: z.string().check(z.minLength(1), withoutFault(ruleFault)),
   expected: 'regular expressions',
+};
+
+export const denials: Kind<string> = {
+  schema: z.string().check(z.minLength(1), withoutFault(denialFault)),
+  expected: 'regular expressions or globs',
 };

@@ -11,6 +11,7 @@ import {
   isSettingKey,
   ownerOf,
 } from './settings-keys.ts';
+import { globAsExpression, isMeantAsGlob } from './settings-regex.ts';
 import { COVERED_TOOLS, isRuleKey, keyPath, type Rules, settingsFrom } from './settings-schema.ts';
 
 export type Values = ReadonlyMap<string, unknown>;
@@ -61,7 +62,20 @@ export function readLayer(file: string, content: Record<string, unknown>): Layer
   }
 
   for (const [name, raw] of Object.entries(content)) if (name !== '$schema') visit([name], raw);
+  layer.warnings.push(...globWarnings(file, layer.values));
   return layer;
+}
+
+/** An allowance is never widened by a guess, so one that looks like a glob allows less than its writer thinks. */
+function globWarnings(file: string, values: Values): string[] {
+  return ['toolsSettings.shell.allowedCommands', 'toolsSettings.web_fetch.trusted'].flatMap((key) =>
+    ((values.get(key) ?? []) as string[])
+      .filter(isMeantAsGlob)
+      .map(
+        (rule) =>
+          `${file}: "${rule}" in ${key} is read as a regular expression, where * only repeats the character before it. For any text, write "${globAsExpression(rule)}".`,
+      ),
+  );
 }
 
 function coveringKey(key: string): string | undefined {

@@ -20,3 +20,17 @@ export function ruleFault(pattern: string): string | undefined {
       : messageOf(error);
   }
 }
+
+/** In an expression, such a star would repeat one plain character, which is hardly ever meant. */
+const GLOB_STAR = /(?<![.)\]])\*+/g;
+
+export const isMeantAsGlob = (pattern: string): boolean =>
+  !pattern.includes('\\') && pattern.search(GLOB_STAR) >= 0;
+
+/** The expression that says what a rule meant as a glob says. Other agents write `git push:*` for `git push *`. */
+export const globAsExpression = (pattern: string): string =>
+  pattern.replace(/[ :]\*$/, '( .*)?').replace(GLOB_STAR, '.*');
+
+/** A denial may also be a glob, which need not be a sound expression. */
+export const denialFault = (pattern: string): string | undefined =>
+  isMeantAsGlob(pattern) && !/\(\?|[\b]/.test(pattern) ? undefined : ruleFault(pattern);

@@ -4,6 +4,7 @@ import { MODES } from '../protocol/messages.ts';
 import {
   type About,
   about,
+  denials,
   expressions,
   flag,
   hosts,
@@ -42,7 +43,7 @@ export const rulesSchema = z.object({
     grep: searchRules('grep'),
     shell: z.object({
       allowedCommands: list(expressions, 'Commands that run without asking, as anchored regular expressions'),
-      deniedCommands: list(expressions, 'Commands that never run, as anchored regular expressions'),
+      deniedCommands: list(denials, 'Commands that never run, as anchored regular expressions'),
       autoAllowReadonly: setting(flag, false, 'Run read-only commands without asking'),
       denyByDefault: setting(flag, false, 'Deny, in every mode, each command that no rule allows'),
     }),
@@ -53,7 +54,7 @@ export const rulesSchema = z.object({
     }),
     web_fetch: z.object({
       trusted: list(expressions, 'URLs fetched without asking, as anchored regular expressions'),
-      blocked: list(expressions, 'URLs never fetched, redirects included, as anchored regular expressions'),
+      blocked: list(denials, 'URLs never fetched, redirects included, as anchored regular expressions'),
     }),
     subagent: z.object({
       availableAgents: list(names, 'Agents that may be started, as globs; empty means all'),

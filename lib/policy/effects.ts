@@ -10,7 +10,7 @@ export type Effect =
    */
   | { kind: 'read'; path: string; search?: boolean; forEdit?: boolean }
   | { kind: 'write'; path: string }
-  | { kind: 'command'; command: string }
+  | { kind: 'command'; command: string; cwd?: string }
   | { kind: 'commit' }
   /** A search has no `url`. */
   | { kind: 'web'; url?: string }

@@ -30,7 +30,7 @@ function survey(call: Call, policy: Policy): Survey {
       case 'write':
         return judgePath('write', effect.path);
       case 'command': {
-        const analysis = analyse(effect.command, policy.dirs);
+        const analysis = analyse(effect.command, { ...policy.dirs, cwd: effect.cwd ?? policy.dirs.cwd });
         result.class = classOf(analysis);
         result.blocked ??= analysis.blocked;
         return analysis.blocked ? [] : commandFindings(effect.command, analysis, judgePath, call, policy);
@@ -132,6 +132,11 @@ function decide({ findings, blocked }: Survey, call: Call, policy: Policy): Deci
 export function judge(call: Call, policy: Policy): Decision {
   const found = survey(call, policy);
   return { ...decide(found, call, policy), ...(found.class && { class: found.class }) };
+}
+
+/** What `call` would ask about now, each with the place that it really touches. */
+export function openQuestions(call: Call, policy: Policy): string[] {
+  return questions(survey(call, policy).findings, call, policy).map(({ action }) => action);
 }
 
 /** Narrow rules that together would allow `call`. Empty when no rule can. */

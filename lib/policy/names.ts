@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { compileRule } from '../config/settings-regex.ts';
+import { compileRule, globAsExpression, isMeantAsGlob, ruleFault } from '../config/settings-regex.ts';
 
 /** Kiro's agent files use these where Kiwi's settings name a group of tools. */
 const GROUP_SPELLINGS = new Map([
@@ -28,6 +28,15 @@ export function matchesExpression(source: string, text: string): boolean {
 export function matchesWildcard(pattern: string, name: string): boolean {
   if (!/[*?]/.test(pattern)) return pattern === name;
   return matchesExpression(escapeExpression(pattern).replaceAll('\\*', '.*').replaceAll('\\?', '.'), name);
+}
+
+/** A denial that is plainly meant as a glob denies both readings. */
+export function matchesDenial(pattern: string, text: string): boolean {
+  if (!isMeantAsGlob(pattern)) return matchesExpression(pattern, text);
+  const sound = [pattern, globAsExpression(pattern)].filter(
+    (source) => expressions.has(source) || !ruleFault(source),
+  );
+  return matchesWildcard(pattern, text) || sound.some((source) => matchesExpression(source, text));
 }
 
 /** Whether a name, alias, `@server` or wildcard in settings means the tool with these names. */

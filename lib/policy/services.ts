@@ -1,7 +1,7 @@
 import { oneLine } from '../base/text/clip.ts';
 import type { Call, Effect, Policy, RuleOffer } from './effects.ts';
 import { type Finding, findRule, TABLE } from './finding.ts';
-import { escapeExpression, matchesExpression, matchesWildcard } from './names.ts';
+import { escapeExpression, matchesDenial, matchesExpression, matchesWildcard } from './names.ts';
 
 type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
 
@@ -29,14 +29,16 @@ export function webFinding({ url: typed }: EffectOf<'web'>, call: Call, policy: 
   const spellings = url ? [url.href, ...(url.href === `${url.origin}/` ? [url.origin] : [])] : [];
   // A server reads /%61dmin as /admin.
   const decoded = spellings.map((each) => each.replace(/%[2-7][\da-f]/gi, decodeURIComponent));
+  // People block `*.example.com` and `example.com/admin/*`, without a scheme.
+  const bare = url ? [url.hostname, ...decoded.map((each) => each.replace(/^\w+:\/\//, ''))] : [];
   const rule = (list: string, patterns: string[], texts: string[]): string | undefined =>
     findRule(`toolsSettings.web_fetch.${list}`, patterns, (pattern) =>
-      texts.some((text) => matchesExpression(pattern, text)),
+      texts.some((text) => (list === 'blocked' ? matchesDenial : matchesExpression)(pattern, text)),
     );
   return {
     action: `fetching ${oneLine(url?.href ?? typed, 200)}`,
     row: TABLE.web,
-    deniedBy: rule('blocked', blocked, [typed, ...spellings, ...decoded]),
+    deniedBy: rule('blocked', blocked, [typed, ...spellings, ...decoded, ...bare]),
     allowedBy: rule('trusted', trusted, spellings) ?? granted,
     offer:
       url &&

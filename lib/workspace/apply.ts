@@ -10,6 +10,8 @@ export interface MergingOptions extends ApplyOptions {
   /** Asked again at each attempt, since the editor may come or go. */
   workspace(): Workspace;
   dirs: ProjectDirs;
+  /** Called just before each attempt. It throws if the changes are no longer allowed. */
+  confirm?(): void;
 }
 
 export interface Landed {
@@ -35,6 +37,7 @@ export function applyMerging(
     let current = changes;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (options.signal.aborted) throw new KiwiError('Interrupted. Nothing was changed.');
+      options.confirm?.();
       beforeAttempt?.(current);
       const applied = await applyOnce(current, { ...options, hurry: attempt >= PATIENT_ATTEMPTS });
       if (applied.status === 'applied') return { ...applied, changes: current };

@@ -26,6 +26,8 @@ export interface FileUse {
    * supplies it. `found`: a listing of judged folders supplies it. `operand`: given to a command that is judged as one that writes anyway.
    */
   how: 'named' | 'listed' | 'fed' | 'found' | 'operand';
+  /** It is a folder of which the command reads every file, or every one that git tracks. */
+  sweep?: 'all' | 'tracked';
 }
 
 export interface Analysis {

@@ -73,7 +73,10 @@ const CHANGERS = byName(ROWS);
 export function followChanges(program: string, args: Arg[], scope: Scope): Arg[] {
   const { trace, shell } = scope;
   const { written = [], read = [] } = CHANGERS.get(program)?.(expandGlobs(args, scope), shell.cwd) ?? {};
-  for (const file of read) trace.addFile('read', file, shell.cwd, 'operand');
+  for (const file of read) {
+    trace.addFile('read', file, shell.cwd, 'operand');
+    trace.addSweep(file, shell.cwd, 'all');
+  }
   for (const file of written) trace.addFile('write', file, shell.cwd, 'operand');
   return written;
 }

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { isInside } from '../../base/project-dirs.ts';
 import { entryPath, exists, realPath, withRealPath } from '../../base/real-path.ts';
 import { isReadOnlyAwsCall } from '../aws.ts';
+import { fold } from '../paths/spelling.ts';
 import { expandGlobs, globBase } from './globs.ts';
 import { has, leadOf, type Parsed, parseOptions } from './options.ts';
 import { parseFind } from './read-only/expressions.ts';
@@ -35,7 +36,7 @@ function removed(path: string): string {
 
 function blockIfVital(tree: string): void {
   if (tree === '/') block('recursive removal of /');
-  if (withRealPath(homedir()).some((home) => isInside(tree, home)))
+  if (withRealPath(homedir()).some((home) => isInside(fold(tree), fold(home))))
     block('recursive removal of the home folder');
 }
 

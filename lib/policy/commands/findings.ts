@@ -1,8 +1,12 @@
+import { displayPath, findProjectDirs } from '../../base/project-dirs.ts';
+import { realPath } from '../../base/real-path.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import type { Call, Decision, Policy } from '../effects.ts';
 import { type Finding, findRule, TABLE } from '../finding.ts';
-import { matchesExpression, namesTool } from '../names.ts';
+import { matchesDenial, matchesExpression, namesTool } from '../names.ts';
+import { deniedPaths } from '../paths/denied.ts';
 import { isProtected, type PathJudge } from '../paths/findings.ts';
+import { mayBeTracked } from '../paths/tracked.ts';
 import { awsDenial } from '../services.ts';
 import type { Analysis, FileUse, Part } from './analysis.ts';
 
@@ -20,8 +24,9 @@ function commandRule(
   texts: string[],
   policy: Policy,
 ): string | undefined {
+  const matches = list === 'deniedCommands' ? matchesDenial : matchesExpression;
   return findRule(`${SHELL}.${list}`, policy.rules.toolsSettings.shell[list], (pattern) =>
-    [...new Set(texts)].some((text) => matchesExpression(pattern, text)),
+    [...new Set(texts)].some((text) => matches(pattern, text)),
   );
 }
 
@@ -67,8 +72,24 @@ function unknownFileFindings({ access, text, how }: FileUse, policy: Policy): Fi
   ];
 }
 
+/** Kiwi's own searches leave denied files out. A command's does not. */
+function sweepFindings(path: string, sweep: FileUse['sweep'], { rules, dirs }: Policy): Finding[] {
+  const patterns = rules.toolsSettings.read.deniedPaths;
+  if (!patterns.length) return [];
+  const folder = realPath(path);
+  const { paths, complete } = deniedPaths(patterns, dirs).below(folder);
+  const [denied] = sweep === 'tracked' ? mayBeTracked(paths, findProjectDirs(folder).project) : paths;
+  if (!denied && complete) return [];
+  const name = (each: string): string => quote(displayPath(dirs, each));
+  const holds = denied ? `holds the denied ${name(denied)}` : 'may hold denied files';
+  return [
+    { action: `reading all of ${name(folder)} (it ${holds})`, row: TABLE.readElsewhere, guarded: true },
+  ];
+}
+
 function fileFindings(file: FileUse, judgePath: PathJudge, policy: Policy): Finding[] {
   if (file.path === undefined) return unknownFileFindings(file, policy);
+  if (file.sweep) return sweepFindings(file.path, file.sweep, policy);
   const findings = judgePath(file.access, file.path);
   if (file.how === 'operand') return findings.filter(isProtected);
   // `ls *` shows no more of a protected file than `ls` does.

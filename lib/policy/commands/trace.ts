@@ -1,4 +1,5 @@
 import type { SyntaxNode } from 'unbash';
+import { isFolder } from '../../base/real-path.ts';
 import type { Analysis, FileUse, Part } from './analysis.ts';
 import { type Arg, pathOf, type Shell, type Stream } from './shell.ts';
 
@@ -95,6 +96,12 @@ export class Trace {
   /** Records syntax that is no program, but can start one or change what one does. */
   addOpaque(text: string, risk?: string): void {
     this.addPart({ text, allowedAs: [text], deniedAs: [], readOnly: false, risk });
+  }
+
+  addSweep(arg: Arg, cwd: string | undefined, sweep: NonNullable<FileUse['sweep']>): void {
+    const path = pathOf(arg, cwd);
+    if (path === undefined || !isFolder(path)) return;
+    this.files.set(`${sweep} ${path}`, { access: 'read', path, text: arg.text, how: 'operand', sweep });
   }
 
   addFile(access: FileUse['access'], arg: Arg, cwd: string | undefined, how: FileUse['how']): void {

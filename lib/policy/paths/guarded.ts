@@ -1,4 +1,5 @@
 import { isInside } from '../../base/project-dirs.ts';
+import { fold } from './spelling.ts';
 
 /** Why a path yields only to --yolo or to a rule that names it. */
 export interface Guard {
@@ -27,17 +28,28 @@ function disguiseName(path: string, marked: string): string {
   return marked.replace(/[^/.]+(?=(\.\w+)?$)/, DISGUISE) + path.slice(marked.length);
 }
 
+type GuardFinder = (path: string, own: readonly string[]) => Guard | undefined;
+
+/** A guard holds however the path is spelled. No rule names an odd spelling, since nothing in it is disguised. */
+const inAnySpelling =
+  (find: GuardFinder): GuardFinder =>
+  (path, own) => {
+    const exact = find(path, own);
+    const folded = exact ? undefined : find(fold(path), own.map(fold));
+    return folded ? { ...folded, disguised: path } : exact;
+  };
+
 /** `ownSecrets` are Kiwi's files that hold keys. */
-export function readGuard(path: string, ownSecrets: readonly string[]): Guard | undefined {
+export const readGuard = inAnySpelling((path, ownSecrets) => {
   if (ownSecrets.includes(path)) return { what: 'a secret', disguised: disguiseName(path, path) };
   const mark = SECRETS.find((secret) => secret.test(path));
   return mark && { what: 'a secret', disguised: path.replace(mark, DISGUISE) };
-}
+});
 
-export function writeGuard(path: string, ownPaths: readonly string[]): Guard | undefined {
+export const writeGuard = inAnySpelling((path, ownPaths) => {
   const own = ownPaths.find((folder) => isInside(folder, path));
   if (own) return { what: "in Kiwi's own folders", disguised: disguiseName(path, own) };
   return GIT_FOLDER.test(path)
     ? { what: 'in .git/', disguised: path.replace(GIT_FOLDER, DISGUISE) }
     : undefined;
-}
+});

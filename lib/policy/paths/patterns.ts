@@ -3,6 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { displayPath, isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import { exists, realPath, withRealPath } from '../../base/real-path.ts';
+import { fold, ignoresSpelling } from './spelling.ts';
 
 /** Gives the pattern that covers an absolute path, if one does. */
 export type PathMatcher = (path: string) => string | undefined;
@@ -25,8 +26,13 @@ function anchor(pattern: string, dirs: ProjectDirs, purpose: Purpose): { starts:
   return { starts: rest.startsWith('**/') ? ['/'] : [dirs.project, dirs.cwd], rest };
 }
 
-function compile(pattern: string, dirs: ProjectDirs, purpose: Purpose): (path: string) => boolean {
-  const { starts, rest } = anchor(pattern, dirs, purpose);
+/** The folders that a pattern starts in, and the glob below them. That is empty if it covers all of each. */
+export function splitPattern(
+  pattern: string,
+  dirs: ProjectDirs,
+  purpose: Purpose,
+): { bases: string[]; glob: string } {
+  const { starts, rest } = anchor(pattern.trim().replace(/^!/, ''), dirs, purpose);
   const names = rest.split('/').filter(Boolean);
   const firstWild = names.findIndex((name) => /[*?[{]/.test(name.replace(/\\./g, '')));
   const fixed = names.splice(0, firstWild < 0 ? names.length : firstWild).join('/');
@@ -36,25 +42,36 @@ function compile(pattern: string, dirs: ProjectDirs, purpose: Purpose): (path: s
     if (purpose === 'deny' || !isInside(dirs.project, folder)) return withRealPath(folder);
     return [folder, realPath(dirs.project) + folder.slice(dirs.project.length)];
   });
-  const bases = [...new Set(folders)].map((folder) => folder.replace(/\/$/, ''));
   // picomatch would read these as a regular expression's, but in a path they are plain characters.
   const glob = names.join('/').replace(/\\.|[()|"]/g, (text) => (text.length > 1 ? text : `\\${text}`));
-  const flags = purpose === 'deny' && process.platform === 'darwin' ? 'si' : 's';
-  const below =
-    glob && glob !== '**'
-      ? [glob, `${glob}/**`].map((each) => picomatch.makeRe(each, { dot: true, nonegate: true, flags }))
-      : undefined;
+  return { bases: [...new Set(folders)], glob: glob === '**' ? '' : glob };
+}
+
+function coverage(folders: string[], glob: string): (path: string) => boolean {
+  const bases = folders.map((folder) => folder.replace(/\/$/, ''));
+  const below = glob
+    ? [glob, `${glob}/**`].map((each) => picomatch.makeRe(each, { dot: true, nonegate: true, flags: 's' }))
+    : undefined;
   return (path) =>
     bases.some(
       (base) => isInside(base, path) && (!below || below.some((re) => re.test(path.slice(base.length + 1)))),
     );
 }
 
+function compile(pattern: string, dirs: ProjectDirs, purpose: Purpose): (path: string) => boolean {
+  const { bases, glob } = splitPattern(pattern, dirs, purpose);
+  const covers = coverage(bases, glob);
+  // Only what restricts is widened: a denial, or an exception to an allowance.
+  if ((purpose === 'deny') === pattern.startsWith('!')) return covers;
+  const coversFolded = coverage(bases.map(fold), fold(glob));
+  return (path) => covers(path) || (coversFolded(fold(path)) && ignoresSpelling(path));
+}
+
 /** For gitignore-like patterns: a folder covers all below it, the last match decides, and `!` takes one back. */
 export function pathMatcher(patterns: readonly string[], dirs: ProjectDirs, purpose: Purpose): PathMatcher {
   const compiled = patterns
     .filter((pattern) => pattern.replace(/^!/, '').trim())
-    .map((pattern) => ({ pattern, covers: compile(pattern.trim().replace(/^!/, ''), dirs, purpose) }));
+    .map((pattern) => ({ pattern, covers: compile(pattern, dirs, purpose) }));
   return (path) => {
     const pattern = compiled.findLast(({ covers }) => covers(path))?.pattern;
     return pattern?.startsWith('!') ? undefined : pattern;

@@ -13,6 +13,8 @@ export interface Form extends Omit<Syntax, 'inOrder'> {
   never?: string;
   /** All the options that are safe, besides `valued`. For a program whose other options mostly write. */
   only?: string;
+  /** Whether it prints from the files inside a folder: one that it is given, else the one that it runs in. */
+  sweeps?(parsed: Parsed): boolean;
   /** Whatever else must hold. */
   when?(parsed: Parsed): boolean;
 }
@@ -22,6 +24,8 @@ export interface Reading {
   shows?: Form['shows'];
   /** The words that name files. */
   files: Arg[];
+  /** The words that may name folders whose files it prints from. */
+  swept?: Arg[];
 }
 
 export const atMost =
@@ -60,5 +64,6 @@ export function readingOf(form: Form, args: Arg[]): Reading {
   );
   const spilled = shows === 'text' ? [] : valuesOf(parsed, valued).filter((value) => value.unknown?.splits);
   const files = [...named, ...valuesOf(parsed, form.files), ...unlisted, ...spilled];
-  return { readOnly, shows, files: files.filter((arg) => arg.unknown || leadOf(arg) !== '-') };
+  const swept = form.sweeps?.(parsed) ? (named.length ? named : [{ text: '.' }]) : [];
+  return { readOnly, shows, swept, files: files.filter((arg) => arg.unknown || leadOf(arg) !== '-') };
 }

@@ -17,6 +17,11 @@ const HISTORY: Form = {
   files: '-O -L',
   never: '--output --ext-diff --show-signature --help',
 };
+const PATCH =
+  '-p -u -U -c -L --patch --unified --cc --word-diff --color-words --patch-with-stat --patch-with-raw';
+const SUMMARY = '-s --no-patch --stat --shortstat --numstat --name-only --name-status --quiet';
+const LOG: Form = { ...HISTORY, sweeps: (parsed) => has(parsed, PATCH) };
+const DIFF: Form = { ...HISTORY, sweeps: (parsed) => has(parsed, PATCH) || !has(parsed, SUMMARY) };
 const FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 
 /** With one of `listing`, operands are patterns or commits. Without, they are names to create. */
@@ -27,14 +32,15 @@ const listsOnly =
 
 /** A key names one or more subcommands, with a slash before a second word. */
 const ROWS: Record<string, Form> = {
-  'log show diff whatchanged shortlog rev-list diff-tree diff-index diff-files range-diff': HISTORY,
-  'stash/list stash/show reflog/show': HISTORY,
+  'show diff range-diff': DIFF,
+  'log whatchanged shortlog rev-list diff-tree diff-index diff-files stash/list stash/show reflog/show': LOG,
   reflog: {
-    ...HISTORY,
+    ...LOG,
     when: ({ operands }) => operands.every(({ text }) => !/^(expire|delete|drop|write)$/.test(text)),
   },
   'blame annotate': { valued: '-L', files: '-S --contents --ignore-revs-file', never: '--output --help' },
   grep: {
+    sweeps: () => true,
     scriptUnless: '-e -f',
     valued: '-e -A -B -C -m --max-depth --max-count',
     files: '-f',
@@ -116,7 +122,15 @@ function pathsIn(arg: Arg, project: string): Arg[] {
   ];
 }
 
-export function gitReading({ globals, subcommand, args }: GitCall, project: string): Reading {
+/** Operands may be commits or patterns. Unless some plainly name files, git covers the whole repository. */
+function sweptBy(operands: Arg[], args: Arg[], cwd: string | undefined, project: string): Arg[] {
+  const typed = operands.filter((arg) => args.includes(arg));
+  if (typed.length && typed.every(({ text }) => /^[^:]+:[^/]/.test(text))) return [];
+  const paths = typed.filter((arg) => exists(pathOf(arg, cwd) ?? ''));
+  return paths.length && !typed.some(({ text }) => /^:|[*?[]/.test(text)) ? paths : [{ text: project }];
+}
+
+export function gitReading({ globals, subcommand, args, cwd }: GitCall, project: string): Reading {
   const [second, ...afterSecond] = args;
   const nested = SUBCOMMANDS.get(`${subcommand}/${second?.text}`);
   const form = nested ?? SUBCOMMANDS.get(subcommand);
@@ -134,5 +148,6 @@ export function gitReading({ globals, subcommand, args }: GitCall, project: stri
     ...reading,
     readOnly: reading.readOnly && safe && !sets,
     files: reading.files.flatMap((arg) => pathsIn(arg, project)),
+    swept: reading.swept?.length ? sweptBy(reading.swept, args, cwd, project) : [],
   };
 }

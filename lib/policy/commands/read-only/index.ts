@@ -42,6 +42,9 @@ export function followReader(program: string, typed: Arg[], scope: Scope): boole
     cwd = git.cwd;
   }
   addReads(reading, cwd, scope);
+  const onlyTracked = !read && !args.some(({ text }) => /^--(no-index|untracked)$/.test(text));
+  for (const folder of reading.swept ?? [])
+    scope.trace.addSweep(folder, cwd, onlyTracked ? 'tracked' : 'all');
   if (reading.readOnly) addGlobFolders(typed, scope);
   return reading.readOnly;
 }

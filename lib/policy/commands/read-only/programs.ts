@@ -1,4 +1,4 @@
-import { byName, leadOf } from '../options.ts';
+import { byName, has, leadOf, valuesOf } from '../options.ts';
 import { atMost, type Form } from './form.ts';
 import { awkOnlyPrints, sedOnlyPrints } from './scripts.ts';
 
@@ -84,11 +84,15 @@ const ROWS: Record<string, Form> = {
     never: '-o -T --output --temporary-directory --compress-program --files0-from',
   },
   diff: {
+    sweeps: () => true,
     valued: '-I -x -F -L -W --exclude --label --ignore-matching-lines',
     files: '-X --exclude-from --from-file --to-file',
   },
 
   'grep egrep fgrep': {
+    sweeps: (parsed) =>
+      has(parsed, '-r -R --recursive --dereference-recursive') ||
+      valuesOf(parsed, '-d --directories').some(({ text }) => text.startsWith('rec')),
     scriptUnless: '-e -f --regexp --file',
     files: '-f --file --exclude-from',
     valued:
@@ -96,6 +100,8 @@ const ROWS: Record<string, Form> = {
       '--exclude-dir --label --directories --devices --binary-files',
   },
   rg: {
+    sweeps: (parsed) =>
+      !parsed.options.some(({ name }) => /^(-V|--(files|type-list|version|help))$/.test(name)),
     scriptUnless: '-e -f --regexp --file --files --type-list',
     files: '-f --file --ignore-file',
     valued:
