@@ -4,7 +4,7 @@ import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
 import { Core } from '../core/core.ts';
 import { findConversation, listConversations } from '../history/saved.ts';
 import { requireModel } from '../models/provider.ts';
-import { recoverCheckpoints } from '../workspace/checkpoints.ts';
+import { recoverCheckpoints } from '../workspace/checkpoints/recovery.ts';
 import type { Language } from '../workspace/language.ts';
 import { openSettings } from './open-settings.ts';
 import type { Options } from './options.ts';
@@ -54,12 +54,13 @@ export async function startCore(
   if (!interactive) requireModel(settings.current);
   const saved = conversationToResume(options, dirs);
   const hidden = hiddenNvim(dirs);
-  const warnings = [...settings.warnings, ...(await recoverCheckpoints())];
   const core = new Core(
     { dirs, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language },
     { saved, createBackend: (conversation) => new KiwiBackend(conversation), onClose: hidden.close },
   );
-  for (const warning of warnings) core.conversation.warn(warning);
+  // Only now, since the checkpoints of a conversation that is open are never pruned.
+  for (const warning of [...settings.warnings, ...(await recoverCheckpoints(dirs))])
+    core.conversation.warn(warning);
   core.project.startAgentFile();
   core.offerSetUp();
   return core;

@@ -1,10 +1,17 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { absolutePath, displayPath } from '../base/project-dirs.ts';
 import { count, unquote } from '../base/text/clip.ts';
 import { parseLog } from '../history/reader.ts';
-import { findConversation, firstPrompt, listConversations, newConversationPath } from '../history/saved.ts';
+import {
+  findConversation,
+  firstPrompt,
+  listConversations,
+  newConversationPath,
+  originalsOf,
+} from '../history/saved.ts';
+import { Checkpoints } from '../workspace/checkpoints.ts';
 import { checkRegular } from '../workspace/text-file.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 
@@ -87,11 +94,15 @@ const ACTIONS: Record<string, (rest: string, context: CommandContext) => Promise
       checkRegular(source, statSync(source));
       return readFileSync(source, 'utf8');
     });
-    parseLog(text, source);
+    const lastTurn = parseLog(text, source).records.findLast((record) => record.type === 'turn')?.turn ?? 0;
+    const original = originalsOf(context.dirs.project, text)
+      .map((id) => new Checkpoints(id))
+      .find(({ changed }) => changed > 0);
     const copy = newConversationPath(context.dirs.project);
     onFile('loaded', () => {
       mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
       writeFileSync(copy, text, { mode: 0o600 });
+      original?.copyTo(basename(copy, '.jsonl'), lastTurn);
     });
     await context.open(copy);
   },

@@ -2,14 +2,18 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasCode, UsageError } from '../base/errors.ts';
 
-/** Whether the process that made a claim still runs. Where /proc exists, a reused pid does not count. */
-function holds(pid: number, startedAt: string): boolean {
+/** A name for this process that `isRunning` knows. */
+export const thisProcess = (): string => `${process.pid}.${startTime(process.pid)}`;
+
+/** Where /proc exists, a reused pid does not count. */
+export function isRunning(name: string): boolean {
+  const pid = Number.parseInt(name, 10);
   try {
     process.kill(pid, 0);
   } catch (error) {
     if (hasCode(error, 'ESRCH')) return false;
   }
-  return startTime(pid) === startedAt;
+  return name === `${pid}.${startTime(pid)}`;
 }
 
 function startTime(pid: number): string {
@@ -30,7 +34,7 @@ function startTime(pid: number): string {
  */
 export function lockLog(path: string): () => void {
   const prefix = `${basename(path)}.lock.`;
-  const own = join(dirname(path), `${prefix}${process.pid}.${startTime(process.pid)}`);
+  const own = join(dirname(path), prefix + thisProcess());
   const taken = (pid: number): UsageError =>
     new UsageError(
       `Conversation ${basename(path, '.jsonl')} is open in another Kiwi (process ${pid}). Join it with \`kiwi attach\`, or close that one.`,
@@ -43,10 +47,10 @@ export function lockLog(path: string): () => void {
   }
   for (const name of readdirSync(dirname(path))) {
     if (!name.startsWith(prefix) || name === basename(own)) continue;
-    const [pid = '', startedAt = ''] = name.slice(prefix.length).split('.');
-    if (holds(Number(pid), startedAt)) {
+    const holder = name.slice(prefix.length);
+    if (isRunning(holder)) {
       release();
-      throw taken(Number(pid));
+      throw taken(Number.parseInt(holder, 10));
     }
     rmSync(join(dirname(path), name), { force: true });
   }

@@ -1,10 +1,12 @@
 // Where conversations are kept, and how one is found.
 import { randomBytes } from 'node:crypto';
-import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { UsageError } from '../base/errors.ts';
 import { dataPath, projectKey } from '../base/folders.ts';
+import { isFolder } from '../base/real-path.ts';
+import { isRunning } from './lock.ts';
 
 export interface SavedConversation {
   id: string;
@@ -13,7 +15,7 @@ export interface SavedConversation {
 }
 
 const folderOf = (project: string): string => dataPath('conversations', projectKey(project));
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+const namesIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder) : []);
 
 function savedIn(folder: string): SavedConversation[] {
   return namesIn(folder)
@@ -49,6 +51,29 @@ export function findConversation(project: string, id: string): string {
   const path = here[0]?.path ?? elsewhere();
   if (!path) throw new UsageError(`There is no conversation "${id}". /chat resume lists this project's.`);
   return path;
+}
+
+/** When each of these conversations, in any project, last had a turn. Infinity for one that a Kiwi has open. */
+export function lastUses(ids: string[]): Map<string, number> {
+  const uses = new Map(ids.map((id) => [id, 0]));
+  for (const folder of namesIn(dataPath('conversations'))) {
+    for (const name of namesIn(dataPath('conversations', folder))) {
+      const [, id = '', holder] = /^(.+)\.jsonl(?:\.lock\.(.+))?$/.exec(name) ?? [];
+      if (!uses.has(id)) continue;
+      const changed = statSync(dataPath('conversations', folder, name), { throwIfNoEntry: false })?.mtimeMs;
+      const used = holder && isRunning(holder) ? Infinity : (changed ?? 0);
+      uses.set(id, Math.max(uses.get(id) ?? 0, used));
+    }
+  }
+  return uses;
+}
+
+/** The ids of this project's conversations that `text` was saved from, or that were loaded from it. */
+export function originalsOf(project: string, text: string): string[] {
+  const start = text.trimEnd();
+  return listConversations(project)
+    .filter(({ path }) => statSync(path).size >= start.length && readFileSync(path, 'utf8').startsWith(start))
+    .map(({ id }) => id);
 }
 
 /** The first prompt, read without loading the rest. */

@@ -1,50 +1,23 @@
-// A conversation's folder holds one numbered JSON file per step, and texts/ with each content once, by digest.
+// A conversation's folder holds N.json for each step, N.undoing.json for each undoing, and texts/.
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
+import { join } from 'node:path';
+import { KiwiError, messageOf } from '../base/errors.ts';
 import { dataPath } from '../base/folders.ts';
-import { entryPath, realPath } from '../base/real-path.ts';
-import type { Encoding } from '../base/text/codec.ts';
-import { digest } from './digest.ts';
-import { recoverWrites } from './journal.ts';
-import { fileError, statOf } from './paths.ts';
-import { MAX_EDIT_BYTES, readBytes } from './text-file.ts';
+import {
+  contentsOf,
+  type FileStep,
+  fileStepOf,
+  pathAfter,
+  type Step,
+  type Undoing,
+} from './checkpoints/steps.ts';
+import { Texts, writeWhole } from './checkpoints/texts.ts';
+import { noteUnfinished } from './checkpoints/unfinished.ts';
 import type { Change } from './workspace.ts';
 
-const FORMAT = 1;
-const KEPT_DAYS = 30;
-const KEPT_CONVERSATIONS = 200;
-
-/** What a deleted name was on disk. With neither `link` nor `bytes`, it was too large to keep. */
-export interface Removed {
-  mode: number;
-  link?: string;
-  bytes?: string;
-  opaque?: boolean;
-}
-
-/** Contents are digests, for `Checkpoints.content`. `folder` is the topmost one that had to be made. */
-export type FileStep =
-  | { kind: 'create'; path: string; after: string; folder?: string }
-  | { kind: 'edit'; path: string; before: string; after: string; encoding?: Encoding }
-  | { kind: 'delete'; path: string; before: string; removed: Removed }
-  | {
-      kind: 'rename';
-      path: string;
-      to: string;
-      before: string;
-      after: string;
-      encoding?: Encoding;
-      folder?: string;
-    };
-
-export interface Step {
-  number: number;
-  turn: number;
-  files: FileStep[];
-  /** Something done that no checkpoint can undo. */
-  irreversible?: string;
-}
+const FORMAT = 2;
+const STEP = '.json';
+const UNDOING = '.undoing.json';
 
 /** The checkpoint of one change set. */
 export interface OpenCheckpoint {
@@ -55,42 +28,64 @@ export interface OpenCheckpoint {
   cancel(): void;
 }
 
-/** What Kiwi changed in one conversation, turn by turn. Touches no disk until the first change. */
+/** What was changed in one conversation, step by step. Touches no disk until the first change. */
 export class Checkpoints {
+  readonly texts: Texts;
   private readonly folder: string;
   private lastNumber?: number;
 
-  constructor(conversation: string) {
+  constructor(readonly conversation: string) {
     this.folder = dataPath('checkpoints', encodeURIComponent(conversation));
+    this.texts = new Texts(join(this.folder, 'texts'));
+  }
+
+  /** Those of every conversation that has any. */
+  static all(): Checkpoints[] {
+    return namesIn(dataPath('checkpoints')).map((name) => new Checkpoints(decodeURIComponent(name)));
   }
 
   open(turn: number): OpenCheckpoint {
     let step: Step | undefined;
     let expected: Change[] = [];
+    let finish: (() => void) | undefined;
     return {
       expect: (changes) => {
         expected = changes;
-        const files = changes.map((change) => this.fileStep(change));
-        step = { number: step?.number ?? this.nextNumber(), turn, files };
+        const files = changes.map((change) => fileStepOf(change, this.texts));
+        step = { number: step?.number ?? this.nextNumber(), turn, time: Date.now(), files };
         this.save(step);
+        const [{ conversation }, [first]] = [this, files];
+        if (first && files.length > 1)
+          finish ??= noteUnfinished({ kind: 'changes', conversation, step: step.number, path: first.path });
       },
       settle: (changes) => {
-        step?.files.forEach((file, index) => {
+        finish?.();
+        const formatted = step?.files.filter((file, index) => {
           const [was, now] = [expected[index], changes[index]];
-          if (!step || !was || !now || !('after' in file && 'after' in was && 'after' in now)) return;
-          if (now.after === was.after) return;
-          file.after = this.keep(now.after);
-          this.save(step);
+          if (!was || !now || !('after' in file && 'after' in was && 'after' in now)) return false;
+          if (now.after !== was.after) file.after = this.texts.keep(now.after);
+          return now.after !== was.after;
         });
+        if (step && formatted?.length) this.save(step);
       },
-      cancel: () => step && this.drop(step),
+      cancel: () => {
+        finish?.();
+        if (step) fs.rmSync(this.pathOf(step.number, STEP), { force: true });
+      },
     };
   }
 
-  /** Records a command or a commit, for /rewind to list. `what` is a short line. Never throws. */
+  /** Records what has already happened. Its contents are in `texts`. */
+  add(fields: Omit<Step, 'number' | 'time'>): Step {
+    const step = { ...fields, number: this.nextNumber(), time: Date.now() };
+    this.save(step);
+    return step;
+  }
+
+  /** Records a call whose effects stay, for /rewind to list. `what` is a short line. Never throws. */
   noteIrreversible(turn: number, what: string): void {
     try {
-      this.save({ number: this.nextNumber(), turn, files: [], irreversible: what });
+      this.add({ turn, files: [], irreversible: what });
     } catch {
       // A full disk must not stop the command that may be about to free it.
     }
@@ -99,98 +94,115 @@ export class Checkpoints {
   /** The files that were changed, by their latest names. */
   async paths(): Promise<string[]> {
     const paths = new Set<string>();
-    for (const file of this.steps().flatMap((step) => step.files)) {
+    for (const file of this.steps(() => {}).flatMap((step) => step.files)) {
       paths.delete(file.path);
-      paths.add(file.kind === 'rename' ? file.to : file.path);
+      paths.add(pathAfter(file));
     }
     return [...paths];
   }
 
-  /** Oldest first. */
-  steps(): Step[] {
-    return this.numbers().map((number) => this.load(number));
+  /** Oldest first. One that cannot be read is thrown, unless there is an `onDamage` to hear of it. */
+  steps(onDamage?: (error: KiwiError) => void): Step[] {
+    return this.numbers(STEP).flatMap((number) => this.tryStep(number, onDamage));
   }
 
-  content(name: string): Buffer {
-    return readBytes(join(this.folder, 'texts', name));
+  /** The steps of the latest turn, read without the rest. */
+  stepsOfLatest(turn: number): Step[] {
+    const steps: Step[] = [];
+    for (const number of this.numbers(STEP).reverse()) {
+      const [step] = this.tryStep(number, () => {});
+      if (step && step.turn < turn) break;
+      if (step) steps.unshift(step);
+    }
+    return steps;
   }
 
-  /** Forgets steps that have been undone, but for the files that `stays` picks. */
+  /** Empties steps that have been undone, but for the files that `stays` picks. */
   forget(steps: Step[], stays: (file: FileStep) => boolean): void {
     for (const step of steps) {
+      const { number, turn, time } = step;
       const files = step.files.filter(stays);
-      if (files.length > 0) this.save({ ...step, files });
-      else this.drop(step);
+      this.save(files.length > 0 ? { ...step, files } : { number, turn, time, files });
     }
   }
 
-  private fileStep(change: Change): FileStep {
-    if (change.kind === 'create') {
-      const path = realPath(change.path);
-      return { kind: 'create', path, after: this.keep(change.after), folder: missingFolder(path) };
+  noteUndoing(undoing: Omit<Undoing, 'number'>): void {
+    writeWhole(this.pathOf(this.nextNumber(), UNDOING), JSON.stringify({ format: FORMAT, ...undoing }));
+  }
+
+  /** The latest undoing that has not been taken back. */
+  lastUndoing(): Undoing | undefined {
+    const number = this.numbers(UNDOING).at(-1);
+    return number === undefined ? undefined : this.load<Undoing>(number, UNDOING);
+  }
+
+  /** Its steps count again. `left` is what of it could not be taken back, and can be tried once more. */
+  redo({ number, steps }: Undoing, left: FileStep[]): void {
+    for (const step of steps) this.save(step);
+    const path = this.pathOf(number, UNDOING);
+    if (left.length > 0) writeWhole(path, JSON.stringify({ format: FORMAT, files: left, steps: [] }));
+    else fs.rmSync(path, { force: true });
+  }
+
+  /** Gives another conversation the steps up to the end of `lastTurn`. */
+  copyTo(conversation: string, lastTurn = Infinity): void {
+    const copy = new Checkpoints(conversation);
+    for (const step of this.steps(() => {}).filter(({ turn }) => turn <= lastTurn)) {
+      for (const name of step.files.flatMap(contentsOf)) this.texts.copyTo(copy.texts, name);
+      copy.save(step);
     }
-    const before = this.keep(change.before.text);
-    const { encoding } = change.before;
-    if (change.kind === 'edit')
-      return { kind: 'edit', path: realPath(change.path), before, after: this.keep(change.after), encoding };
-    const path = entryPath(change.path);
-    if (change.kind === 'delete') {
-      return {
-        kind: 'delete',
-        path,
-        before,
-        removed: { ...this.keepEntry(path), opaque: change.before.opaque },
-      };
-    }
-    const to = entryPath(change.to);
-    return {
-      kind: 'rename',
-      path,
-      to,
-      before,
-      after: this.keep(change.after),
-      encoding,
-      folder: missingFolder(to),
-    };
   }
 
-  private keepEntry(path: string): Removed {
-    const stats = statOf(path, fs.lstatSync);
-    const mode = (stats?.mode ?? 0) & 0o7777;
-    if (stats?.isSymbolicLink()) return { mode, link: fs.readlinkSync(path) };
-    return stats?.isFile() && stats.size <= MAX_EDIT_BYTES
-      ? { mode, bytes: this.keep(readBytes(path)) }
-      : { mode };
+  delete(): void {
+    fs.rmSync(this.folder, { recursive: true, force: true });
   }
 
-  private keep(content: string | Buffer): string {
-    const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-    const name = digest(content, bytes);
-    const path = join(this.folder, 'texts', name);
-    if (!fs.existsSync(path)) writeWhole(path, bytes);
-    return name;
+  /** When an entry was last made, in milliseconds. */
+  get changed(): number {
+    return fs.statSync(this.folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   }
 
-  private numbers(): number[] {
-    if (!fs.existsSync(this.folder)) return [];
-    const names = fs.readdirSync(this.folder).filter((name) => /^\d+\.json$/.test(name));
+  async size(): Promise<number> {
+    const folder = join(this.folder, 'texts');
+    let size = 0;
+    for (const name of namesIn(folder))
+      size += (await fs.promises.stat(join(folder, name)).catch(() => undefined))?.size ?? 0;
+    return size;
+  }
+
+  private numbers(suffix: string): number[] {
+    const names = namesIn(this.folder).filter((name) => name === Number.parseInt(name, 10) + suffix);
     return names.map((name) => Number.parseInt(name, 10)).sort((a, b) => a - b);
   }
 
   private nextNumber(): number {
-    this.lastNumber = (this.lastNumber ?? this.numbers().at(-1) ?? 0) + 1;
-    return this.lastNumber;
+    this.lastNumber ??= Math.max(this.numbers(STEP).at(-1) ?? 0, this.numbers(UNDOING).at(-1) ?? 0);
+    return ++this.lastNumber;
   }
 
-  private stepPath(number: number): string {
-    return join(this.folder, `${number}.json`);
+  private pathOf(number: number, suffix: string): string {
+    return join(this.folder, number + suffix);
   }
 
-  private load(number: number): Step {
-    const path = this.stepPath(number);
-    let stored: Step & { format: number };
+  private tryStep(number: number, onDamage?: (error: KiwiError) => void): Step[] {
+    try {
+      const step = this.load<Step>(number, STEP);
+      // Format 1 has no times.
+      step.time ??= Math.round(fs.statSync(this.pathOf(number, STEP)).mtimeMs);
+      return [step];
+    } catch (error) {
+      if (!onDamage || !(error instanceof KiwiError)) throw error;
+      onDamage(error);
+      return [];
+    }
+  }
+
+  private load<T extends Step | Undoing>(number: number, suffix: string): T {
+    const path = this.pathOf(number, suffix);
+    let stored: T & { format: number };
     try {
       stored = JSON.parse(fs.readFileSync(path, 'utf8'));
+      if (!(stored.format > FORMAT || stored.files.every(isWhole))) throw new Error('a part is missing');
     } catch (error) {
       throw new KiwiError(
         `The checkpoint ${path} cannot be read (${messageOf(error)}). Remove it to use the rest.`,
@@ -205,53 +217,14 @@ export class Checkpoints {
   }
 
   private save({ number, ...step }: Step): void {
-    writeWhole(this.stepPath(number), JSON.stringify({ format: FORMAT, ...step }));
-  }
-
-  private drop({ number }: Step): void {
-    fs.rmSync(this.stepPath(number), { force: true });
+    writeWhole(this.pathOf(number, STEP), JSON.stringify({ ...step, format: FORMAT }));
   }
 }
 
-function missingFolder(path: string): string | undefined {
-  const folder = dirname(path);
-  return fs.existsSync(folder) ? undefined : (missingFolder(folder) ?? folder);
-}
+const isWhole = (file: FileStep): boolean =>
+  typeof pathAfter(file) === 'string' &&
+  contentsOf(file).length >= { mode: 0, create: 1, delete: 1, edit: 2, rename: 2 }[file.kind];
 
-function writeWhole(path: string, content: string | Buffer): void {
-  const partial = `${path}.partial`;
-  try {
-    fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(partial, content, { mode: 0o600 });
-    fs.renameSync(partial, path);
-  } catch (error) {
-    if (fs.existsSync(partial)) fs.rmSync(partial);
-    throw fileError('write a checkpoint in', dirname(path), error);
-  }
-}
-
-/** At start: restores files whose write a crash cut short, prunes old checkpoints, and returns what to tell the user. */
-export async function recoverCheckpoints(): Promise<string[]> {
-  const news: string[] = [];
-  try {
-    news.push(...recoverWrites());
-    prune();
-  } catch (error) {
-    // Another Kiwi that is starting may be pruning too.
-    if (!hasCode(error, 'ENOENT')) news.push(`Could not tidy the checkpoints: ${messageOf(error)}`);
-  }
-  return news;
-}
-
-function prune(): void {
-  const root = dataPath('checkpoints');
-  if (!fs.existsSync(root)) return;
-  const cutoff = Date.now() - KEPT_DAYS * 24 * 60 * 60 * 1000;
-  const newestFirst = fs
-    .readdirSync(root)
-    .map((name) => ({ path: join(root, name), changed: fs.statSync(join(root, name)).mtimeMs }))
-    .sort((a, b) => b.changed - a.changed);
-  for (const [rank, { path, changed }] of newestFirst.entries()) {
-    if (changed < cutoff || rank >= KEPT_CONVERSATIONS) fs.rmSync(path, { recursive: true, force: true });
-  }
+function namesIn(folder: string): string[] {
+  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
 }

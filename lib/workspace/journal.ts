@@ -6,6 +6,7 @@ import { hostname, uptime } from 'node:os';
 import { dirname, join } from 'node:path';
 import { hasCode, messageOf } from '../base/errors.ts';
 import { dataPath } from '../base/folders.ts';
+import { digest } from './digest.ts';
 import { fileError, statOf } from './paths.ts';
 
 const FORMAT = 1;
@@ -21,6 +22,8 @@ interface Header {
   /** Absent for a new file. */
   oldSize?: number;
   newSize: number;
+  /** Of the old bytes. */
+  oldDigest?: string;
 }
 
 /** Makes `path` hold `after`, or leaves it as it was. Without `before` the file is new, and must not exist. */
@@ -55,6 +58,7 @@ function note(path: string, before: Buffer | undefined, after: Buffer): string {
     path,
     oldSize: before?.length,
     newSize: after.length,
+    oldDigest: before && digest(before),
   };
   fs.mkdirSync(dirname(entry), { recursive: true, mode: 0o700 });
   try {
@@ -120,6 +124,10 @@ function recover(entry: string): string | undefined {
   const before = header.oldSize === undefined ? undefined : content.subarray(start, middle);
   // An entry that is not whole was cut short before the file was touched.
   const whole = content.length === middle + header.newSize;
+  if (whole && before && header.oldDigest && digest(before) !== header.oldDigest) {
+    fs.rmSync(entry);
+    return `Kiwi was stopped while writing ${header.path}, and its copy of the old text is damaged. Check that file.`;
+  }
   const news = whole ? mend(header.path, before, content.subarray(middle), entry) : undefined;
   fs.rmSync(entry);
   return news;

@@ -1,35 +1,11 @@
 import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Review } from '../../lib/protocol/messages.ts';
+import { conversation, edit, remove, write } from '../support/changes.ts';
 import { kiwi, turn } from '../support/kiwi.ts';
-import { call, calls, cast, gate, type Step, say, startModel } from '../support/model.ts';
-import { type Files, scratch } from '../support/scratch.ts';
+import { call, calls, cast, gate, say, startModel } from '../support/model.ts';
+import { scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
-
-const edit = (path: string, old_string: string, new_string: string) =>
-  call('edit_file', { path, old_string, new_string });
-const write = (path: string, content: string) => call('write_file', { path, content });
-const remove = (path: string) => call('delete_file', { path });
-
-/** A session in which each list of steps is one turn. `next` runs the next of them. */
-async function conversation(files: Files, ...turns: Step[][]) {
-  const box = scratch(files);
-  const session = await startSession(box, [...turns.flatMap((steps) => [...steps, say('done')]), say('ok')], {
-    mode: 'work',
-  });
-  let count = 0;
-  return {
-    box,
-    session,
-    next: () => session.run(`prompt ${++count}`),
-    said: () => session.view.items.at(-1)?.body,
-    /** What the model is sent with one more prompt. */
-    async heard() {
-      await session.run('last prompt');
-      return JSON.stringify(session.model.requests.at(-1).messages);
-    },
-  };
-}
 
 describe('/rewind', () => {
   test('files: undoes the turn around later work, and tells the model', async () => {

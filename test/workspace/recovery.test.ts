@@ -2,7 +2,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dataPath } from '../../lib/base/folders.ts';
-import { Checkpoints, recoverCheckpoints } from '../../lib/workspace/checkpoints.ts';
+import { pruneBySize } from '../../lib/workspace/checkpoints/prune.ts';
+import { recoverCheckpoints } from '../../lib/workspace/checkpoints/recovery.ts';
+import { Checkpoints } from '../../lib/workspace/checkpoints.ts';
 import { kiwi, turn } from '../support/kiwi.ts';
 import { call, calls, say, startModel } from '../support/model.ts';
 import { road } from '../support/road.ts';
@@ -40,14 +42,28 @@ describe('a write that is cut short', () => {
     expect(box.read('f')).toBe(TORN);
     expect((await turn(box, [say('hi')])).stderr).toContain('restored');
     expect(box.read('f')).toBe(OLD);
-    expect(await recoverCheckpoints()).toEqual([]);
+    expect(await recoverCheckpoints(box.dirs)).toEqual([]);
+  });
+
+  test('by kill -9 in the middle of a set is told once, in its project, with how to undo it', async () => {
+    const box = scratch({ f: OLD });
+    await (await faultyEdit(box, 'SIGKILL')).child;
+    expect(await recoverCheckpoints({ cwd: box.home, project: box.home })).toEqual([
+      expect.stringContaining('restored'),
+    ]);
+    const [news] = await recoverCheckpoints(box.dirs);
+    expect(news).toMatch(/while changing 2 files, and had changed 1 of them.*`\/rewind 1 files`/);
+    expect(await recoverCheckpoints(box.dirs)).toEqual([]);
+    const { env } = await startModel([]);
+    await kiwi(box, ['-p', '/rewind 1 files', '--resume', /resume (\w+)/.exec(news)[1]], { env });
+    expect([box.read('f'), fs.readdirSync(box.project)]).toEqual([OLD, ['.git', 'f']]);
   });
 
   test('is left alone once the user has changed the file, and the old text is kept', async () => {
     const box = scratch({ f: OLD });
     await (await faultyEdit(box, 'SIGKILL')).child;
     box.write({ f: 'mended by hand\n' });
-    const [news] = await recoverCheckpoints();
+    const [news] = await recoverCheckpoints(box.dirs);
     expect(box.read('f')).toBe('mended by hand\n');
     expect(fs.readFileSync(news.replace(/.* is in (.*)\.$/, '$1'), 'utf8')).toBe(OLD);
   });
@@ -56,7 +72,7 @@ describe('a write that is cut short', () => {
     const box = scratch({ f: OLD });
     const { child } = await faultyEdit(box, 'SIGSTOP');
     await expect.poll(() => box.read('f')).toBe(TORN);
-    expect(await recoverCheckpoints()).toEqual([]);
+    expect(await recoverCheckpoints(box.dirs)).toEqual([]);
     expect(box.read('f')).toBe(TORN);
     const resumed = () => {
       child.kill('SIGCONT');
@@ -90,7 +106,7 @@ describe('checkpoints', () => {
   });
 
   test('go after 30 days, and beyond the newest 200 conversations', async () => {
-    scratch();
+    const box = scratch();
     const make = (name: string, days: number) => {
       new Checkpoints(name).noteIrreversible(1, 'make');
       const time = new Date(Date.now() - days * 86_400_000);
@@ -98,11 +114,37 @@ describe('checkpoints', () => {
     };
     make('old', 31);
     make('kept', 29);
-    await recoverCheckpoints();
+    await recoverCheckpoints(box.dirs);
     expect(fs.readdirSync(dataPath('checkpoints'))).toEqual(['kept']);
     for (let n = 0; n < 200; n++) make(`c${n}`, 1);
-    await recoverCheckpoints();
+    await recoverCheckpoints(box.dirs);
     expect(fs.readdirSync(dataPath('checkpoints'))).not.toContain('kept');
+  });
+
+  test('that do not fit go, the least lately used first', async () => {
+    scratch();
+    for (const [name, age] of [
+      ['older', 2000],
+      ['newer', 1000],
+    ] as const) {
+      new Checkpoints(name).texts.keep('x'.repeat(60));
+      fs.utimesSync(dataPath('checkpoints', name), new Date(), new Date(Date.now() - age));
+    }
+    await pruneBySize(100);
+    expect(fs.readdirSync(dataPath('checkpoints'))).toEqual(['newer']);
+  });
+
+  test('are copied up to a turn, and the copy outlives the original', async () => {
+    const box = scratch({ f: OLD, g: OLD });
+    const { call, options } = road(box);
+    await call('delete_file', { path: 'f' });
+    options.turn++;
+    await call('delete_file', { path: 'g' });
+    options.checkpoints.copyTo('copy', 1);
+    options.checkpoints.delete();
+    const [copy, ...others] = Checkpoints.all();
+    expect([others, await copy.paths()]).toEqual([[], [box.path('f')]]);
+    expect(copy.texts.text(copy.steps()[0].files[0].before)).toBe(OLD);
   });
 
   test('of format 1 open, and a newer format is refused by name', async () => {
@@ -112,10 +154,10 @@ describe('checkpoints', () => {
     });
     const checkpoints = new Checkpoints('c');
     const [edit, command] = checkpoints.steps();
-    expect(checkpoints.content(edit.files[0].before).toString()).toBe('old\n');
+    expect(checkpoints.texts.text(edit.files[0].before)).toBe('old\n');
     expect(command).toMatchObject({ turn: 2, irreversible: 'make' });
-    writeFiles(dataPath('checkpoints', 'c'), { '3.json': '{"format":2}' });
-    expect(() => checkpoints.steps()).toThrow('format 2');
+    writeFiles(dataPath('checkpoints', 'c'), { '3.json': '{"format":3}' });
+    expect(() => checkpoints.steps()).toThrow('format 3');
   });
 
   test('a journal entry of format 1 is recovered, and a newer one is left', async () => {
@@ -125,7 +167,7 @@ describe('checkpoints', () => {
       .replace('/project', box.project);
     writeFiles(dataPath('writing'), { a: entry, b: entry.replace('"format":1', '"format":2') });
     fs.utimesSync(dataPath('writing', 'a'), 0, 0);
-    expect(await recoverCheckpoints()).toEqual([
+    expect(await recoverCheckpoints(box.dirs)).toEqual([
       expect.stringContaining('restored'),
       expect.stringContaining('format 2'),
     ]);

@@ -1,3 +1,4 @@
+import { displayPath } from '../../base/project-dirs.ts';
 import { count } from '../../base/text/clip.ts';
 import { showControls } from '../../base/text/controls.ts';
 import { fenced, inlineCode } from '../../base/text/markdown.ts';
@@ -5,15 +6,22 @@ import { unified } from '../../workspace/file-diff.ts';
 import { afterVerdict, type NetChange, netChanges } from '../../workspace/undo/review.ts';
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
-import { section, takeBack } from './report.ts';
+import { notKept, offerRedo, section, takeBack } from './report.ts';
 
 const MAX_PRINTED_LINES = 2000;
 
 export async function reviewChanges(context: CommandContext): Promise<void> {
   const { dirs, checkpoints, ask, signal } = context;
-  const tracks = await unwind(checkpoints.steps(), checkpoints, context.workspace());
+  const steps = checkpoints.steps();
+  const tracks = await unwind(steps, checkpoints, context.workspace());
   const changes = netChanges(tracks, dirs);
-  if (changes.length === 0) return void context.say("No file holds a change of this conversation's.");
+  const lost = tracks.flatMap(({ path, isLost, problems }) =>
+    isLost ? `${inlineCode(displayPath(dirs, path))}: ${problems.at(-1)}` : [],
+  );
+  const [missing] = section('Changed, but not in the review:', [...lost, ...notKept(steps, 0, context)]);
+  if (missing) context.say(missing);
+  if (changes.length === 0)
+    return void (missing || context.say("No file holds a change of this conversation's."));
   if (!ask.available) return void context.say(changes.map(asMarkdown).join('\n\n'));
 
   const title = `Changes to ${count(changes.length, 'file')} in this conversation`;
@@ -25,11 +33,13 @@ export async function reviewChanges(context: CommandContext): Promise<void> {
   });
   if (decided.length === 0) return void context.say('All changes are kept.');
 
-  const { results, undone, left } = await takeBack(
+  const { results, done, undone, left } = await takeBack(
     decided.map(({ track }) => track),
     context,
+    { command: '/diff' },
   );
-  context.say([...section('Taken back:', undone), ...section('Left as it is:', left)].join('\n\n'));
+  const redo = offerRedo(context, { files: done, steps: [] });
+  context.say([...section('Taken back:', undone), ...section('Left as it is:', left), ...redo].join('\n\n'));
   const notes = decided.flatMap(({ track, note }) =>
     results.some((result) => result.track === track && !result.error) ? note : [],
   );

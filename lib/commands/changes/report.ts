@@ -1,6 +1,13 @@
-// What /diff and /rewind share: taking files back, and saying how it went.
+// What /diff, /rewind, /redo and /why share: taking files back, and saying how it went.
+import { KiwiError } from '../../base/errors.ts';
 import { displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { realPath } from '../../base/real-path.ts';
 import { inlineCode } from '../../base/text/markdown.ts';
+import { parseLog } from '../../history/reader.ts';
+import { type LoggedTurn, loggedTurns } from '../../history/turns.ts';
+import type { FileStep, Step, Undoing } from '../../workspace/checkpoints/steps.ts';
+import type { Texts } from '../../workspace/checkpoints/texts.ts';
+import { noteUnfinished } from '../../workspace/checkpoints/unfinished.ts';
 import { type Reverted, revert } from '../../workspace/undo/revert.ts';
 import type { Track } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
@@ -9,27 +16,45 @@ const MAX_LISTED = 40;
 
 export interface Outcome {
   results: Reverted[];
+  /** What was done to the files, for /redo. */
+  done: FileStep[];
+  /** The parts of steps that could not be undone now, and may be later. */
+  failed: Set<FileStep>;
   /** One line of Markdown for each file that was taken back, and for each thing that was not. */
   undone: string[];
   left: string[];
 }
 
-export async function takeBack(tracks: Track[], context: CommandContext): Promise<Outcome> {
+/** `command` is what to type to finish the job, should Kiwi be killed in it. */
+export async function takeBack(
+  tracks: Track[],
+  context: CommandContext,
+  { command, source }: { command: string; source?: Texts },
+): Promise<Outcome> {
   const { dirs, checkpoints, signal, workspace } = context;
   const { save } = context.settings.current;
-  const results = await revert(tracks, {
+  const finish = noteUnfinished({
+    kind: 'undoing',
+    command,
+    conversation: checkpoints.conversation,
+    path: realPath(dirs.project),
+  });
+  const { results, done } = await revert(tracks, {
+    source,
     workspace,
     dirs,
     checkpoints,
     signal,
     save,
     diagnosticsTimeoutMs: 0,
-  });
-  const done = results.filter(({ error }) => !error);
-  context.edited([...new Set(done.flatMap(({ track }) => [track.now?.path ?? track.path, track.path]))]);
+  }).finally(finish);
+  const reverted = results.filter(({ error }) => !error);
+  context.edited([...new Set(reverted.flatMap(({ track }) => [track.now?.path ?? track.path, track.path]))]);
   const name = ({ path, now }: Track): string => inlineCode(displayPath(dirs, now?.path ?? path));
   return {
     results,
+    done,
+    failed: new Set(results.flatMap(({ track, error }) => (error ? track.steps : []))),
     undone: results.flatMap(({ track, error, notes }) =>
       error ? [] : `${name(track)}: ${[whatWasDone(track, dirs), ...notes].join('; ')}`,
     ),
@@ -42,8 +67,46 @@ export async function takeBack(tracks: Track[], context: CommandContext): Promis
 
 function whatWasDone({ now, path, text, removed }: Track, dirs: ProjectDirs): string {
   if (text === undefined) return 'removed';
-  if (removed) return 'brought back';
+  if (removed && !now) return 'brought back';
   return now?.path === path ? 'reverted' : `moved back to ${inlineCode(displayPath(dirs, path))}`;
+}
+
+/** Keeps what /redo needs. Returns what to add to the report. */
+export function offerRedo({ checkpoints }: CommandContext, undoing: Omit<Undoing, 'number'>): string[] {
+  if (undoing.files.length === 0 && undoing.lastTurn === undefined) return [];
+  try {
+    checkpoints.noteUndoing(undoing);
+    return ['`/redo` takes this back.'];
+  } catch (error) {
+    if (!(error instanceof KiwiError)) throw error;
+    return [`${error.message} \`/redo\` cannot take this back.`];
+  }
+}
+
+export function turnsOf({ conversation }: CommandContext): Map<number, LoggedTurn> {
+  const { record, id } = conversation;
+  return loggedTurns(record.lastTurn > 0 ? parseLog(record.text(), id).records : []);
+}
+
+/** A line for each file that changed from turn `first` on, and of whose change nothing is stored. */
+export function notKept(steps: Step[], first: number, context: CommandContext): string[] {
+  const stored = new Set(steps.map(({ turn }) => turn));
+  const gone = [...turnsOf(context)].flatMap(([turn, { changed }]) =>
+    turn < first || stored.has(turn) ? [] : changed,
+  );
+  return [
+    ...[...new Set(gone)].map(
+      (label) => `${inlineCode(label)}: its checkpoint is gone, so it stays as it is`,
+    ),
+    ...unkeptIn(steps, context.dirs),
+  ];
+}
+
+export function unkeptIn(steps: Step[], dirs: ProjectDirs): string[] {
+  const lines = steps.flatMap(({ unkept = [] }) =>
+    unkept.map(({ path, why }) => `${inlineCode(displayPath(dirs, path))}: ${why}`),
+  );
+  return [...new Set(lines)];
 }
 
 /** A heading and its list, or nothing for an empty one. */

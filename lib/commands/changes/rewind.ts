@@ -1,10 +1,10 @@
 import { KiwiError } from '../../base/errors.ts';
 import { count, oneLine } from '../../base/text/clip.ts';
 import { inlineCode } from '../../base/text/markdown.ts';
-import type { Step } from '../../workspace/checkpoints.ts';
+import type { Step } from '../../workspace/checkpoints/steps.ts';
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
-import { section, takeBack } from './report.ts';
+import { notKept, section, takeBack } from './report.ts';
 
 const USAGE = 'Use /rewind [N] [files|chat|both], where N is how many turns to go back.';
 
@@ -34,7 +34,10 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   // They would go on editing through the rewind, and report into a chat that never started them.
   const stopped = await context.stopAgents();
   const since = context.checkpoints.steps().filter((step) => step.turn >= turn);
-  const { undone, left } = target === 'chat' ? { undone: [], left: [] } : await rewindFiles(since, context);
+  const { undone, left } =
+    target === 'chat'
+      ? { undone: [], left: [] }
+      : await rewindFiles(since, turn, `/rewind ${back} ${target}`, context);
   // The chat stays, so that the same command can finish the job.
   if (signal.aborted) throw new KiwiError('Interrupted. Run the same /rewind again to finish.');
   if (target !== 'files') context.rewindChat(turn);
@@ -89,16 +92,21 @@ function pickTurn(context: CommandContext): Promise<number | undefined> {
 
 async function rewindFiles(
   steps: Step[],
+  turn: number,
+  command: string,
   context: CommandContext,
 ): Promise<{ undone: string[]; left: string[] }> {
   const { checkpoints } = context;
   const tracks = await unwind(steps, checkpoints, context.workspace());
-  const { results, undone, left } = await takeBack(tracks, context);
-  const failed = new Set(results.flatMap(({ track, error }) => (error ? track.steps : [])));
+  const { failed, undone, left } = await takeBack(tracks, context, { command });
   checkpoints.forget(steps, (file) => failed.has(file));
   const commands = new Set(steps.flatMap(({ irreversible }) => irreversible ?? []));
   return {
     undone,
-    left: [...left, ...[...commands].map((what) => `${inlineCode(oneLine(what))}: its effects stay`)],
+    left: [
+      ...left,
+      ...notKept(steps, turn, context),
+      ...[...commands].map((what) => `${inlineCode(oneLine(what))}: its effects stay`),
+    ],
   };
 }

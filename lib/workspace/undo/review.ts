@@ -19,17 +19,25 @@ export function netChanges(tracks: Track[], dirs: ProjectDirs): NetChange[] {
     if (!change) return [];
     // A frontend draws on the file under its present name.
     const path = destinationOf(change);
-    return propose([change], dirs).map((proposal) => ({ track, change, proposal: { ...proposal, path } }));
+    const mode = track.mode ? ` (${describeMode(track.mode)})` : '';
+    return propose([change], dirs).map((proposal) => ({
+      track,
+      change,
+      proposal: { ...proposal, path, label: proposal.label + mode },
+    }));
   });
 }
 
-function changeOf({ now, path, text, isAdopted }: Track): Change | undefined {
+const describeMode = ({ was, now }: { was: number; now: number }): string =>
+  `mode ${was.toString(8)} -> ${now.toString(8)}`;
+
+function changeOf({ now, path, text, isAdopted, mode }: Track): Change | undefined {
   if (now && (text === undefined || isAdopted)) return { kind: 'create', path: now.path, after: now.text };
   if (text === undefined) return undefined;
   const before = { path, text, version: '', unsaved: false };
   if (!now) return { kind: 'delete', path, before };
   if (path !== now.path) return { kind: 'rename', path, to: now.path, before, after: now.text };
-  return text === now.text ? undefined : { kind: 'edit', path, before, after: now.text };
+  return text === now.text && !mode ? undefined : { kind: 'edit', path, before, after: now.text };
 }
 
 /** Where the verdict takes a file, and what to tell the model. Undefined if the user kept it as it is. */
@@ -43,6 +51,8 @@ export function afterVerdict(
   const note = notes.get(change.path);
   if (!note) return undefined;
   if (!kept || kept.kind === 'delete') return { track, note };
-  const where = track.now ? { path: track.now.path, removed: undefined } : {};
+  // What stands in for a file's text cannot be written into it.
+  if (track.now?.opaque || track.removed?.opaque) return undefined;
+  const where = track.now ? { path: track.now.path, removed: undefined, mode: undefined } : {};
   return { track: { ...track, ...where, text: kept.after, problems: [], steps: [] }, note };
 }

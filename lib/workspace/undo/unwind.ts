@@ -1,11 +1,13 @@
 // Works out, in memory, what the files would hold without some of Kiwi's steps but with all that others did.
+import { lstatSync } from 'node:fs';
 import { KiwiError } from '../../base/errors.ts';
-import { isLink } from '../../base/real-path.ts';
-import { withoutBom } from '../../base/text/codec.ts';
-import type { Checkpoints, FileStep, Removed, Step } from '../checkpoints.ts';
+import { entryPath, isFolder, isLink } from '../../base/real-path.ts';
+import { contentsOf, type FileStep, pathAfter, type Removed, type Step } from '../checkpoints/steps.ts';
+import { LostText, type Texts } from '../checkpoints/texts.ts';
 import { diffLines } from '../lines/diff.ts';
 import { describeRanges, type LineRange, mergeTexts, newRange } from '../lines/merge.ts';
 import { readOpaque } from '../opaque.ts';
+import { statOf } from '../paths.ts';
 import type { Document, Workspace } from '../workspace.ts';
 
 /** One file, followed back through the steps. */
@@ -19,6 +21,12 @@ export interface Track {
   removed?: Removed & { text: string };
   /** Kiwi created it, and it has been changed since. */
   isAdopted?: boolean;
+  /** Its mode now, and the one that it would have. */
+  mode?: { now: number; was: number };
+  /** A program changed it on disk, so that is where it is put back. */
+  isOnDisk?: boolean;
+  /** It cannot be followed further back. The last of its problems says why. */
+  isLost?: boolean;
   /** The steps that concern it, newest first. */
   steps: FileStep[];
   /** What cannot be undone. Each completes "PATH: ...". */
@@ -31,12 +39,13 @@ interface Edit {
 }
 
 export async function unwind(
-  steps: Step[],
-  checkpoints: Checkpoints,
+  steps: Pick<Step, 'files' | 'ran'>[],
+  { texts }: { texts: Texts },
   workspace: Workspace,
 ): Promise<Track[]> {
-  const unwinder = new Unwinder(checkpoints, workspace);
-  for (const file of steps.flatMap((step) => step.files).reverse()) await unwinder.undo(file);
+  const unwinder = new Unwinder(texts, workspace);
+  for (const { files, ran } of steps.toReversed())
+    for (const file of files.toReversed()) await unwinder.undo(file, ran !== undefined);
   return unwinder.finish();
 }
 
@@ -47,21 +56,35 @@ class Unwinder {
   private readonly tracks = new Map<Track, { oldest?: string; clashes: Edit[] }>();
 
   constructor(
-    private readonly checkpoints: Checkpoints,
+    private readonly texts: Texts,
     private readonly workspace: Workspace,
   ) {}
 
-  async undo(step: FileStep): Promise<void> {
-    const text = (name: string): string => withoutBom(this.checkpoints.content(name).toString());
-    const path = step.kind === 'rename' ? step.to : step.path;
-    const track = await this.at(path, step.kind === 'delete');
+  async undo(step: FileStep, isOnDisk: boolean): Promise<void> {
+    const track = await this.at(pathAfter(step), step.kind === 'delete' || 'opaque' in step);
     track.steps.push(step);
+    track.isOnDisk ||= isOnDisk;
+    if (track.isLost) return;
+    try {
+      // Its bytes are not needed before it is written, but by then what has its name is gone.
+      if (step.kind === 'delete') for (const name of contentsOf(step)) this.texts.bytes(name);
+      await this.undoOn(track, step);
+    } catch (error) {
+      if (!(error instanceof LostText)) throw error;
+      track.isLost = true;
+      track.problems.push(error.message);
+    }
+  }
+
+  private async undoOn(track: Track, step: FileStep): Promise<void> {
+    const text = (name: string): string => this.texts.text(name);
+    if (step.kind === 'mode') return this.unmode(track, step);
     if (step.kind === 'create') return this.uncreate(track, text(step.after));
     if (step.kind === 'delete') return this.undelete(track, { ...step.removed, text: text(step.before) });
     if (track.text === undefined) {
       const isMovedBack = step.kind === 'rename' && (await this.at(step.path, false)).text !== undefined;
-      if (isMovedBack)
-        return this.undo({ kind: 'edit', path: step.path, before: step.before, after: step.after });
+      const { path, before, after } = step;
+      if (isMovedBack) return this.undo({ kind: 'edit', path, before, after }, track.isOnDisk === true);
       return void track.problems.push('it has been deleted or moved since');
     }
     if (track.now?.opaque && !track.removed) return void track.problems.push('it is no longer a text file');
@@ -83,7 +106,7 @@ class Unwinder {
     // A file that Kiwi made and someone else removed is as it should be.
     if (track.text === undefined) track.problems = [];
     else if (track.text === created)
-      Object.assign(track, { text: undefined, removed: undefined, problems: [] });
+      Object.assign(track, { text: undefined, removed: undefined, mode: undefined, problems: [] });
     else
       Object.assign(track, { isAdopted: true, problems: ['Kiwi created it, but it has been changed since'] });
   }
@@ -92,6 +115,16 @@ class Unwinder {
     if (track.text === undefined) Object.assign(track, { text: removed.text, removed, problems: [] });
     else if (track.text !== removed.text)
       track.problems.push('Kiwi deleted it, but another file has its name');
+  }
+
+  private unmode(track: Track, { was, now }: { was: number; now: number }): void {
+    if (track.removed) track.removed = { ...track.removed, mode: was };
+    if (track.removed || track.text === undefined || !track.now) return;
+    const present = (statOf(track.now.path, lstatSync)?.mode ?? 0) & 0o7777;
+    // Bit by bit, so that a later chmod of other bits stays.
+    const flipped = was ^ now;
+    const mode = ((track.mode?.was ?? present) & ~flipped) | (was & flipped);
+    track.mode = mode === present ? undefined : { now: present, was: mode };
   }
 
   private unedit(track: Track, text: string, edit: Edit): void {
@@ -115,8 +148,20 @@ class Unwinder {
   private async at(path: string, asName: boolean): Promise<Track> {
     const known = this.names.get(path);
     if (known) return known;
-    const now = await (asName && isLink(path) ? readOpaque(path, this.workspace) : this.read(path));
+    const redirected = entryPath(path) !== path;
+    // Whatever the name leads to now, it is not the file that was changed.
+    if (redirected || (!asName && isLink(path))) return this.addRedirected(path);
+    // A folder that took a file's name may be emptied by the same undoing.
+    const isFree = asName && !isLink(path) && isFolder(path);
+    const now = isFree
+      ? undefined
+      : await (isLink(path) ? readOpaque(path, this.workspace) : this.read(path));
     return this.add({ now, path, text: now?.text, steps: [], problems: [] });
+  }
+
+  private addRedirected(path: string): Track {
+    const problems = ['a symlink has taken its place, or that of its folder'];
+    return this.add({ path, steps: [], problems, isLost: true });
   }
 
   private async read(path: string): Promise<Document | undefined> {

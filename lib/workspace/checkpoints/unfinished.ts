@@ -1,0 +1,53 @@
+// Work on several files leaves a note while it runs. One whose process has ended tells of a crash in the middle.
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { hostname } from 'node:os';
+import { dataPath } from '../../base/folders.ts';
+import { isRunning, thisProcess } from '../../history/lock.ts';
+import { writeWhole } from './texts.ts';
+
+const FORMAT = 1;
+
+export type Work =
+  /** A change set, whose checkpoint is the step with this number. */
+  | { kind: 'changes'; step: number }
+  /** A program that may write. */
+  | { kind: 'program'; title: string }
+  /** A slash command that takes changes back, as it would be typed. */
+  | { kind: 'undoing'; command: string };
+
+export type Unfinished = Work & {
+  conversation: string;
+  /** A file or folder that the work is about, by which its project is known. */
+  path: string;
+};
+
+/** Returns how to say that the work has ended. Never throws: the work matters more than the note. */
+export function noteUnfinished(work: Unfinished): () => void {
+  const path = dataPath('unfinished', `${randomUUID()}.json`);
+  try {
+    writeWhole(path, JSON.stringify({ format: FORMAT, host: hostname(), process: thisProcess(), ...work }));
+  } catch {
+    return () => {};
+  }
+  return () => fs.rmSync(path, { force: true });
+}
+
+/** The work that an ended Kiwi left and that `concerns` picks. Each is given once. */
+export function takeUnfinished(concerns: (work: Unfinished) => boolean): Unfinished[] {
+  const folder = dataPath('unfinished');
+  if (!fs.existsSync(folder)) return [];
+  return fs.readdirSync(folder).flatMap((name) => {
+    const path = dataPath('unfinished', name);
+    try {
+      const note = JSON.parse(fs.readFileSync(path, 'utf8'));
+      if (note.format > FORMAT || note.host !== hostname() || isRunning(note.process) || !concerns(note))
+        return [];
+      fs.rmSync(path);
+      return note as Unfinished;
+    } catch {
+      // It is being written, or another Kiwi has just taken it.
+      return [];
+    }
+  });
+}
