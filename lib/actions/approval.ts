@@ -116,8 +116,11 @@ export async function converseAbout(
     const answer = await put(approval);
     if (answer.choice === 'all') turn.asWork = true;
     if (answer.choice === 'reason') {
-      const reason = await put({ kind: 'input', title: 'Why not? The model is told' });
-      if (reason.choice !== 'no') return { choice: 'no', text: reason.text };
+      // Verdicts come with a reason when the user has accepted some hunks, and those stand.
+      const files = approval.files && answer.files;
+      const title = `Why not${files ? ' the rest' : ''}? The model is told`;
+      const reason = await put({ kind: 'input', title });
+      if (reason.choice !== 'no') return { choice: files ? 'yes' : 'no', text: reason.text, files };
     } else if (answer.choice !== 'always' || (offers.length && (await saveRules(actions, offers, put)))) {
       return answer;
     }

@@ -86,6 +86,7 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
     },
   );
   const { changes, notes } = applyVerdicts(proposed, answer?.files ?? [], dirs);
+  const why = answer?.text?.trim() ? `The user said: ${answer.text.trim()}` : '';
   const { save, lsp } = actions.settings;
   const readable = actions.searchView(['read_file', 'read'], dirs.project);
   const committed = changes.length
@@ -102,6 +103,13 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
         save,
         diagnosticsTimeoutMs: lsp.diagnosticsTimeout * 1000,
         signal: turn.signal,
+      }).catch(async (error: unknown) => {
+        const { keepRewrites } = await import('../workspace/rewrites.ts');
+        for (const kept of keepRewrites(answer?.files ?? [])) conversation.warn(kept);
+        if (!(error instanceof KiwiError)) throw error;
+        const wishes = [...notes.values(), why].filter(Boolean);
+        if (wishes.length) error.message += `\nKeep to what the user decided:\n${wishes.join('\n')}`;
+        throw error;
       })
     : undefined;
   if (committed) conversation.emit({ type: 'edited', paths: changes.flatMap(pathsOf) });
@@ -115,13 +123,14 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
     const told = last.flatMap(({ path }) =>
       [notes.get(path) ?? [], committed?.files.get(path)?.notes ?? []].flat(),
     );
+    const isLast = entry === staged.at(-1);
+    if (isLast && why) told.push(why);
     if (own.length && !own.some(({ path }) => changes.some((change) => change.path === path)))
       return fail(
         entry.call.live,
         new Refusal(['The user refused this change.', ...told].join('\n'), 'refused'),
         turn.signal,
       );
-    const isLast = entry === staged.at(-1);
     entry.call.notes.push(...told, isLast ? (committed?.diagnostics ?? '') : '');
     const diff = last.flatMap(({ path }) => committed?.files.get(path)?.diff ?? []);
     const summary = [entry.output.summary, isLast && committed?.summary].filter(Boolean).join(', ');

@@ -200,7 +200,12 @@ export class Core {
   private async send(prompt: Prompt): Promise<void> {
     const { signal } = this.commands;
     this.offerSetUp();
-    while (this.exclusive) await this.exclusive;
+    if (this.exclusive) {
+      const title = 'Goes to the model when the open command ends';
+      const shown = this.conversation.transcript.add('user', { title, body: prompt.typed, state: 'waiting' });
+      while (this.exclusive) await this.exclusive;
+      shown.remove();
+    }
     this.conversation.turns.send(prompt, signal);
   }
 

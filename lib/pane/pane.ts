@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import type { Command, Event, Request, Status } from '../protocol/messages.ts';
+import type { Answer, Command, Event, Request, Status } from '../protocol/messages.ts';
 import { SPINNER_MS } from './chrome.ts';
 import { keyHelp } from './help.ts';
 import type { History } from './input/history.ts';
@@ -29,10 +29,14 @@ export class Pane {
   private paintedAt = Number.NEGATIVE_INFINITY;
   private inTurn = false;
   private lastKey = '';
+  /** This pane's answer to the request on show. */
+  private given: Answer['choice'] | undefined;
+  /** An approval that has led to a question. If that is cancelled, the same approval comes back. */
+  private interrupted: Asking | undefined;
 
   constructor(
     private readonly terminal: Terminal,
-    history: History,
+    private readonly history: History,
     private readonly outlet: PaneOutlet,
   ) {
     this.prompt = new Prompt(history, (command) => {
@@ -119,19 +123,36 @@ export class Pane {
 
   private ask(request: Request | undefined): void {
     const { view, terminal, prompt } = this;
-    view.asking?.close();
+    if (view.asking) this.putAway(view.asking);
     view.asking = undefined;
     if (!request) return;
     view.help = undefined;
-    view.asking = new Asking(request, {
-      terminal,
-      prompt,
-      redraw: () => this.redraw(),
-      answer: (answer) => this.outlet.send({ type: 'answer', id: request.id, answer }),
-      attempt: (work) => this.attempt(work),
-    });
+    const earlier = this.interrupted?.resume(request) ? this.interrupted : undefined;
+    const asking: Asking =
+      earlier ??
+      new Asking(request, {
+        terminal,
+        prompt,
+        redraw: () => this.redraw(),
+        answer: (answer) => {
+          this.given = answer.choice;
+          this.outlet.send({ type: 'answer', id: asking.request.id, answer });
+        },
+        attempt: (work) => this.attempt(work),
+      });
+    view.asking = asking;
     // The picker of a command that was just typed needs no announcing.
     if (request.kind === 'approve' || this.inTurn) terminal.bell();
+  }
+
+  private putAway(asking: Asking): void {
+    const { given } = this;
+    this.given = undefined;
+    asking.close();
+    if (given !== 'yes' && given !== 'all')
+      for (const text of asking.panel.typed ?? []) this.history.add(text);
+    if (given === 'always' || given === 'reason') this.interrupted = asking;
+    else if (given !== 'no' || asking.request.kind !== 'input') this.interrupted = undefined;
   }
 
   private attempt(work: Promise<unknown>): void {

@@ -28,6 +28,17 @@ test('an unsent prompt survives :qa, privately, and comes back once', async () =
   expect(await reopened(box)).toBe('');
 });
 
+test.each(['SIGHUP', 'SIGKILL'] as const)('an unsent prompt survives %s', async (signal) => {
+  const box = scratch();
+  const chat = await startChat(box, []);
+  await chat.keys(':Kiwi<CR>');
+  await chat.keys('half a thought');
+  if (signal === 'SIGKILL') await expect.poll(() => existsSync(drafts(box))).toBe(true);
+  chat.child.kill(signal);
+  await chat.exited;
+  expect(await reopened(box)).toBe('half a thought');
+});
+
 test('a format 1 draft opens whole', async () => {
   const box = scratch();
   await typeAndQuit(box, 'x');

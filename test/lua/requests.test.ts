@@ -233,3 +233,32 @@ test('a question does not interrupt a prompt that is being typed', async () => {
   await chat.keys(' thought');
   expect(await chat.typed()).toBe('half a thought');
 });
+
+test.each([
+  ['the chat is scrolled away', 'gg<C-w>h', 'make test'],
+  ['the note in the corner cannot hold it', 'q', `make test ${'&& more '.repeat(80)}`],
+])('a key shows the request first when %s', async (_, keys, body) => {
+  const chat = await startPuppet(scratch());
+  await chat.emit({ type: 'item', item: item(1, 'text', 'text\n'.repeat(200)) });
+  await chat.keys(keys);
+  await chat.ask({ ...command, body });
+  await chat.listening();
+  await chat.keys('\\ky');
+  expect(await chat.screen()).toContain('make test');
+  expect(await chat.answers()).toEqual([]);
+  await chat.listening();
+  await chat.keys('\\ky');
+  expect(await chat.answers()).toEqual([{ choice: 'yes' }]);
+});
+
+test('a pick goes to the user’s own picker', async () => {
+  const init = 'vim.ui.select = function(items, _, done) offered, pick = items, done end';
+  const chat = await startPuppet(scratch(), { init });
+  await chat.ask({ kind: 'pick', title: 'Colour?', options, custom: true });
+  await chat.keys('\\ki');
+  await expect
+    .poll(() => chat.lua('return offered'))
+    .toEqual(['Red  warm', 'Green', 'Blue', 'Type an answer']);
+  await chat.lua('pick("Green", 2) pick("Blue", 3)');
+  expect(await chat.answers()).toEqual([{ choice: 'yes', picked: [1] }]);
+});

@@ -124,6 +124,28 @@ describe('an approval', () => {
     expect(pane.answers()).toEqual([{ choice: 'yes', files: [{ path: '/p/a.ts', rejected: [1] }] }]);
   });
 
+  it.each([
+    ['in the hunks', ['h', 'y', 'y', 'r']],
+    ['after going back', ['h', 'y', 'y', 'q', 'r']],
+  ])('keeps the accepted hunks with a reason that is given %s', (_, keys) => {
+    const pane = fakePane();
+    pane.ask(EDIT);
+    pane.press(...keys);
+    expect(pane.answers()).toEqual([{ choice: 'reason', files: [{ path: '/p/b.ts', rejected: [0] }] }]);
+  });
+
+  it('keeps its decisions when the question for a reason is cancelled, and the reason goes to the history', () => {
+    const pane = fakePane();
+    pane.ask(EDIT);
+    pane.press('h', 'y', 'n', 'r');
+    pane.ask({ kind: 'input', title: 'Why not?' });
+    pane.press('hm', KEY.escape);
+    pane.ask(EDIT);
+    pane.press('y');
+    expect(pane.answers().at(-1)).toEqual({ choice: 'yes', files: [{ path: '/p/a.ts', rejected: [1] }] });
+    expect(pane.history.entries).toEqual(['hm']);
+  });
+
   it('is refused when every hunk is', () => {
     const pane = fakePane();
     pane.ask(EDIT);

@@ -36,6 +36,8 @@ export class ApprovalPanel implements Panel {
   /** With the user's edits, which are sent along with a yes. */
   private files: Proposal[];
   private text: string | undefined;
+  /** Its decisions stand after the user has come back from it. */
+  private hunks: HunksPanel | undefined;
 
   constructor(
     private readonly request: Approval,
@@ -47,7 +49,13 @@ export class ApprovalPanel implements Panel {
 
   draw(width: number, height: number, attention: Attention): Row[] {
     const { title, agent } = this.request;
-    const top = titleRows(`${agent ? `${agent}: ` : ''}${title}${this.isEdited ? ' (edited)' : ''}`, width);
+    const decided = this.hunks?.accepted ?? [];
+    const kept = decided.filter(Boolean).length;
+    const tally = decided.length > 0 ? ` (${kept} accepted, ${decided.length - kept} rejected)` : '';
+    const top = titleRows(
+      `${agent ? `${agent}: ` : ''}${title}${this.isEdited ? ' (edited)' : tally}`,
+      width,
+    );
     return framed(top, this.scroller, keyRows(this.hints(), width, attention), width, height);
   }
 
@@ -60,10 +68,15 @@ export class ApprovalPanel implements Panel {
       this.context.attempt(diffOutside(this.context.terminal, diffTool, this.files));
     else if (name === 'd') this.large = true;
     else if (name === 'e' && this.canEdit) this.context.attempt(this.edit());
-    else if (name === 'h' && this.canSplit)
-      this.context.show(new HunksPanel(this.request.title, this.files, this.context, this));
-    else return (this.large || name === 'up' || name === 'down') && pagerKey(this.scroller, name);
+    else if (name === 'h' && this.canSplit) {
+      this.hunks ??= new HunksPanel(this.request.title, this.files, this.context, this);
+      this.context.show(this.hunks);
+    } else return (this.large || name === 'up' || name === 'down') && pagerKey(this.scroller, name);
     return true;
+  }
+
+  get typed(): string[] {
+    return this.text === undefined ? this.editedFiles.map(({ after }) => after) : [this.text];
   }
 
   private get editedFiles(): Proposal[] {
@@ -108,6 +121,10 @@ export class ApprovalPanel implements Panel {
   }
 
   private answer(choice: Answer['choice']): void {
+    if (choice !== 'no' && this.hunks?.accepted.length && !this.isEdited) {
+      this.context.answer(this.hunks.answer(choice));
+      return;
+    }
     if (choice === 'no' || choice === 'reason' || !this.isEdited) {
       this.context.answer({ choice });
       return;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { FRESH_MS, type Request } from '../../protocol/messages.ts';
 import type { Prompt } from '../input/prompt.ts';
 import type { Key } from '../terminal/keys.ts';
@@ -37,7 +38,7 @@ export class Asking {
   private held: { key: Key; early: boolean; timer: NodeJS.Timeout } | undefined;
 
   constructor(
-    readonly request: Request,
+    public request: Request,
     private readonly context: AskingContext,
   ) {
     const show = (panel: Panel): void => {
@@ -45,6 +46,15 @@ export class Asking {
     };
     this.panel = panelFor(request, { ...context, show });
     if (context.prompt.isEmpty) this.freshen();
+  }
+
+  /** Goes on where the user was, if `request` is this one again under a new id. */
+  resume(request: Request): boolean {
+    if (!isDeepStrictEqual({ ...request, id: 0 }, { ...this.request, id: 0 })) return false;
+    this.request = request;
+    if (this.context.prompt.isEmpty) this.freshen();
+    else this.setAside();
+    return true;
   }
 
   /** Takes the keys, after a moment in which none answers. */

@@ -18,6 +18,11 @@ export class FieldPanel implements Panel {
     this.editor = new Editor(request.value);
   }
 
+  get typed(): string[] {
+    const { secret, value = '' } = this.request;
+    return secret || this.editor.text === value ? [] : [this.editor.text];
+  }
+
   draw(width: number, height: number, attention: Attention): Row[] {
     const { title, secret, filetype } = this.request;
     const hints: Hint[] = [filetype ? ['ctrl-s', 'save'] : ['enter', 'confirm'], ['esc', 'cancel']];

@@ -1,4 +1,4 @@
-import type { Hunk, Proposal } from '../../protocol/messages.ts';
+import type { Answer, Hunk, Proposal } from '../../protocol/messages.ts';
 import type { Hint, Row } from '../draw/cells.ts';
 import { fileHeading, hunksSheet } from '../draw/diff.ts';
 import { Scroller } from '../draw/scroller.ts';
@@ -30,6 +30,7 @@ const APPROVING: Hint[] = [
   ['n', 'reject'],
   ['a', 'accept the rest'],
   ['x', 'reject the rest'],
+  ['r', 'reject the rest, and why'],
   ['u', 'undo'],
   ['q', 'back'],
 ];
@@ -46,7 +47,7 @@ const REVIEWING: Hint[] = [
 export class HunksPanel implements Panel {
   scroller = new Scroller([]);
   private readonly steps: Step[];
-  private readonly accepted: boolean[] = [];
+  readonly accepted: boolean[] = [];
 
   /** `approval` is the panel to go back to. Without one, this reviews changes that are already made. */
   constructor(
@@ -84,6 +85,7 @@ export class HunksPanel implements Panel {
     const left = this.steps.length - this.accepted.length;
     if (name === 'y' || name === 'n') this.decide(name === 'y', Math.min(1, left));
     else if (name === 'a' || name === 'x') this.decide(name === 'a', left);
+    else if (name === 'r' && this.approval) this.context.answer(this.answer('reason'));
     else if (name === 'u') {
       this.accepted.pop();
       this.layOut();
@@ -94,6 +96,19 @@ export class HunksPanel implements Panel {
     return true;
   }
 
+  /** A yes takes the hunks that are open. A reason refuses them, and keeps those that were accepted. */
+  answer(choice: Answer['choice']): Answer {
+    const keeps = (index: number): boolean => this.accepted[index] ?? choice !== 'reason';
+    if (this.approval && !this.steps.some((_, index) => keeps(index)))
+      return { choice: choice === 'reason' ? choice : 'no' };
+    const refused = this.steps.filter((_, index) => !keeps(index));
+    const files = this.files.flatMap((file) => {
+      const rejected = refused.filter((step) => step.file === file).map((step) => step.index);
+      return rejected.length > 0 ? [{ path: file.path, rejected }] : [];
+    });
+    return { choice, files };
+  }
+
   private layOut(): void {
     const step = this.steps[this.accepted.length];
     if (step)
@@ -102,19 +117,7 @@ export class HunksPanel implements Panel {
 
   private decide(accepted: boolean, hunks: number): void {
     for (let done = 0; done < hunks; done++) this.accepted.push(accepted);
-    if (this.accepted.length < this.steps.length) {
-      this.layOut();
-      return;
-    }
-    if (this.approval && !this.accepted.includes(true)) {
-      this.context.answer({ choice: 'no' });
-      return;
-    }
-    const refused = this.steps.filter((_, index) => !this.accepted[index]);
-    const files = this.files.flatMap((file) => {
-      const rejected = refused.filter((step) => step.file === file).map((step) => step.index);
-      return rejected.length > 0 ? [{ path: file.path, rejected }] : [];
-    });
-    this.context.answer({ choice: 'yes', files });
+    if (this.accepted.length < this.steps.length) this.layOut();
+    else this.context.answer(this.answer('yes'));
   }
 }

@@ -15,6 +15,8 @@ export interface Panel {
   /** Whether it wants the whole screen. */
   readonly large?: boolean;
   readonly scroller?: Scroller;
+  /** What the user has typed here, which must outlast a request that ends without it. */
+  readonly typed?: string[];
   draw(width: number, height: number, attention: Attention): Row[];
   /** Returns whether the key meant anything here. */
   key(key: Key): boolean;
