@@ -4,9 +4,11 @@ import * as z from 'zod/mini';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { configPath } from '../base/folders.ts';
 import { absolutePath } from '../base/project-dirs.ts';
+import { oneLine } from '../base/text/clip.ts';
+import type { Hook } from './hooks.ts';
 import { readJsonFile, readJsonObject } from './json-file.ts';
 import { about, names, optional, text } from './settings-fields.ts';
-import { readLayer, rulesFrom, sound, type Values } from './settings-layer.ts';
+import { readLayerWithHooks, rulesFrom, sound, type Values } from './settings-layer.ts';
 import { isRuleKey, type Rules } from './settings-schema.ts';
 
 export interface AgentFile {
@@ -21,6 +23,9 @@ export interface AgentFile {
   /** As written, in the form of mcp.json's entries. */
   mcpServers: Record<string, unknown>;
   rules: Rules;
+  hooks: Hook[];
+  /** `file://` or `skill://`, and a path or glob. */
+  resources: string[];
   /** The settings that the file itself names, by dotted key: its rules and its model. */
   values: Values;
   warnings: string[];
@@ -40,7 +45,18 @@ export const agentSchema = z.object({
     { schema: z.record(z.string(), z.unknown()), expected: 'an object with one entry for each server' },
     'MCP servers of its own, written as in mcp.json',
   ),
+  resources: optional(
+    { schema: z.array(z.unknown()), expected: 'a list' },
+    'Files for its instructions, as file://GLOB, and files that it reads when it needs them, as skill://GLOB',
+  ),
+  hooks: optional(
+    { schema: z.record(z.string(), z.unknown()), expected: 'an object with a list for each event' },
+    "Hooks of its own, in Claude Code's format or Kiro's",
+  ),
 });
+
+const isResource = (value: unknown): value is string =>
+  typeof value === 'string' && /^(file|skill):\/\/./.test(value);
 
 /** By name in the config folder, or by path. Throws a UsageError. */
 export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
@@ -58,11 +74,18 @@ export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
       `${path}: ${key} must be ${about.get<z.ZodMiniType>(agentSchema.shape[key])?.expected}.`,
     );
   }
-  const { values, warnings } = sound(
-    readLayer(path, Object.fromEntries(entries.filter(([key]) => isRuleKey(key)))),
+  const { values, warnings, hooks } = sound(
+    readLayerWithHooks(
+      path,
+      Object.fromEntries(entries.filter(([key]) => isRuleKey(key) || key === 'hooks')),
+    ),
   );
-  const { name = basename(path, '.json'), prompt, mcpServers = {}, ...rest } = parsed.data;
+  const { name = basename(path, '.json'), prompt, mcpServers = {}, resources = [], ...rest } = parsed.data;
   if (rest.model) values.set('model', rest.model);
+  for (const other of resources.filter((resource) => !isResource(resource)))
+    warnings.push(
+      `${path}: the resource ${oneLine(JSON.stringify(other))} is left out, as Kiwi reads only file:// and skill://.`,
+    );
 
   const unused = entries
     .map(([key]) => key)
@@ -74,6 +97,8 @@ export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
     path,
     prompt: readPrompt(prompt, path),
     mcpServers,
+    hooks,
+    resources: resources.filter(isResource),
     rules: rulesFrom(values),
     values,
     warnings,

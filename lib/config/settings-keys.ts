@@ -42,6 +42,7 @@ export function settingKey(typed: string): string {
 /** What someone who wrote this unknown key probably wants. */
 export function adviceOn(key: string): string | undefined {
   if (isKeyName(key) || /api[_-]?key$/i.test(key)) return KEY_ADVICE;
+  if (/^hooks(\.|$)/.test(key)) return 'Hooks are written in config.json itself, as one "hooks" object.';
   const loose = (name: string): string => `.${name}`.toLowerCase().replace(/[\s_-]|s(?=\.|$)/g, '');
   const known = [...FIELDS.keys()].flatMap((name) =>
     keyPath(name).map((_, at, path) => path.slice(0, at + 1).join('.')),

@@ -1,7 +1,10 @@
 // One file's settings as checked values by dotted key, and how such layers add up.
+
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.ts';
+import { type Hook, readHooks } from './hooks.ts';
 import { isRecord } from './json-file.ts';
+import { entriesOf, PERMISSION_LISTS, type PermissionList, translateRule } from './permissions.ts';
 import {
   adviceOn,
   canonicalKey,
@@ -12,7 +15,14 @@ import {
   ownerOf,
 } from './settings-keys.ts';
 import { globAsExpression, isMeantAsGlob } from './settings-regex.ts';
-import { COVERED_TOOLS, isRuleKey, keyPath, type Rules, settingsFrom } from './settings-schema.ts';
+import {
+  COVERED_TOOLS,
+  isRuleKey,
+  keyPath,
+  type Rules,
+  type Settings,
+  settingsFrom,
+} from './settings-schema.ts';
 
 export type Values = ReadonlyMap<string, unknown>;
 
@@ -25,7 +35,7 @@ export interface Layer {
   warnings: string[];
 }
 
-const isDenyKey = (key: string): boolean => /\.(den\w+|blocked)$/.test(key);
+export const isDenyKey = (key: string): boolean => /(^|\.)(den\w+|blocked)$/.test(key);
 
 /** Reads keys that are nested, dotted or aliased. A null is a key that is not set. */
 export function readLayer(file: string, content: Record<string, unknown>): Layer {
@@ -62,8 +72,37 @@ export function readLayer(file: string, content: Record<string, unknown>): Layer
   }
 
   for (const [name, raw] of Object.entries(content)) if (name !== '$schema') visit([name], raw);
-  layer.warnings.push(...globWarnings(file, layer.values));
+  layer.warnings.push(...globWarnings(file, layer.values), ...permissionWarnings(file, layer.values));
   return layer;
+}
+
+export type LayerWithHooks = Layer & { hooks: Hook[] };
+
+/** For a file of Kiwi's own that may also have `hooks`. They run in `folder`, if not where Kiwi started. */
+export function readLayerWithHooks(
+  file: string,
+  { hooks: written, ...content }: Record<string, unknown>,
+  folder?: string,
+): LayerWithHooks {
+  const layer = readLayer(file, content);
+  const { hooks, faults, unsupported } = readHooks(file, written, folder);
+  layer.faults.push(...faults.map((fault) => ({ key: 'hooks', message: `${file}: ${fault}.` })));
+  layer.warnings.push(...unsupported.map((why) => `${file}: ${why}.`));
+  return { ...layer, hooks };
+}
+
+const permissionsIn = (values: Values, list: PermissionList): string[] =>
+  (values.get(`permissions.${list}`) ?? []) as string[];
+
+function permissionWarnings(file: string, values: Values): string[] {
+  return PERMISSION_LISTS.flatMap((list) =>
+    permissionsIn(values, list).flatMap((rule) => {
+      const translated = translateRule(list, rule);
+      return 'fault' in translated
+        ? `${file}: "${rule}" in permissions.${list} is ignored: ${translated.fault}.`
+        : [];
+    }),
+  );
 }
 
 /** An allowance is never widened by a guess, so one that looks like a glob allows less than its writer thinks. */
@@ -85,7 +124,7 @@ function coveringKey(key: string): string | undefined {
 }
 
 /** Throws a UsageError for the layer's wrong values, but for that of a key about to be replaced. */
-export function sound(layer: Layer, replacedKey?: string): Layer {
+export function sound<Read extends Layer>(layer: Read, replacedKey?: string): Read {
   const faults = layer.faults.filter(({ key }) => key !== replacedKey);
   if (faults.length) throw new UsageError(faults.map(({ message }) => message).join('\n'));
   return layer;
@@ -100,7 +139,8 @@ export function mergeLayers(layers: (Values | undefined)[]): Values {
   const merged = new Map<string, unknown>();
   for (const [key, value] of layers.flatMap((layer) => [...(layer ?? [])])) {
     const earlier = merged.get(key);
-    if (isMcpKey(key)) merged.set(key, { ...(earlier as object), ...(value as object) });
+    if (isMcpKey(key) || key === 'ruleFiles')
+      merged.set(key, { ...(earlier as object), ...(value as object) });
     // This list restricts, and adding to it would widen what a later layer means to narrow.
     else if (key.endsWith('.availableAgents')) merged.set(key, (value as string[]).length ? value : earlier);
     else if (isRuleKey(key) && Array.isArray(value)) merged.set(key, union(earlier, value));
@@ -109,7 +149,16 @@ export function mergeLayers(layers: (Values | undefined)[]): Values {
   return merged;
 }
 
+/** With what `permissions` allow and deny added to the lists that the gate reads. */
+export function settingsInForce(values: Values): Settings {
+  const lists = new Map<string, string[]>();
+  for (const list of ['allow', 'deny'] as const)
+    for (const [key, pattern] of permissionsIn(values, list).flatMap((rule) => entriesOf(list, rule)))
+      lists.set(key, [...(lists.get(key) ?? []), pattern]);
+  return settingsFrom(mergeLayers([values, lists]));
+}
+
 export function rulesFrom(values: Values): Rules {
-  const { allowedTools, toolsSettings } = settingsFrom(values);
-  return { allowedTools, toolsSettings };
+  const { allowedTools, deniedTools, permissions, toolsSettings, ruleFiles } = settingsInForce(values);
+  return { allowedTools, deniedTools, permissions, toolsSettings, ...(ruleFiles && { ruleFiles }) };
 }

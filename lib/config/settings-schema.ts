@@ -28,8 +28,16 @@ const searchRules = (tool: string) =>
     allowReadOnly: setting(flag, false, `Let ${tool} search anywhere without asking`),
   });
 
+const source = (what: string) => setting(flag, true, `Load ${what}`);
+
 export const rulesSchema = z.object({
   allowedTools: list(names, 'Tools that never ask: names, aliases, @server, @server/tool, * and ?'),
+  deniedTools: list(names, 'Tools that never run, named as in allowedTools'),
+  permissions: z.object({
+    allow: list(text, "What runs without asking, in Claude Code's syntax, such as Bash(npm test:*)"),
+    ask: list(text, "What always asks, in every mode, in Claude Code's syntax"),
+    deny: list(text, "What never runs, in Claude Code's syntax"),
+  }),
   toolsSettings: z.object({
     read: z.object({
       allowedPaths: list(paths, 'What any tool reads without asking'),
@@ -59,6 +67,7 @@ export const rulesSchema = z.object({
     subagent: z.object({
       availableAgents: list(names, 'Agents that may be started, as globs; empty means all'),
       trustedAgents: list(names, 'Agents that start without asking, as globs'),
+      deniedAgents: list(names, 'Agents that never start, as globs'),
     }),
   }),
 });
@@ -112,17 +121,33 @@ export const settingsSchema = z.object({
     progressiveMode: setting(flag, false, "Return the manual's index first, and pages on request"),
   }),
   report: z.object({ url: optional(url, "The issue form that report opens; by default the package's") }),
+  instructions: z.object({
+    user: source("KIWI.md and AGENTS.md in Kiwi's config folder"),
+    claudeUser: source('~/.claude/CLAUDE.md and ~/.claude/rules'),
+    kiwi: source("the project's KIWI.md"),
+    agents: source("the project's AGENTS.md"),
+    claude: source("the project's CLAUDE.md"),
+    claudeLocal: source("the project's CLAUDE.local.md"),
+    claudeRules: source("the project's .claude/rules"),
+    cursor: source('.cursor/rules and .cursorrules'),
+    kiro: source('.kiro/steering, in the project and the home folder'),
+    copilot: source("Copilot's instruction files in .github"),
+    imports: source('the files that instructions import with @'),
+  }),
   ...rulesSchema.shape,
 });
 
 /** Fixed arguments, by `@server/tool`. */
 type McpArguments = { toolsSettings: { [mcpTool: `@${string}`]: Record<string, unknown> | undefined } };
 
-/** Aliases in `toolsSettings` are folded into its keys at load. */
-export type Rules = z.output<typeof rulesSchema> & McpArguments;
+/** For an entry of `permissions` that is not from the user's own settings: the file that it is from. */
+type RuleFiles = { ruleFiles?: Record<string, string> };
+
+/** Aliases in `toolsSettings` are folded into its keys at load, and `permissions.allow` and `.deny` into its lists. */
+export type Rules = z.output<typeof rulesSchema> & McpArguments & RuleFiles;
 
 /** Times are in seconds. */
-export type Settings = z.output<typeof settingsSchema> & McpArguments;
+export type Settings = z.output<typeof settingsSchema> & McpArguments & RuleFiles;
 
 /** Other spellings of a key, by the key that holds them. The first level is the empty string. */
 export const ALIASES: Record<string, Record<string, string[]>> = {
@@ -164,7 +189,8 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
   fieldsOf(settingsSchema, '').map((field) => [field.key, field]),
 );
 
-export const isRuleKey = (key: string): boolean => /^(allowedTools|toolsSettings)(\.|$)/.test(key);
+export const isRuleKey = (key: string): boolean =>
+  /^(allowedTools|deniedTools|permissions|toolsSettings)(\.|$)/.test(key);
 
 /** The names in a dotted key. That of an MCP tool may have dots of its own. */
 export function keyPath(key: string): string[] {

@@ -2,18 +2,23 @@ import { UsageError } from '../base/errors.ts';
 import { configPath, projectKey } from '../base/folders.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import type { AgentFile } from './agents.ts';
+import type { Hook, HookEvent } from './hooks.ts';
 import { checkVersion, editJsonKeys, isRecord, readJsonObject } from './json-file.ts';
+import { ProjectSettings } from './project-settings.ts';
 import { canonicalKey, checkedValue, isGroupKey, isListKey, settingKey } from './settings-keys.ts';
 import {
   type Layer,
+  type LayerWithHooks,
   mergeLayers,
   readLayer,
+  readLayerWithHooks,
   rulesFrom,
+  settingsInForce,
   sound,
   union,
   type Values,
 } from './settings-layer.ts';
-import { isRuleKey, keyPath, type Rules, type Settings, settingsFrom } from './settings-schema.ts';
+import { isRuleKey, keyPath, type Rules, type Settings } from './settings-schema.ts';
 import { Trust } from './trust.ts';
 
 const PROJECT_RULES_VERSION = 1;
@@ -25,7 +30,7 @@ const rulesFileOf = (checkout: string): string => configPath('projects', `${proj
 /** Where rules are saved. A repository's worktrees share it. */
 export const projectRulesFile = (dirs: ProjectDirs): string => rulesFileOf(mainCheckout(dirs));
 
-const readConfig = (): Layer => readLayer(configFile(), readJsonObject(configFile()));
+const readConfig = (): LayerWithHooks => readLayerWithHooks(configFile(), readJsonObject(configFile()));
 
 function readProjectRules(file: string): Layer {
   const { version, project, ...content } = readJsonObject(file);
@@ -60,11 +65,12 @@ export function saveSetting(typedKey: string, value: unknown): void {
   editJsonKeys(configFile(), editsFor(sound(readConfig(), key), key, checked));
 }
 
-/** Defaults, then config.json, this project's saved rules, the agent file, and this run's overrides. */
+/** Defaults, then config.json, the project's own files, its saved rules, the agent file, and this run's overrides. */
 export class SettingsStore {
   readonly trust: Trust;
+  readonly brought: ProjectSettings;
   readonly #place: ProjectDirs;
-  #config: Layer;
+  #config: LayerWithHooks;
   #project: Pick<Layer, 'values' | 'warnings'>;
   #agent: AgentFile | undefined;
   readonly #overrides = new Map<string, unknown>();
@@ -76,6 +82,18 @@ export class SettingsStore {
     this.#place = dirs;
     this.#config = sound(readConfig());
     this.#project = readSavedRules(dirs);
+    this.brought = new ProjectSettings(dirs, trust);
+    trust.onChange(() => {
+      this.#merged = undefined;
+    });
+    // This puts the project's files on the list of what waits for trust.
+    this.#merge();
+  }
+
+  /** The hooks in force for an event, or for all. */
+  hooks(event?: HookEvent): Hook[] {
+    const own = [...this.#config.hooks, ...(this.#agent?.hooks ?? [])];
+    return [...own.filter((hook) => !event || hook.event === event), ...this.brought.hooks(event)];
   }
 
   /** Replaced, never changed in place, so that it can key a cache. */
@@ -83,9 +101,9 @@ export class SettingsStore {
     return this.#merge().settings;
   }
 
-  /** About config.json and the project's rules. An agent file has its own. */
+  /** About config.json, and the project's files and rules. An agent file has its own. */
   get warnings(): string[] {
-    return [...this.#config.warnings, ...this.#project.warnings];
+    return [...this.#config.warnings, ...this.brought.warnings, ...this.#project.warnings];
   }
 
   get agent(): AgentFile | undefined {
@@ -152,11 +170,12 @@ export class SettingsStore {
     if (!this.#merged) {
       const values = mergeLayers([
         this.#config.values,
+        ...this.brought.layers(),
         this.#project.values,
         this.#agent?.values,
         this.#overrides,
       ]);
-      this.#merged = { values, settings: settingsFrom(values) };
+      this.#merged = { values, settings: settingsInForce(values) };
     }
     return this.#merged;
   }

@@ -30,6 +30,10 @@ const SCRIPT = /\.((ba|z|fi)?sh|[cm]?[jt]s|py|rb|pl|php|lua|ps1)$/;
 
 const sha256 = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
 
+/** The same in every worktree, even for a file that only the main checkout has. */
+const nameIn = (dirs: ProjectDirs, file: string): string =>
+  relative(isInside(dirs.project, file) ? dirs.project : mainCheckout(dirs), file);
+
 function scriptDigest(path: string): string | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -77,7 +81,7 @@ export class Trust {
     }
     const { file, switchesOn, content, runs = [] } = offer;
     const scripts = runs.flatMap((command) => scriptsIn(command, this.dirs));
-    const digest = sha256(JSON.stringify([relative(this.dirs.project, file), switchesOn, content, scripts]));
+    const digest = sha256(JSON.stringify([nameIn(this.dirs, file), switchesOn, content, scripts]));
     this.offers.set(file, { offer, digest });
     return this.answerTo(digest) === 'trusted';
   }
@@ -174,9 +178,9 @@ export class Trust {
 }
 
 /** Each file's name, and below it what it switches on. */
-export function describeOffers(offers: Offer[], { project }: ProjectDirs): string {
+export function describeOffers(offers: Offer[], dirs: ProjectDirs): string {
   const indent = (line: string): string => `  ${line.replaceAll('\n', '\n      ')}`;
   return offers
-    .map(({ file, switchesOn }) => [relative(project, file), ...switchesOn.map(indent)].join('\n'))
+    .map(({ file, switchesOn }) => [nameIn(dirs, file), ...switchesOn.map(indent)].join('\n'))
     .join('\n');
 }

@@ -24,6 +24,8 @@ export interface Call {
   /** The tool's own name, then its aliases and groups. An MCP tool is `@server/tool`, then `@server`. */
   names: readonly string[];
   effects: Effect[];
+  /** A hook's word. `allow` spares a question as `allowedTools` does, and so lifts no denial or guard. */
+  advice?: { decision: 'allow' | 'ask'; by: string; reason?: string };
 }
 
 export interface Flags {

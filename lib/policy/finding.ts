@@ -30,6 +30,8 @@ export interface Finding {
   row: Row;
   deniedBy?: string;
   allowedBy?: string;
+  /** The rule or hook that wants the question, whatever the mode. */
+  askedBy?: string;
   /** Neither `allowedTools` nor a narrow flag allows it. */
   guarded?: boolean;
   flag?: '--allow-writes' | '--allow-bash';

@@ -1,9 +1,11 @@
+import { entriesOf } from '../config/permissions.ts';
 import { analyse } from './commands/analyse.ts';
 import { classOf, commandFindings } from './commands/findings.ts';
 import type { Call, Decision, Effect, Policy, RuleOffer } from './effects.ts';
 import { type Finding, findRule, TABLE } from './finding.ts';
 import { namesTool } from './names.ts';
 import { pathJudge } from './paths/findings.ts';
+import { asWritten, matchingOnly, standInDenial, toolDenial } from './permissions.ts';
 import { agentFinding, awsFinding, mcpFinding, offerTool, webFinding } from './services.ts';
 
 export { namesTool } from './names.ts';
@@ -19,7 +21,8 @@ interface Survey {
   class?: Decision['class'];
 }
 
-function survey(call: Call, policy: Policy): Survey {
+/** What `call` would do, and which of Kiwi's own lists speak about it. */
+function examine(call: Call, policy: Policy): Survey {
   const judgePath = pathJudge(call, policy);
   const result: Survey = { findings: [] };
 
@@ -52,8 +55,49 @@ function survey(call: Call, policy: Policy): Survey {
     }
   }
 
-  result.findings = call.effects.flatMap(findingsOf);
+  result.findings = [
+    ...toolDenial(call, policy),
+    ...call.effects.flatMap((effect) =>
+      findingsOf(effect).map((finding) => ({
+        ...finding,
+        deniedBy: finding.deniedBy ?? standInDenial(effect, policy),
+      })),
+    ),
+  ];
   return result;
+}
+
+const matching = (rules: string[], call: Call, policy: Policy): Finding[] =>
+  rules.length ? examine(call, matchingOnly(rules, policy)).findings.filter(({ deniedBy }) => deniedBy) : [];
+
+function survey(call: Call, policy: Policy): Survey {
+  const found = examine(call, policy);
+  const { rules, dirs } = policy;
+  const { advice } = call;
+  const question = (askedBy: string, action: string): Finding => ({
+    action,
+    askedBy,
+    row: TABLE.readElsewhere,
+    guarded: true,
+  });
+  const findings = [
+    ...found.findings.map((finding) => ({
+      ...finding,
+      deniedBy: finding.deniedBy && asWritten(finding.deniedBy, 'deny', rules, dirs),
+    })),
+    ...matching(rules.permissions.ask, call, policy).map(({ action, deniedBy = '' }) =>
+      question(asWritten(deniedBy, 'ask', rules, dirs), action),
+    ),
+    ...(advice?.decision === 'ask'
+      ? [question(advice.by, `using ${call.names[0]}${advice.reason ? ` (${advice.reason})` : ''}`)]
+      : []),
+  ];
+  return { ...found, findings };
+}
+
+/** Whether a rule in Claude Code's syntax is about `call`. In doubt it is. */
+export function matchesRule(rule: string, call: Call, policy: Policy): boolean {
+  return !entriesOf('deny', rule).length || matching([rule], call, policy).length > 0;
 }
 
 /** The rule or flag that spares the question. */
@@ -62,6 +106,7 @@ function permission(finding: Finding, call: Call, { rules, flags }: Policy): str
   if (!finding.guarded) {
     const trusted = findRule('allowedTools', rules.allowedTools, (pattern) => namesTool(pattern, call.names));
     if (trusted) return trusted;
+    if (call.advice?.decision === 'allow') return call.advice.by;
     if (finding.flag && (finding.flag === '--allow-bash' ? flags.allowBash : flags.allowWrites))
       return finding.flag;
   }
@@ -111,23 +156,26 @@ function decide({ findings, blocked }: Survey, call: Call, policy: Policy): Deci
 
   const asked = questions(findings, call, policy);
   if (asked.length) {
-    const asks = `${policy.mode} mode asks before ${listActions(asked)}`;
+    const askedBy = asked.find((finding) => finding.askedBy)?.askedBy;
+    const asks = `${askedBy ?? `${policy.mode} mode`} asks before ${listActions(asked)}`;
     if (policy.explore) return { decision: 'deny', reason: `${asks}, and the explore agent cannot ask` };
     if (NEVER_ASK.includes(tool)) return { decision: 'deny', reason: `${asks}, and ${tool} never asks` };
     return { decision: 'ask', reason: asks, flag: narrowestFlag(asked) };
   }
 
   const lifted = findings.find(({ row }) => row[policy.mode] === 'ask');
-  if (lifted)
-    return { decision: 'allow', reason: `${permission(lifted, call, policy)} allows ${lifted.action}` };
+  if (lifted) {
+    const by = asWritten(permission(lifted, call, policy) ?? '', 'allow', policy.rules, policy.dirs);
+    return { decision: 'allow', reason: `${by} allows ${lifted.action}` };
+  }
   if (!findings.length)
     return { decision: 'allow', reason: `this ${tool} call does nothing that needs permission` };
   return { decision: 'allow', reason: `${policy.mode} mode allows ${listActions(findings)}` };
 }
 
 /**
- * The first that applies decides: blocked commands; deny rules and switched-off tools; the mode's deny; allow
- * rules and flags; the mode's table. A call is allowed only if all that it does is.
+ * The first that applies decides: blocked commands; deny rules and switched-off tools; the mode's deny; ask
+ * rules; allow rules and flags; the mode's table. A call is allowed only if all that it does is.
  */
 export function judge(call: Call, policy: Policy): Decision {
   const found = survey(call, policy);

@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { escapeExpression } from '../base/text/expression.ts';
 import { compileRule, globAsExpression, isMeantAsGlob, ruleFault } from '../config/settings-regex.ts';
 
 /** Kiro's agent files use these where Kiwi's settings name a group of tools. */
@@ -13,9 +14,7 @@ const GROUP_SPELLINGS = new Map([
 
 const expressions = new Map<string, RE2JS>();
 
-export function escapeExpression(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
+export { escapeExpression };
 
 /** Anchored at both ends, in linear time. A dot also matches a newline, so that one cannot end a deny rule. */
 export function matchesExpression(source: string, text: string): boolean {

@@ -80,7 +80,7 @@ export function mcpFinding({ server, tool, readOnly }: EffectOf<'mcp'>): Finding
 }
 
 export function agentFinding({ name, web }: EffectOf<'agent'>, policy: Policy): Finding {
-  const { availableAgents, trustedAgents } = policy.rules.toolsSettings.subagent;
+  const { availableAgents, trustedAgents, deniedAgents } = policy.rules.toolsSettings.subagent;
   const key = 'toolsSettings.subagent.trustedAgents';
   const matches = (pattern: string): boolean => matchesWildcard(pattern, name);
   const available = !availableAgents.length || availableAgents.some(matches);
@@ -89,7 +89,7 @@ export function agentFinding({ name, web }: EffectOf<'agent'>, policy: Policy): 
     action: `starting the ${oneLine(name)} agent${explores && web ? ' with the web' : ''}`,
     row: explores && !web ? TABLE.read : TABLE.agent,
     deniedBy: available
-      ? undefined
+      ? findRule('toolsSettings.subagent.deniedAgents', deniedAgents, matches)
       : `toolsSettings.subagent.availableAgents (${availableAgents.join(', ')})`,
     allowedBy: findRule(key, trustedAgents, matches),
     offer: () => ({ key, values: [name] }),

@@ -28,9 +28,7 @@ test('a Kiro CLI file loads as it is, and what is not acted on is named', () => 
     },
   });
   expect(agent.model).toBeUndefined();
-  expect(agent.warnings).toEqual([
-    `${agent.path}: Kiwi does not act on toolAliases, resources, hooks, useLegacyMcpJson.`,
-  ]);
+  expect(agent.warnings).toEqual([`${agent.path}: Kiwi does not act on toolAliases, useLegacyMcpJson.`]);
 });
 
 test('an agent file cannot set the mode, the server or a program', () => {

@@ -1,10 +1,12 @@
 // What is published about the settings follows from their schema. `vitest run -u` rewrites schema/.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
 import { agentSchema } from '../../lib/config/agents.ts';
 import { KEY_NAMES } from '../../lib/config/credentials.ts';
+import { hooksSchema } from '../../lib/config/hooks.ts';
 import { about } from '../../lib/config/settings-fields.ts';
 import { ALIASES, describeSettings, rulesSchema, settingsSchema } from '../../lib/config/settings-schema.ts';
 import { repository } from '../support/scratch.ts';
@@ -16,7 +18,7 @@ function jsonSchemaOf(schema: z.ZodMiniObject, title: string, open: boolean) {
     override({ zodSchema, jsonSchema }) {
       jsonSchema.description = about.get(zodSchema)?.description;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.properties)
+      if (jsonSchema.properties && !jsonSchema.additionalProperties)
         Object.assign(jsonSchema, { required: undefined, additionalProperties: false });
     },
   });
@@ -36,9 +38,9 @@ function jsonSchemaOf(schema: z.ZodMiniObject, title: string, open: boolean) {
 }
 
 test('schema/config.schema.json is up to date', async () => {
-  await expect(jsonSchemaOf(settingsSchema, 'Kiwi settings', false)).toMatchFileSnapshot(
-    join(repository, 'schema/config.schema.json'),
-  );
+  await expect(
+    jsonSchemaOf(z.extend(settingsSchema, { hooks: hooksSchema() }), 'Kiwi settings', false),
+  ).toMatchFileSnapshot(join(repository, 'schema/config.schema.json'));
 });
 
 test('schema/agent.schema.json is up to date', async () => {

@@ -25,9 +25,9 @@ export const lines = (text: TemplateStringsArray) =>
 export function gate(files: Files = {}) {
   const box = scratch({ 'src/a.ts': '', 'README.md': '', ...files });
   function policy({ allowedTools = [], settings = {}, ...rest }: Setup = {}): Policy {
-    const { toolsSettings } = structuredClone(defaultSettings());
+    const { toolsSettings, ...defaults } = structuredClone(defaultSettings());
     for (const [key, section] of Object.entries(settings)) Object.assign(toolsSettings[key], section);
-    const rules = { allowedTools, toolsSettings };
+    const rules = { ...defaults, allowedTools, toolsSettings };
     return {
       dirs: box.dirs,
       mode: 'ask',

@@ -22,6 +22,9 @@ const SECRETS = [
 ];
 
 const GIT_FOLDER = /(?<=\/\.)git(?=\/|$)/i;
+/** What holds rules, hooks or servers, for Kiwi or another agent, and the folder that it is in. */
+const AGENT_SET_UP =
+  /(?<=\/\.)(?:(?:kiwi|claude|codex|cursor|kiro)(?=$|\/(?:settings[^/]*|config\.\w+|(?:mcp|hooks|cli|cli-config)\.json|hooks|agents|commands|skills)(?:\/|$))|(?:mcp|claude)(?=\.json$))/;
 const DISGUISE = '\u{fffd}';
 
 function disguiseName(path: string, marked: string): string {
@@ -46,9 +49,27 @@ export const readGuard = inAnySpelling((path, ownSecrets) => {
   return mark && { what: 'a secret', disguised: path.replace(mark, DISGUISE) };
 });
 
+const SET_UP = "an agent's rules, hooks or servers";
+
+/** From a project's root. */
+export const SET_UP_FILES = [
+  '.mcp.json',
+  ...['config.json', 'mcp.json', 'agents', 'skills'].map((name) => `.kiwi/${name}`),
+  ...['settings.json', 'settings.local.json', 'hooks', 'agents', 'commands', 'skills'].map(
+    (name) => `.claude/${name}`,
+  ),
+];
+
+/** `targets` are where links among those files lead. */
+export const linkedSetUpGuard = inAnySpelling((path, targets) => {
+  const target = targets.find((each) => isInside(each, path));
+  return target ? { what: SET_UP, disguised: disguiseName(path, target) } : undefined;
+});
+
 export const writeGuard = inAnySpelling((path, ownPaths) => {
   const own = ownPaths.find((folder) => isInside(folder, path));
   if (own) return { what: "in Kiwi's own folders", disguised: disguiseName(path, own) };
+  if (AGENT_SET_UP.test(path)) return { what: SET_UP, disguised: path.replace(AGENT_SET_UP, DISGUISE) };
   return GIT_FOLDER.test(path)
     ? { what: 'in .git/', disguised: path.replace(GIT_FOLDER, DISGUISE) }
     : undefined;

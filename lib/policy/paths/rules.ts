@@ -1,9 +1,11 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { configPath, dataPath, socketPath, spillPath, statePath } from '../../base/folders.ts';
 import { isInside, type ProjectDirs } from '../../base/project-dirs.ts';
-import { withRealPath } from '../../base/real-path.ts';
+import { exists, realPath, withRealPath } from '../../base/real-path.ts';
 import type { Call, Policy } from '../effects.ts';
 import { nameRule } from '../finding.ts';
-import { type Guard, readGuard, writeGuard } from './guarded.ts';
+import { type Guard, linkedSetUpGuard, readGuard, SET_UP_FILES, writeGuard } from './guarded.ts';
 import { type PathMatcher, pathMatcher } from './patterns.ts';
 
 export type Access = 'read' | 'write';
@@ -38,14 +40,20 @@ function nearFolders(access: Access, { dirs, skillFolders }: Policy): string[] {
   return [dirs.project, spillPath(), ...skillFolders].flatMap(withRealPath);
 }
 
-function guardFinder(access: Access): (path: string) => Guard | undefined {
+function guardFinder(access: Access, { project }: ProjectDirs): (path: string) => Guard | undefined {
   // Each file is resolved too, since dotfile managers link them one by one.
   const secrets = [configPath('credentials.json'), configPath('mcp.json')];
   const folders = [configPath(), dataPath(), statePath(), socketPath(), configPath('agents')];
   const own = (access === 'read' ? secrets : [...folders, configPath('config.json'), ...secrets]).flatMap(
     withRealPath,
   );
-  return (path) => (access === 'read' ? readGuard(path, own) : writeGuard(path, own));
+  if (access === 'read') return (path) => readGuard(path, own);
+  const setUp = [
+    ...SET_UP_FILES.map((name) => join(project, name)),
+    join(homedir(), '.claude/settings.json'),
+  ];
+  const targets = setUp.filter(exists).map(realPath);
+  return (path) => writeGuard(path, own) ?? linkedSetUpGuard(path, targets);
 }
 
 /** Prepares the rules that bind one call, to be asked about any number of paths. */
@@ -65,7 +73,7 @@ export function pathRules(access: Access, call: Call, policy: Policy): (path: st
   const anywhere =
     search && toolsSettings[search].allowReadOnly ? `toolsSettings.${search}.allowReadOnly` : undefined;
   const near = nearFolders(access, policy);
-  const findGuard = guardFinder(access);
+  const findGuard = guardFinder(access, policy.dirs);
 
   function covering(among: typeof denied, path: string): string | undefined {
     for (const { key, matcher } of among) {

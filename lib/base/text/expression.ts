@@ -1,0 +1,4 @@
+/** A regular expression that matches just `text`. */
+export function escapeExpression(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,0 +1,49 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { exists, isFolder, realPath } from '../base/real-path.ts';
+
+/** A link to / in a folder of rules must not hold up the start. */
+const MAX_FOLDERS = 2000;
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}
+
+function filesBelow(root: string, depth: number, visited: Set<string>, below = ''): string[] {
+  const folder = join(root, below);
+  if (visited.size >= MAX_FOLDERS || visited.size === visited.add(realPath(folder)).size) return [];
+  return entriesOf(folder).flatMap((entry) => {
+    const name = join(below, entry.name);
+    if (!entry.isDirectory() && !(entry.isSymbolicLink() && isFolder(join(root, name)))) return name;
+    return depth > 1 && !/^(\.git|node_modules)$/.test(entry.name)
+      ? filesBelow(root, depth - 1, visited, name)
+      : [];
+  });
+}
+
+/** The files that `glob` names from `folder`, in order. Ignored files count, and links are followed. */
+export function findFiles(folder: string, glob: string): string[] {
+  const names = glob.split('/');
+  const firstWild = names.findIndex((name) => /[*?[{]/.test(name));
+  const start = resolve(
+    folder,
+    firstWild < 0
+      ? glob
+      : names
+          .slice(0, firstWild)
+          .map((name) => `${name}/`)
+          .join(''),
+  );
+  if (!exists(start)) return [];
+  if (firstWild < 0) return [start];
+  const rest = names.slice(firstWild);
+  const matches = picomatch(rest.join('/'), { dot: true });
+  return filesBelow(start, rest.includes('**') ? Number.POSITIVE_INFINITY : rest.length, new Set())
+    .filter((name) => matches(name))
+    .map((name) => join(start, name));
+}
