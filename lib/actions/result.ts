@@ -56,10 +56,10 @@ export function finish(call: ToolCall, output: ToolOutput, diff?: FileDiff[]): R
   });
   const all =
     [text, ...notes].filter((part) => part.trim()).join('\n\n') || (images.length ? '' : '(no output)');
-  return {
-    content: [...(all ? [textBlock(withinLimits(all, call.tool.resultLimit))] : []), ...images],
-    isError,
-  };
+  const kept = output.isPaged
+    ? [text, ...notes.map((note) => withinLimits(note))].join('\n\n')
+    : withinLimits(all, call.tool.resultLimit);
+  return { content: [...(all ? [textBlock(kept)] : []), ...images], isError };
 }
 
 export function fail(live: LiveItem, error: unknown, signal: AbortSignal): Result {

@@ -5,6 +5,7 @@ import type { Reply, ToolUseBlock } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
 import { noteBlock } from './history.ts';
+import { Repeats } from './repeats.ts';
 import { nextReply } from './reply.ts';
 import { runCalls } from './run-calls.ts';
 
@@ -18,17 +19,14 @@ export interface Steering {
   hasMore(): Promise<boolean>;
 }
 
-async function mayGoOn(agent: Agent, turn: Turn, steps: number): Promise<void> {
+async function mayGoOn(agent: Agent, turn: Turn, why: string, stopped: string): Promise<void> {
   const { requests } = agent.conversation;
   const options = [
     { label: 'Go on', value: true },
     { label: 'Stop', value: false },
   ];
-  if (
-    agent.parts.role ||
-    !(await requests.choose(`This turn has taken ${steps} steps. Go on?`, options, turn.signal))
-  )
-    throw new KiwiError(`Stopped after ${steps} steps. Send a prompt to go on, or raise --max-steps.`);
+  if (agent.parts.role || !(await requests.choose(`${why} Go on?`, options, turn.signal)))
+    throw new KiwiError(stopped);
 }
 
 /** Adds a reply to the history, and returns its calls. */
@@ -54,8 +52,20 @@ function keep(agent: Agent, reply: Reply): { use: ToolUseBlock; whole: boolean }
 export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Promise<string> {
   let answer = '';
   let cuts = 0;
+  const repeats = new Repeats();
   for (let steps = 0; ; steps++) {
-    if (steps > 0 && steps % agent.settings.maxSteps === 0) await mayGoOn(agent, turn, steps);
+    if (steps > 0 && steps % agent.settings.maxSteps === 0)
+      await mayGoOn(
+        agent,
+        turn,
+        `This turn has taken ${steps} steps.`,
+        `Stopped after ${steps} steps. Send a prompt to go on, or raise --max-steps.`,
+      );
+    const stuck = repeats.takeStuck();
+    if (stuck) {
+      const why = `The same ${stuck.name} call has failed ${stuck.times} times.`;
+      await mayGoOn(agent, turn, why, `Stopped. ${why} Send a prompt to go on.`);
+    }
     turn.signal.throwIfAborted();
     const reply = await nextReply(agent, turn.signal, steering?.take);
     if (reply.stop === 'refusal')
@@ -67,7 +77,7 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
     const text = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
     answer = cuts ? answer + text : text;
     cuts = reply.stop === 'cut' || reply.stop === 'full' ? cuts + 1 : 0;
-    await runCalls(agent, turn, calls);
+    await agent.actions.seen.during(() => runCalls(agent, turn, calls, repeats));
     turn.signal.throwIfAborted();
 
     if (cuts > MAX_CUTS_IN_A_ROW)

@@ -8,8 +8,11 @@ import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import type { ToolUseBlock } from '../models/model.ts';
+import { readCall, unwrap } from '../tools/calls/read-call.ts';
+import { withSameNames } from '../tools/calls/same-name.ts';
 import type { Agent } from './agent.ts';
-import { toolResult } from './history.ts';
+import { textBlock, toolResult } from './history.ts';
+import { NOTE_AT, type Repeats } from './repeats.ts';
 
 export interface Requested {
   use: ToolUseBlock;
@@ -18,19 +21,30 @@ export interface Requested {
 }
 
 /** `use_tool` is only an envelope: the tool in it is judged and shown as itself. */
-async function open(agent: Agent, turn: Turn, { use, whole }: Requested): Promise<ToolCall> {
+async function open(
+  agent: Agent,
+  turn: Turn,
+  { use, whole }: Requested,
+  batch: ToolCall[],
+): Promise<ToolCall> {
   turn.signal.throwIfAborted();
   if (!whole)
     throw new KiwiError(
       'This call was cut off, or its arguments were not valid JSON, so it did not run. Send it again; if it is long, in smaller parts.',
     );
-  const tool = await agent.toolbox.find(use.name, turn.signal);
-  if (tool.name !== 'use_tool' || !agent.toolbox.isOn([tool.name]))
-    return openCall(agent.actions, tool, use.input);
-  const { tool_id: id, input } = use.input as { tool_id?: unknown; input?: unknown };
-  if (typeof id !== 'string')
-    throw new KiwiError('Bad input for use_tool: tool_id is missing. tool_search gives the ids.');
-  return openCall(agent.actions, await agent.toolbox.find(id, turn.signal), input ?? {});
+  const { dirs, workspace } = agent.conversation.project;
+  let { name, input }: { name: string; input: unknown } = use;
+  let tool = await agent.toolbox.find(name, turn.signal);
+  if (tool.name === 'use_tool' && agent.toolbox.isOn([tool.name])) {
+    ({ name, input } = unwrap(input));
+    tool = await agent.toolbox.find(name, turn.signal);
+  }
+  const isComing = async (path: string): Promise<boolean> =>
+    [...batch.flatMap(({ effects }) => effects), ...(await workspace.unsaved())].some(
+      (each) => 'path' in each && each.path === path,
+    );
+  const meant = await withSameNames(readCall(tool, input, dirs, name), dirs, isComing);
+  return { ...openCall(agent.actions, meant.tool, meant.input), notes: meant.notes };
 }
 
 /** A call that only reads and writes files works on a draft. One that also runs or reaches something cannot. */
@@ -41,12 +55,26 @@ function stagesChanges({ effects }: ToolCall): boolean {
   );
 }
 
-export async function runCalls(agent: Agent, turn: Turn, requested: Requested[]): Promise<void> {
+export async function runCalls(
+  agent: Agent,
+  turn: Turn,
+  requested: Requested[],
+  repeats: Repeats,
+): Promise<void> {
   const running: Promise<void>[] = [];
-  let batch: { id: string; call: ToolCall }[] = [];
+  let batch: { use: Requested['use']; call: ToolCall }[] = [];
 
-  const record = async (id: string, { content, isError }: Result, call?: ToolCall): Promise<void> => {
-    agent.history.addResult(toolResult(id, content, isError));
+  const record = async (
+    use: Requested['use'],
+    { content, isError }: Result,
+    call?: ToolCall,
+  ): Promise<void> => {
+    const outcome = isError ? 'failed' : call && stagesChanges(call) ? 'changed' : 'worked';
+    const times = repeats.add(call?.tool.name ?? use.name, call?.input ?? use.input, outcome);
+    const note = `This same call has now failed ${times} times. Sending it again will not help: change it, take another way, or tell the user what is in the way.`;
+    agent.history.addResult(
+      toolResult(use.id, times < NOTE_AT ? content : [...content, textBlock(note)], isError),
+    );
     if (call && call.live.item.state !== 'refused')
       await untilAborted(agent.noticeFolders(call.effects), turn.signal).catch((error: unknown) => {
         if (!turn.signal.aborted) throw error;
@@ -61,24 +89,29 @@ export async function runCalls(agent: Agent, turn: Turn, requested: Requested[])
       turn,
       entries.map(({ call }) => call),
     );
-    for (const [index, { id, call }] of entries.entries()) await record(id, results[index] as Result, call);
+    for (const [index, { use, call }] of entries.entries()) await record(use, results[index] as Result, call);
   };
 
   for (const request of requested) {
-    const { id, name } = request.use;
+    const { use } = request;
     let call: ToolCall;
     try {
-      call = await open(agent, turn, request);
+      call = await open(
+        agent,
+        turn,
+        request,
+        batch.map((entry) => entry.call),
+      );
     } catch (error) {
-      await record(id, fail(agent.transcript.add('tool', { title: name }), error, turn.signal));
+      await record(use, fail(agent.transcript.add('tool', { title: use.name }), error, turn.signal));
       continue;
     }
     const schedule = call.tool.schedule?.(call.input) ?? 'serial';
     if (schedule !== 'batch') await flushBatch();
     if (schedule !== 'parallel') await Promise.all(running.splice(0));
 
-    if (schedule === 'batch' || stagesChanges(call)) batch.push({ id, call });
-    else running.push(runAction(agent.actions, turn, call).then((result) => record(id, result, call)));
+    if (schedule === 'batch' || stagesChanges(call)) batch.push({ use, call });
+    else running.push(runAction(agent.actions, turn, call).then((result) => record(use, result, call)));
     if (schedule === 'serial') await Promise.all([flushBatch(), ...running.splice(0)]);
   }
   await Promise.all([flushBatch(), ...running]);

@@ -1,15 +1,23 @@
 // Which tools an agent has, which of them are sent in full, and which one a call means.
+
 import { KiwiError } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
 import type { Settings } from '../config/settings-schema.ts';
+import { toolsForClaudeName } from '../dialects/claude.ts';
 import type { McpServers } from '../mcp/servers.ts';
 import type { ToolDefinition } from '../models/model.ts';
 import { namesTool } from '../policy/gate.ts';
 import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
-import { builtInTools, findBuiltInTool } from '../tools/index.ts';
-import { namesOf, type Tool } from '../tools/tool.ts';
+import { builtInTools, findCalledTool } from '../tools/index.ts';
+import { applyPatch } from '../tools/patch/apply-patch.ts';
+import { namesOf, type Tool, wireName } from '../tools/tool.ts';
 
 /** How long a segment waits for the server of a pinned MCP tool. */
 const PINNED_WAIT_MS = 3000;
+
+const EDIT_TOOLS = ['write_file', 'edit_file', 'multi_edit', 'delete_file'];
+/** Models that were trained to change files with apply_patch. */
+const PATCH_WRITERS = /(?<![a-z])(gpt|codex)/i;
 
 export class Toolbox {
   constructor(
@@ -23,8 +31,11 @@ export class Toolbox {
     const servers = pinned.flatMap((pattern) => /^@([^/]+)/.exec(pattern)?.[1] ?? []);
     if (servers.length) await this.mcp.ready(servers, PINNED_WAIT_MS);
     const isPinned = (tool: Tool): boolean => pinned.some((pattern) => namesTool(pattern, namesOf(tool)));
+    const patches = this.offersPatch(settings);
+    const isUsual = ({ name, deferred }: Tool): boolean =>
+      patches && [...EDIT_TOOLS, applyPatch.name].includes(name) ? name === applyPatch.name : !deferred;
     const wanted = [
-      ...builtInTools.filter((tool) => !tool.deferred || isPinned(tool)),
+      ...builtInTools.filter((tool) => isUsual(tool) || isPinned(tool)),
       ...mcpTools(this.mcp, settings).filter(isPinned),
     ];
     return wanted.filter((tool) => this.isOn(namesOf(tool)));
@@ -39,8 +50,26 @@ export class Toolbox {
 
   /** A tool that is off is found too, so that the gate can say why it is refused. */
   async find(name: string, signal: AbortSignal): Promise<Tool> {
-    const tool = findBuiltInTool(name) ?? (await findMcpTool(this.mcp, name, signal));
-    if (!tool) throw new KiwiError(`There is no tool "${name}". Look for one with tool_search.`);
-    return tool;
+    const tool =
+      findCalledTool(name) ??
+      (await findMcpTool(this.mcp, name, signal)) ??
+      (name.startsWith('mcp__') && (await findMcpTool(this.mcp, toolsForClaudeName(name)[0] ?? '', signal)));
+    if (tool) return tool;
+    const { nearestNames } = await import('../base/text/similar.ts');
+    const known = [...builtInTools, ...mcpTools(this.mcp)].filter((each) => this.isOn(namesOf(each)));
+    const near = nearestNames(name, known.map(wireName));
+    throw new KiwiError(
+      `There is no tool "${oneLine(name)}". ${near.length ? `The nearest: ${near.join(', ')}. ` : ''}Look for others with tool_search.`,
+    );
+  }
+
+  /** Not where the user's settings tell the edit tools from apply_patch: they would stop meaning what they did. */
+  private offersPatch(settings: Settings): boolean {
+    if (!PATCH_WRITERS.test(settings.model)) return false;
+    const isTrusted = (tool: Tool): boolean =>
+      settings.allowedTools.some((pattern) => namesTool(pattern, namesOf(tool)));
+    return [applyPatch, ...builtInTools.filter(({ name }) => EDIT_TOOLS.includes(name))].every(
+      (tool) => this.isOn(namesOf(tool)) && (isTrusted(applyPatch) || !isTrusted(tool)),
+    );
   }
 }

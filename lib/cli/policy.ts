@@ -1,23 +1,25 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod/mini';
 import { isListed } from '../actions/actions.ts';
-import { parseInput } from '../actions/call.ts';
 import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { stripControls } from '../base/text/controls.ts';
 import { isRecord } from '../config/json-file.ts';
-import type { Call, Decision, Effect } from '../policy/effects.ts';
+import { toolsForClaudeName } from '../dialects/claude.ts';
+import type { Call, Decision } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
 import { BuiltInSkills } from '../skills/built-in.ts';
 import { Skills } from '../skills/skills.ts';
+import { readCall, translate, unwrap } from '../tools/calls/read-call.ts';
+import { withSameNames } from '../tools/calls/same-name.ts';
 import { useTool } from '../tools/extensions/use-tool.ts';
-import { findBuiltInTool } from '../tools/index.ts';
-import { namesOf, type Tool } from '../tools/tool.ts';
+import { findCalledTool } from '../tools/index.ts';
+import { inputSchemaOf, namesOf, type Tool } from '../tools/tool.ts';
 import { openSettings } from './open-settings.ts';
 import type { Options } from './options.ts';
 
-type Check = (tool: string, input: unknown) => Decision;
+type Check = (tool: string, input: unknown) => Promise<Decision>;
 
 const lineSchema = z.object({ tool: z.string(), input: z.optional(z.unknown()) });
 
@@ -43,18 +45,27 @@ const IMMATERIAL = {
   questions: [{ question: 'a' }],
 };
 
-function effectsOf(tool: Tool, input: unknown, dirs: ProjectDirs): Effect[] {
-  const filled = isRecord(input) ? { pattern: 'a', ...input, ...IMMATERIAL } : input;
-  return tool.effects(parseInput(tool, filled), dirs);
+async function builtInCall(name: string, named: Tool, raw: unknown, dirs: ProjectDirs): Promise<Call> {
+  const given = translate(named, raw, name);
+  const keys = Object.keys(inputSchemaOf(given.tool).properties ?? {});
+  const own = (fields: object): object =>
+    Object.fromEntries(Object.entries(fields).filter(([key]) => keys.includes(key)));
+  const filled = isRecord(given.input)
+    ? { ...own({ pattern: 'a' }), ...given.input, ...own(IMMATERIAL) }
+    : given.input;
+  const { tool, input } = await withSameNames(readCall(given.tool, filled, dirs), dirs);
+  return { names: namesOf(tool), effects: tool.effects(input, dirs) };
 }
 
-function callOf(name: string, input: unknown, dirs: ProjectDirs): Call {
-  const tool = findBuiltInTool(name);
+async function callOf(name: string, input: unknown, dirs: ProjectDirs): Promise<Call> {
+  const tool = findCalledTool(name);
   if (tool === useTool) {
-    const inner = parseInput(useTool, input);
-    return callOf(inner.tool_id, inner.input ?? {}, dirs);
+    const inner = unwrap(input);
+    return callOf(inner.name, inner.input, dirs);
   }
-  const call = tool ? { names: namesOf(tool), effects: effectsOf(tool, input, dirs) } : mcpCall(name);
+  const call = tool
+    ? await builtInCall(name, tool, input, dirs)
+    : mcpCall(toolsForClaudeName(name)[0] ?? name);
   if (!call)
     throw new UsageError(`There is no tool "${oneLine(name)}". An MCP tool is written @server/tool.`);
   return call;
@@ -71,8 +82,8 @@ function openCheck(options: Options): Check {
   for (const warning of settings.warnings) console.error(`kiwi: ${stripControls(warning)}`);
   const skillFolders = new Skills(dirs, new UncopiedSkills()).folders;
   const rules = settings.current;
-  return (tool, input) => {
-    const call = callOf(tool, input, dirs);
+  return async (tool, input) => {
+    const call = await callOf(tool, input, dirs);
     const switchedOff = new Set(isListed(settings.agent?.tools, call.names) ? [] : call.names.slice(0, 1));
     return judge(call, { dirs, mode: rules.mode, flags, rules, switchedOff, skillFolders });
   };
@@ -98,7 +109,7 @@ async function checkLines(check: Check): Promise<number> {
     try {
       const { data } = lineSchema.safeParse(parseJson(line));
       if (!data) throw new UsageError('Write it as {"tool": "bash", "input": {"command": "ls"}}.');
-      print(check(data.tool, data.input ?? {}));
+      print(await check(data.tool, data.input ?? {}));
     } catch (error) {
       if (!(error instanceof KiwiError)) throw error;
       print({ decision: 'deny', reason: error.message });
@@ -120,7 +131,7 @@ export async function runPolicyCheck(args: string[], options: Options): Promise<
   const check = openCheck(options);
   if (tool === undefined) return checkLines(check);
   try {
-    print(check(tool, parseJson(json)));
+    print(await check(tool, parseJson(json)));
     return 0;
   } catch (error) {
     throw error instanceof KiwiError ? new UsageError(error.message) : error;

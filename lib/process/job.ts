@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.ts';
+import { logFault } from '../base/logs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import type { Command } from './command.ts';
 
@@ -10,6 +11,7 @@ export class Job {
   readonly #ended: Promise<void>;
   #ending: string | undefined;
   #stopped = false;
+  #timedOut: string | undefined;
   #waiters = 0;
 
   /** `onEnd` hears of an end that no call was waiting for. */
@@ -19,7 +21,7 @@ export class Job {
     this.command = command;
     this.#ended = command.ended
       .then(
-        (status) => `exited with code ${status}`,
+        (status) => this.#timedOut ?? `exited with code ${status}`,
         (error) => `failed: ${messageOf(error)}`,
       )
       .then((ending) => {
@@ -42,6 +44,14 @@ export class Job {
     this.#waiters++;
     await firstOf(this.#ended, seconds, signal);
     this.#waiters--;
+  }
+
+  endAfter(seconds: number): void {
+    const timer = setTimeout(() => {
+      this.#timedOut = `timed out after ${seconds} s`;
+      this.command.stop().catch(logFault);
+    }, seconds * 1000).unref();
+    void this.#ended.then(() => clearTimeout(timer));
   }
 
   /** Also ends what a finished job left running. */

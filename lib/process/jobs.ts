@@ -16,6 +16,8 @@ export interface Launch {
   /** What to call it in lists and news. */
   label: string;
   confinement: Confinement;
+  /** Absolute. By default the starting folder. */
+  cwd?: string;
   /** On top of the environment that every command gets. */
   env?: NodeJS.ProcessEnv;
 }
@@ -26,12 +28,14 @@ export interface Foreground {
   write(text: string): void;
   /** Set where something must follow the command's end, so that `background` leaves it. */
   staysInFront?: boolean;
+  /** At the timeout it becomes a background job, and is not ended. */
+  outlasts?: boolean;
 }
 
 export type Result = { output: string } & (
   | { outcome: 'exited'; status: number }
   | { outcome: 'timeout' | 'interrupted' }
-  | { outcome: 'background'; job: Job }
+  | { outcome: 'background'; job: Job; afterSeconds?: number }
 );
 
 export interface JobsListener {
@@ -87,7 +91,7 @@ export class Jobs {
 
   async #runOnce(
     launch: Launch,
-    { timeoutSeconds, signal, write, staysInFront }: Foreground,
+    { timeoutSeconds, signal, write, staysInFront, outlasts }: Foreground,
   ): Promise<Result> {
     const command = await this.#start(launch, signal);
     const stream = pacedStream(write);
@@ -100,8 +104,14 @@ export class Jobs {
     this.#listener.onForegroundChange();
     try {
       const outcome = await firstOf(Promise.race([command.ended, moved]), timeoutSeconds, signal);
-      if (outcome === 'background')
-        return { outcome, job: this.#adopt(launch, command), output: command.output.take() };
+      const afterSeconds = outcome === 'timeout' && outlasts ? timeoutSeconds : undefined;
+      if (outcome === 'background' || afterSeconds)
+        return {
+          outcome: 'background',
+          job: this.#adopt(launch, command),
+          output: command.output.take(),
+          afterSeconds,
+        };
       this.#movers.delete(move);
       if (typeof outcome === 'string') await command.stop();
       command.discardOutput();
@@ -140,18 +150,21 @@ export class Jobs {
     this.#sandbox.close();
   }
 
-  async #start({ argv, label, confinement, env }: Launch, signal: AbortSignal): Promise<Command> {
+  async #start(
+    { argv, label, confinement, env, cwd = this.#dirs.cwd }: Launch,
+    signal: AbortSignal,
+  ): Promise<Command> {
     if (argv.some((word) => word.includes('\0')))
       throw new KiwiError(
         'A command cannot hold a NUL character. Spell it as an escape, as in printf "\\0".',
       );
     if ([label, ...argv].some((word) => Buffer.byteLength(word) > MAX_COMMAND_BYTES))
       throw new KiwiError('The command is longer than 100 KB. Put its text in a file, and name that.');
-    const prefix = await this.#sandbox.prefix(confinement);
+    const prefix = await this.#sandbox.prefix(confinement, cwd);
     signal.throwIfAborted();
     if (this.#closed) throw new KiwiError('Not run: Kiwi is exiting.');
     const command = new Command([...prefix, ...argv], {
-      cwd: this.#dirs.cwd,
+      cwd,
       env: { ...commandEnvironment(), ...env },
     });
     this.#families.push(command.family);

@@ -38,7 +38,7 @@ export class Sandbox {
   }
 
   /** The words to put before a command. */
-  async prefix({ readOnly, workspace }: Confinement): Promise<string[]> {
+  async prefix({ readOnly, workspace }: Confinement, cwd: string): Promise<string[]> {
     if (!readOnly && !workspace) return [];
     const fault = this.#works ? undefined : await sandboxFault();
     if (fault && workspace)
@@ -50,7 +50,7 @@ export class Sandbox {
     const access = readOnly ? ['--unshare-net', '--setenv', 'TMPDIR', '/dev/shm'] : this.#writable();
     const unreachable = withoutSockets([this.#place.project, homedir(), tmpdir()].flatMap(resolved));
     for (const word of unreachable) this.#covered.add(word);
-    return ['bwrap', ...BASE, ...access, ...unreachable, '--chdir', this.#place.cwd, '--'];
+    return ['bwrap', ...BASE, ...access, ...unreachable, '--chdir', cwd, '--'];
   }
 
   /** Whether bubblewrap gave up before the command began, because a socket closed as it was about to be covered. */

@@ -76,6 +76,8 @@ export interface ToolOutput {
   isError?: boolean;
   /** A few words beside the call's title. */
   summary?: string;
+  /** The tool has kept `text` within its limit and can give the rest, so the runner cuts nothing. */
+  isPaged?: boolean;
   /** What the user sees when the call is unfolded, if not `text`. */
   body?: string;
 }
@@ -89,6 +91,8 @@ export interface Tool<Input = unknown> {
   schema: z.ZodMiniType<Input>;
   /** The schema that the model sees, for a tool that brings its own. */
   jsonSchema?: ToolDefinition['input_schema'];
+  /** Keys that other agents' models send. They are honoured, but cost no tokens in the definition. */
+  unlisted?: readonly string[];
   /** Listed by name only, and reached through tool_search and use_tool. */
   deferred?: boolean;
   /** Characters in one result, if not 30,000. */
@@ -130,9 +134,14 @@ export function wireName(tool: Tool): string {
   return namesOf(tool).find((name) => /^[\w-]{1,64}$/.test(name)) ?? tool.name;
 }
 
-export function definitionOf(tool: Tool): ToolDefinition {
+type InputSchema = ToolDefinition['input_schema'];
+const inputSchemas = new WeakMap<Tool, InputSchema>();
+
+/** All that the tool takes, as JSON Schema. */
+export function inputSchemaOf(tool: Tool): InputSchema {
   const { $schema, ...schema } =
     tool.jsonSchema ??
+    inputSchemas.get(tool) ??
     z.toJSONSchema(tool.schema, {
       io: 'input',
       // zod spells out the safe-integer bounds, which would only cost tokens.
@@ -141,5 +150,14 @@ export function definitionOf(tool: Tool): ToolDefinition {
         if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       },
     });
-  return { name: wireName(tool), description: tool.description, input_schema: { ...schema, type: 'object' } };
+  const whole: InputSchema = { ...schema, type: 'object' };
+  inputSchemas.set(tool, whole);
+  return whole;
+}
+
+export function definitionOf(tool: Tool): ToolDefinition {
+  const schema = inputSchemaOf(tool);
+  const listed = Object.entries(schema.properties ?? {}).filter(([key]) => !tool.unlisted?.includes(key));
+  const input_schema = tool.unlisted ? { ...schema, properties: Object.fromEntries(listed) } : schema;
+  return { name: wireName(tool), description: tool.description, input_schema };
 }

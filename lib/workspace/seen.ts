@@ -1,22 +1,29 @@
 import { KiwiError } from '../base/errors.ts';
 import { realPath } from '../base/real-path.ts';
 import { digest } from './digest.ts';
-import type { LineRange } from './lines/merge.ts';
 import { signatureOf, statOf } from './paths.ts';
 import type { Workspace } from './workspace.ts';
+
+/** Offsets in a text, without `end` itself. */
+export interface Span {
+  start: number;
+  end: number;
+}
 
 interface Sight {
   path: string;
   digest: string;
-  /** The lines of this text that the model has not been shown. */
-  unseen: LineRange[];
+  /** The parts of this text that the model has not been shown. */
+  unseen: Span[];
+  /** The rest of it was read in this step, so the model has yet to be shown it. */
+  isOnItsWay?: boolean;
   /** What the file held when it was last looked at for news. */
   reported: string;
   /** The file's signature then, if that can be trusted to show a change. */
   signature?: string;
 }
 
-const EVERY_LINE: LineRange[] = [{ first: 1, last: Infinity }];
+const allOf = (text: string): Span[] => (text ? [{ start: 0, end: text.length }] : []);
 const GONE = 'gone';
 /** A second write within one tick of the file system's clock leaves the timestamps as they are. */
 const CLOCK_TICK_MS = 100;
@@ -24,9 +31,21 @@ const CLOCK_TICK_MS = 100;
 /** Which text of each file one agent's model has seen. */
 export class SeenFiles {
   private readonly sights = new Map<string, Sight>();
+  private isInStep = false;
 
-  /** Undefined forgets the file. `shown` is for a part of it, and runs to Infinity if it has the last line. */
-  record(path: string, text: string | undefined, shown?: LineRange): void {
+  /** The model wrote all the calls of a step before it saw any result, so reads in `step` count only after it. */
+  async during(step: () => Promise<void>): Promise<void> {
+    this.isInStep = true;
+    try {
+      await step();
+    } finally {
+      this.isInStep = false;
+      for (const sight of this.sights.values()) sight.isOnItsWay = false;
+    }
+  }
+
+  /** Undefined forgets the file. `shown` is what a read gave; without it, the model wrote the text. */
+  record(path: string, text: string | undefined, shown?: Span[]): void {
     const key = realPath(path);
     if (text === undefined) {
       this.sights.delete(key);
@@ -34,8 +53,9 @@ export class SeenFiles {
     }
     const now = digest(text);
     const known = this.sights.get(key);
-    const unseen = shown ? without(known?.digest === now ? known.unseen : EVERY_LINE, shown) : [];
-    this.sights.set(key, { path, digest: now, unseen, reported: now });
+    const unseen = shown?.reduce(without, known?.digest === now ? known.unseen : allOf(text)) ?? [];
+    const isOnItsWay = this.isInStep && shown && !(isWhole(known) && known?.digest === now);
+    this.sights.set(key, { path, digest: now, unseen, isOnItsWay, reported: now });
   }
 
   /** The model's own edit: it knows the result as well as it knew the text before. */
@@ -46,13 +66,19 @@ export class SeenFiles {
     const whole = known?.digest === old && known.unseen.length === 0;
     // A change by someone else that was not reported yet is still news.
     const reported = known && known.reported !== old ? known.reported : now;
-    this.sights.set(realPath(to), { path: to, digest: now, unseen: whole ? [] : EVERY_LINE, reported });
+    this.sights.set(realPath(to), {
+      path: to,
+      digest: now,
+      unseen: whole ? [] : allOf(after),
+      isOnItsWay: known?.isOnItsWay,
+      reported,
+    });
   }
 
   /** Whether the model has seen this very text, and all of it. */
   isCurrent(path: string, text: string): boolean {
     const known = this.sights.get(realPath(path));
-    return known?.unseen.length === 0 && known.digest === digest(text);
+    return isWhole(known) && known?.digest === digest(text);
   }
 
   /** Files that changed since the model saw them. Each change is reported once. */
@@ -85,11 +111,15 @@ async function savedDigest(sight: Sight, workspace: Workspace): Promise<string> 
   }
 }
 
-function without(ranges: LineRange[], cut: LineRange): LineRange[] {
-  return ranges
-    .flatMap(({ first, last }) => [
-      { first, last: Math.min(last, cut.first - 1) },
-      { first: Math.max(first, cut.last + 1), last },
+function isWhole(sight: Sight | undefined): boolean {
+  return sight?.unseen.length === 0 && !sight.isOnItsWay;
+}
+
+function without(spans: Span[], cut: Span): Span[] {
+  return spans
+    .flatMap(({ start, end }) => [
+      { start, end: Math.min(end, cut.start) },
+      { start: Math.max(start, cut.end), end },
     ])
-    .filter(({ first, last }) => first <= last && first < Infinity);
+    .filter(({ start, end }) => start < end);
 }

@@ -6,7 +6,7 @@ import { realPath } from '../../base/real-path.ts';
 import { decode } from '../../base/text/codec.ts';
 import { statOf } from '../../workspace/paths.ts';
 import { MAX_EDIT_BYTES } from '../../workspace/text-file.ts';
-import { notFound } from '../files/path-input.ts';
+import { notFound } from '../files/missing.ts';
 import type { ToolContext } from '../tool.ts';
 import type { CodeInput } from './index.ts';
 import { findLanguage, globFor, languageNames, languageOf } from './languages.ts';
@@ -35,7 +35,7 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
     if (change.kind !== 'delete') texts.set(realPath(path), change.after);
     if (scope.covers(path)) paths.add(path);
   }
-  if (paths.size === 0 && !statOf(root)) throw notFound(dirs, root);
+  if (paths.size === 0 && !statOf(root)) throw await notFound(context, root);
 
   const sources: Source[] = [];
   for (const path of paths) {

@@ -4,6 +4,7 @@ import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { count } from '../../base/text/clip.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
+import { notFound } from './missing.ts';
 import { filePath, labelOf } from './path-input.ts';
 import { type Replacement, replace } from './replace.ts';
 
@@ -40,15 +41,11 @@ export const multiEdit = defineTool({
   run: ({ path, edits }, context) => edit(path, edits, context),
 });
 
-async function edit(
-  typed: string,
-  replacements: Replacement[],
-  { dirs, draft }: ToolContext,
-): Promise<ToolOutput> {
+async function edit(typed: string, replacements: Replacement[], context: ToolContext): Promise<ToolOutput> {
+  const { dirs, draft } = context;
   const [path, label] = [absolutePath(dirs, typed), labelOf(dirs, typed)];
   const document = await draft.read(path);
-  if (!document)
-    throw new KiwiError(`${label} does not exist. Use write_file to create it, or glob to find it.`);
+  if (!document) throw await notFound(context, path, 'Use write_file to create it, or glob to find it.');
   const { text, places } = replaceEach(document.text, replacements, label);
   await draft.write(path, text);
   return { text: `Edited ${label}${places > 1 ? ` in ${count(places, 'place')}` : ''}.` };

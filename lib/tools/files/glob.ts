@@ -2,7 +2,8 @@ import * as z from 'zod/mini';
 import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { count, oneLine } from '../../base/text/clip.ts';
 import { defineTool, described } from '../tool.ts';
-import { checkFolder, filePath, labelOf, systemText } from './path-input.ts';
+import { checkFolder } from './missing.ts';
+import { filePath, labelOf, systemText } from './path-input.ts';
 
 const MAX_PATHS = 500;
 
@@ -14,15 +15,16 @@ const schema = z.object({
 export const glob = defineTool({
   name: 'glob',
   aliases: ['glob_search'],
-  description: 'Find files by name, without ignored ones. Prefer this to find in the shell.',
+  description: 'Find files by name, without ignored ones.',
   schema,
   schedule: () => 'parallel',
   title: ({ pattern, base_path }, dirs) =>
     `Glob ${oneLine(pattern)}${base_path ? ` in ${labelOf(dirs, base_path)}` : ''}`,
   effects: (input, dirs) => [{ kind: 'read', path: locate(input, dirs).root, search: true }],
-  async run(input, { dirs, workspace, signal }) {
+  async run(input, context) {
+    const { dirs, workspace, signal } = context;
     const { root, pattern } = locate(input, dirs);
-    checkFolder(dirs, root);
+    await checkFolder(context, root);
     const { paths, cut } = await workspace.files(root, { pattern, limit: MAX_PATHS, signal });
     if (paths.length === 0)
       return { text: 'No files match. Ignored files are left out.', summary: 'no files' };

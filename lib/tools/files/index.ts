@@ -1,3 +1,4 @@
+import { applyPatch } from '../patch/apply-patch.ts';
 import type { Tool } from '../tool.ts';
 import { deleteFile } from './delete-file.ts';
 import { editFile, multiEdit } from './edit-file.ts';
@@ -7,4 +8,14 @@ import { ls } from './ls.ts';
 import { readFile } from './read-file.ts';
 import { writeFile } from './write-file.ts';
 
-export const fileTools: Tool[] = [readFile, ls, glob, grep, writeFile, editFile, multiEdit, deleteFile];
+export const fileTools: Tool[] = [
+  readFile,
+  ls,
+  glob,
+  grep,
+  writeFile,
+  editFile,
+  multiEdit,
+  deleteFile,
+  applyPatch,
+];

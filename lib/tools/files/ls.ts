@@ -5,7 +5,8 @@ import { absolutePath, displayPath } from '../../base/project-dirs.ts';
 import { count } from '../../base/text/clip.ts';
 import { fileError } from '../../workspace/paths.ts';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
-import { checkFolder, labelOf, systemText } from './path-input.ts';
+import { checkFolder } from './missing.ts';
+import { labelOf, systemText } from './path-input.ts';
 
 const MAX_ENTRIES = 1000;
 
@@ -27,7 +28,7 @@ export async function listFolder(
   recursive: boolean,
   context: ToolContext,
 ): Promise<ToolOutput> {
-  checkFolder(context.dirs, folder);
+  await checkFolder(context, folder);
   const { names, cut } = await (recursive ? filesBelow : entriesOf)(folder, context);
   if (names.length === 0) {
     return {

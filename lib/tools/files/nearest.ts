@@ -5,8 +5,8 @@ const MAX_SHOWN_LINES = 30;
 const COMPARED_LENGTH = 300;
 const MIN_LIKENESS = 0.4;
 
-/** Both texts have LF between lines. */
-export function describeNearest(text: string, wanted: string): string {
+/** Both texts have LF between lines. `name` is what the model knows `wanted` as. */
+export function describeNearest(text: string, wanted: string, name = 'old_string'): string {
   const [lines, wantedLines] = [text.split('\n'), wanted.split('\n')];
   if (wantedLines.every((line) => line === '' || /^ *\d+\t/.test(line)) && /\d\t/.test(wanted)) {
     return 'It seems to include the line numbers of read_file. Leave out each number and the tab after it.';
@@ -20,7 +20,7 @@ export function describeNearest(text: string, wanted: string): string {
   );
   const from = start + Math.max(0, differing - MAX_SHOWN_LINES / 2);
   const shown = lines.slice(from, Math.min(start + wantedLines.length, from + MAX_SHOWN_LINES));
-  const how = difference(lines[start + differing], wantedLines[differing] ?? '', differing === 0);
+  const how = difference(lines[start + differing], wantedLines[differing] ?? '', differing === 0, name);
   return [
     `The nearest text is below. At line ${start + differing + 1}, ${how}.`,
     ...shown.map((line, index) => `${from + index + 1}\t${clipLine(line)}`),
@@ -70,8 +70,8 @@ function byLikeness(lines: string[], wanted: string[]): number | undefined {
   return best === undefined ? undefined : Math.max(0, best - wanted.indexOf(longest));
 }
 
-function difference(line: string | undefined, part: string, mayStartInside: boolean): string {
-  if (line === undefined) return 'the file has ended, with no final newline, where old_string goes on';
+function difference(line: string | undefined, part: string, mayStartInside: boolean, name: string): string {
+  if (line === undefined) return `the file has ended, with no final newline, where ${name} goes on`;
   const [word = ''] = part.trim().split(/\b/);
   const inside = mayStartInside ? line.indexOf(word) : -1;
   const before = line.slice(0, Math.max(0, inside));
@@ -80,7 +80,7 @@ function difference(line: string | undefined, part: string, mayStartInside: bool
   while (same < part.length && own[same] === part[same]) same++;
   if (/^\s/.test(own.slice(same)) || /^\s/.test(part.slice(same)))
     same = part.slice(0, same).trimEnd().length;
-  return `the file has ${spell(own.slice(same))} where old_string has ${spell(part.slice(same))}`;
+  return `the file has ${spell(own.slice(same))} where ${name} has ${spell(part.slice(same))}`;
 }
 
 /** Names the start of `rest`, above all what the eye cannot tell apart. */

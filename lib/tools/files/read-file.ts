@@ -8,8 +8,9 @@ import { checkRegular, MAX_EDIT_BYTES, readBytes } from '../../workspace/text-fi
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { imageFormatOf, readImage } from './image.ts';
 import { listFolder } from './ls.ts';
+import { notFound } from './missing.ts';
 import { Page, RESULT_LIMIT } from './page.ts';
-import { filePath, labelOf, notFound } from './path-input.ts';
+import { filePath, labelOf } from './path-input.ts';
 
 const HEAD_BYTES = 16 * 1024;
 
@@ -20,16 +21,21 @@ export const readFile = defineTool({
   aliases: ['read', 'fs_read', 'fsRead'],
   description:
     'Read a file as numbered lines (number, tab, text), with unsaved edits. The range is inclusive. Also shows images and lists folders.',
-  schema: z.object({ path: filePath, start_line: lineNumber, end_line: lineNumber }),
+  schema: z.object({
+    path: filePath,
+    start_line: lineNumber,
+    end_line: lineNumber,
+    start_column: lineNumber,
+  }),
   resultLimit: RESULT_LIMIT,
   schedule: () => 'parallel',
   title: ({ path, start_line, end_line }, dirs) =>
     `Read ${labelOf(dirs, path)}${start_line || end_line ? `:${start_line ?? 1}-${end_line ?? ''}` : ''}`,
   effects: ({ path }, dirs) => [{ kind: 'read', path: absolutePath(dirs, path) }],
-  async run({ path: typed, start_line: first = 1, end_line: last = Infinity }, context) {
+  async run({ path: typed, start_line: first = 1, end_line: last = Infinity, start_column }, context) {
     if (last < first) throw new KiwiError(`end_line ${last} is before start_line ${first}.`);
     const [path, label] = [absolutePath(context.dirs, typed), labelOf(context.dirs, typed)];
-    const page = new Page(first, last, context.settings.current.maxFileReadLines);
+    const page = new Page(first, last, context.settings.current.maxFileReadLines, start_column);
     const stats = statOf(path);
     if (stats?.isDirectory()) return listFolder(path, false, context);
     if (stats) {
@@ -56,22 +62,20 @@ function readHead(path: string): Buffer {
   }
 }
 
-async function readText(
-  path: string,
-  page: Page,
-  { dirs, workspace, seen }: ToolContext,
-): Promise<ToolOutput> {
+async function readText(path: string, page: Page, context: ToolContext): Promise<ToolOutput> {
+  const { dirs, workspace, seen } = context;
   const document = await workspace.source.read(path).catch((error) => readUneditable(path, error));
-  if (!document) throw notFound(dirs, path);
+  if (!document) throw await notFound(context, path);
   page.feed(document.text);
-  const { text, summary } = page.finish(displayPath(dirs, path), true);
-  if ('note' in document) return { text: `${text}\n[${document.note}]`, summary };
-  seen.record(path, document.text, { first: page.first, last: page.hasMore ? page.last : Infinity });
-  if (!document.unsaved) return { text, summary };
-  return {
-    text: `${text}\n[From the editor, with changes that are not saved.]`,
-    summary: `${summary}, unsaved`,
-  };
+  const label = displayPath(dirs, path);
+  if ('note' in document) return page.finish(label, true, document.note);
+  const output = page.finish(
+    label,
+    true,
+    document.unsaved ? 'From the editor, with changes that are not saved.' : undefined,
+  );
+  seen.record(path, document.text, page.shown);
+  return document.unsaved ? { ...output, summary: `${output.summary}, unsaved` } : output;
 }
 
 /** Text with bytes that are wrong for its encoding cannot be edited, but can still be shown. */

@@ -1,9 +1,7 @@
 import * as z from 'zod/mini';
-import { oneLine } from '../../base/text/clip.ts';
 import type { Job } from '../../process/job.ts';
-import { shellLaunch } from '../../process/jobs.ts';
 import { defineTool, described, type ToolOutput } from '../tool.ts';
-import { commandLine } from './bash.ts';
+import { commandEffects, commandTitle, launchOf, shellSchema } from './bash.ts';
 import { withNote } from './result.ts';
 
 const NOT_AN_ID = 'must be the number that bash_background gave';
@@ -25,13 +23,15 @@ export const bashBackground = defineTool({
   description:
     'Start a server, watcher or long command in the background. Returns an id for bash_output and kill_shell. ' +
     'It outlives the turn, and you are told when it ends. Do not append &.',
-  schema: z.object({ command: commandLine }),
-  title: ({ command }) => `Start ${oneLine(command)}`,
-  effects: ({ command }) => [{ kind: 'command', command }],
+  schema: shellSchema,
+  unlisted: ['timeout'],
+  title: (input, dirs) => `Start ${commandTitle(input, dirs)}`,
+  effects: commandEffects,
   preview: async ({ command }) => ({ body: command, language: 'bash' }),
   editable: 'command',
-  async run({ command }, { jobs, confinement, signal }) {
-    const job = await jobs.startInBackground(shellLaunch(command, confinement), signal);
+  async run(input, context) {
+    const job = await context.jobs.startInBackground(await launchOf(input, context), context.signal);
+    if (input.timeout) job.endAfter(input.timeout);
     return {
       text: `Started as job ${job.id}. bash_output with id ${job.id} reads it.`,
       summary: `job ${job.id}`,

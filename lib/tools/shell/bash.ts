@@ -1,28 +1,62 @@
 import * as z from 'zod/mini';
+import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { oneLine } from '../../base/text/clip.ts';
-import { shellLaunch } from '../../process/jobs.ts';
-import { defineTool, described } from '../tool.ts';
+import type { Effect } from '../../policy/effects.ts';
+import { type Launch, shellLaunch } from '../../process/jobs.ts';
+import { checkFolder } from '../files/missing.ts';
+import { labelOf, systemText } from '../files/path-input.ts';
+import { defineTool, described, type ToolContext } from '../tool.ts';
 import { outputOf, runInCall } from './result.ts';
 
-export const commandLine = z.string().check(z.refine((line) => line.trim() !== '', 'must not be empty'));
+export const shellSchema = z.object({
+  command: z.string().check(z.refine((line) => line.trim() !== '', 'must not be empty')),
+  timeout: described(z.optional(z.number().check(z.gt(0), z.lte(86_400))), 'Seconds'),
+  cwd: z.optional(systemText),
+});
+type Input = z.infer<typeof shellSchema>;
+
+/** The folder that a call names, if that is not the starting one. */
+function folderOf({ cwd }: Input, dirs: ProjectDirs): string | undefined {
+  const folder = absolutePath(dirs, cwd ?? '.');
+  return folder === dirs.cwd ? undefined : folder;
+}
+
+export function commandTitle(input: Input, dirs: ProjectDirs): string {
+  return oneLine(input.command) + (folderOf(input, dirs) ? ` in ${labelOf(dirs, input.cwd)}` : '');
+}
+
+export function commandEffects(input: Input, dirs: ProjectDirs): Effect[] {
+  const cwd = folderOf(input, dirs);
+  const command: Effect = { kind: 'command', command: input.command, cwd };
+  // As after `cd`, the command sees that folder without naming it.
+  return cwd ? [{ kind: 'read', path: cwd, search: true }, command] : [command];
+}
+
+export async function launchOf(input: Input, context: ToolContext): Promise<Launch> {
+  const cwd = folderOf(input, context.dirs);
+  if (cwd) await checkFolder(context, cwd);
+  return { ...shellLaunch(input.command, context.confinement), cwd };
+}
 
 export const bash = defineTool({
   name: 'bash',
   aliases: ['shell', 'run_bash', 'execute_bash', 'execute_cmd'],
   description:
-    'Run a bash command in the starting folder; cd does not carry over. No terminal or stdin. ' +
-    'Prefer glob, grep, read_file and lsp to look around, and bash_background for servers.',
-  schema: z.object({
-    command: commandLine,
-    timeout: described(z.optional(z.number().check(z.gt(0), z.lte(86_400))), 'Seconds; usually 30'),
-  }),
-  title: ({ command }) => `Run ${oneLine(command)}`,
-  effects: ({ command }) => [{ kind: 'command', command }],
+    'Run a bash command in cwd, or the starting folder; cd does not carry over. No terminal or stdin. Use bash_background for servers.',
+  schema: shellSchema,
+  title: (input, dirs) => `Run ${commandTitle(input, dirs)}`,
+  effects: commandEffects,
   preview: async ({ command }) => ({ body: command, language: 'bash' }),
   editable: 'command',
-  async run({ command, timeout }, context) {
-    const timeoutSeconds = timeout ?? context.settings.current.bash.timeout;
-    const result = await runInCall(shellLaunch(command, context.confinement), context, { timeoutSeconds });
+  async run(input, context) {
+    const { settings, isOn } = context;
+    const timeoutSeconds = input.timeout ?? settings.current.bash.timeout;
+    // Nobody chose the default, so it ends nothing, unless this agent could not read a job.
+    const outlasts =
+      input.timeout === undefined &&
+      (settings.saved('bash.timeout') ?? settings.overrides['bash.timeout']) === undefined &&
+      isOn(['bash_output', 'shell']);
+    const result = await runInCall(await launchOf(input, context), context, { timeoutSeconds, outlasts });
     return outputOf(
       result,
       `after ${timeoutSeconds} s, and was ended. Raise timeout, or use bash_background.`,

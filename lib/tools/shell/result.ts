@@ -1,4 +1,4 @@
-import type { Launch, Result } from '../../process/jobs.ts';
+import type { Foreground, Launch, Result } from '../../process/jobs.ts';
 import type { ToolContext, ToolOutput } from '../tool.ts';
 
 /** Output, then a line about it. */
@@ -9,7 +9,7 @@ export const withNote = (output: string, note: string): string =>
 export function runInCall(
   launch: Launch,
   context: ToolContext,
-  options: { timeoutSeconds: number; staysInFront?: boolean },
+  options: Omit<Foreground, 'signal' | 'write'>,
 ): Promise<Result> {
   return context.jobs.run(launch, {
     ...options,
@@ -38,9 +38,11 @@ export function outputOf(result: Result, onTimeout: string): ToolOutput {
       return {
         text: withNote(
           output,
-          `[The user moved this to the background, as job ${result.job.id}. bash_output reads it.]`,
+          result.afterSeconds
+            ? `[Still running after ${result.afterSeconds} s, so it goes on as background job ${result.job.id}. Do not run it again. To wait for its end: use_tool {"tool_id": "bash_output", "input": {"id": ${result.job.id}, "wait": 600}}. kill_shell ends it.]`
+            : `[The user moved this to the background, as job ${result.job.id}. bash_output reads it.]`,
         ),
-        summary: `job ${result.job.id}`,
+        summary: `${result.afterSeconds ? 'goes on as ' : ''}job ${result.job.id}`,
       };
   }
 }

@@ -1,12 +1,11 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
-import picomatch from 'picomatch';
-import { KiwiError } from '../../base/errors.ts';
+import { join, relative } from 'node:path';
 import { findProjectDirs, isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
 import { statOf } from '../paths.ts';
 import { checkRegular } from '../text-file.ts';
 import type { Document, Workspace } from '../workspace.ts';
+import { globMatcher, globsOf } from './globs.ts';
 import { GIT_IGNORE_FILES, IgnoreRules, KIWI_IGNORE_FILES } from './ignore-rules.ts';
 
 /** Which files one search covers. ripgrep applies git's ignore files while it walks; all else is decided here. */
@@ -19,13 +18,15 @@ export class Scope {
   private readonly kiwiRules: IgnoreRules;
   private readonly gitRules: IgnoreRules;
   private readonly matches: (path: string) => boolean;
+  /** The glob, if there is just one and it starts from the root. Only then can it narrow the walk. */
+  private readonly pattern?: string;
 
-  /** `pattern` is a glob below `root`. Without a slash it is matched with file names, at any depth. */
+  /** `pattern` is a glob, or a list of them. Without a slash it is matched with file names, at any depth. */
   constructor(
     readonly root: string,
     dirs: ProjectDirs,
     private readonly visible: (path: string) => boolean,
-    private readonly pattern?: string,
+    pattern?: string,
   ) {
     const stats = statOf(root);
     this.isFolder = stats?.isDirectory() ?? false;
@@ -38,7 +39,9 @@ export class Scope {
     this.gitRules = gitRules.ignores(root, this.isFolder)
       ? new IgnoreRules(root, GIT_IGNORE_FILES)
       : gitRules;
-    this.matches = pattern && this.isFolder ? globMatcher(root, pattern) : () => true;
+    const globs = pattern && this.isFolder ? globsOf(pattern, root, dirs) : [];
+    this.matches = globMatcher(globs);
+    if (globs.length === 1 && globs[0]?.base === root) this.pattern = globs[0].pattern;
     this.start = this.deepestNamed();
   }
 
@@ -101,19 +104,5 @@ export class Scope {
       const path = join(this.root, relative(realRoot, real));
       return isInside(realRoot, real) && this.covers(path) ? { ...document, path } : [];
     });
-  }
-}
-
-function globMatcher(root: string, pattern: string): (path: string) => boolean {
-  try {
-    // Parentheses without alternatives are part of a name, as in app/(shop)/page.tsx.
-    const matches = picomatch(pattern.replace(/(?<![\\@!?*+])\(([^()|]*)\)/g, '\\($1\\)'), { dot: true });
-    const { length } = join(root, '/');
-    if (!pattern.includes('/')) return (path) => matches(basename(path));
-    // Looking for a folder that a plain pattern names spares most paths the much slower regular expression.
-    const named = /^[\w./*?-]+$/.test(pattern) ? (/\/\w[\w.-]*\//.exec(pattern)?.[0] ?? '') : '';
-    return (path) => path.includes(named) && matches(path.slice(length));
-  } catch {
-    throw new KiwiError(`"${pattern}" is not a valid glob. Use one like "src/**/*.ts".`);
   }
 }

@@ -16,7 +16,7 @@ describe('text', () => {
     ['BOM and CRLF', '\ufeffa\r\n\té\r\n'],
     ['UTF-16', Buffer.from('\ufeffa\r\n\té\r\n', 'utf16le')],
   ])('%s reads the same', async (_, content) => {
-    expect(await read(content)).toEqual({ text: '1\ta\n2\t\té', summary: '2 lines' });
+    expect(await read(content)).toMatchObject({ text: '1\ta\n2\t\té', summary: '2 lines' });
   });
 
   test('a range is 1-based and inclusive', async () => {
@@ -39,7 +39,7 @@ describe('text', () => {
     const { text } = await read(numbered(100, 'x'.repeat(5000)));
     expect(text.length).toBeLessThan(100_000);
     expect(Math.max(...text.split('\n').map((line) => line.length))).toBeLessThanOrEqual(2000);
-    expect(text).toMatch(/more characters\]\n.*Go on with start_line \d+/);
+    expect(text).toMatch(/more characters\]\n.*start_column 1951.*\n.*Go on with start_line \d+/);
   });
 
   test('a range of a file over 20 MB works', async () => {
@@ -81,7 +81,7 @@ describe('images', () => {
   });
 
   test('text named like an image is text', async () => {
-    expect(await read('<html>404</html>', {}, 'a.png')).toEqual({
+    expect(await read('<html>404</html>', {}, 'a.png')).toMatchObject({
       text: '1\t<html>404</html>',
       summary: '1 line',
     });

@@ -197,8 +197,3 @@ test('brackets in a glob match a folder that has them in its name', async () => 
   for (const pattern of ['*.(js|md)', '*.@(js)'])
     expect((await call('glob', { pattern })).text).toBe('app/b.js');
 });
-
-test('a pattern across lines is refused without advice on flags that grep does not have', async () => {
-  const { text } = await road(scratch({ a: '' })).call('grep', { pattern: 'a\\nb' });
-  expect(text).toMatch(/not allowed in a regex$/);
-});

@@ -1,0 +1,60 @@
+// A path that is not there: what the model may have meant.
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { KiwiError } from '../../base/errors.ts';
+import { displayPath, isInside } from '../../base/project-dirs.ts';
+import { nearestNames } from '../../base/text/similar.ts';
+import { statOf } from '../../workspace/paths.ts';
+import { namesIn } from '../calls/same-name.ts';
+import type { ToolContext } from '../tool.ts';
+
+type Context = Pick<ToolContext, 'dirs' | 'workspace' | 'signal'>;
+
+const MAX_NAMED = 3;
+const MAX_NAMESAKES = 200;
+
+/** The same path with its first missing name mended. */
+async function neighbours(path: string, { dirs, workspace }: Context): Promise<string[]> {
+  let missing = path;
+  while (!statOf(dirname(missing))) missing = dirname(missing);
+  const folder = dirname(missing);
+  // Elsewhere, the user allowed one path, and not a look at its folder.
+  if (!isInside(dirs.project, folder) || !statOf(folder)?.isDirectory()) return [];
+  const scope = await workspace.scope(folder);
+  return nearestNames(basename(missing), namesIn(folder), 10)
+    .map((name) => join(folder, name, relative(missing, path)))
+    .filter((each) => statOf(each) && scope.covers(each));
+}
+
+/** Files of that name elsewhere in the project, first those whose folders are most alike. */
+async function namesakes(path: string, { dirs, workspace, signal }: Context): Promise<string[]> {
+  const name = basename(path);
+  if (!/^[^*?[\]{}()!,\\]+$/.test(name)) return [];
+  const { paths } = await workspace.files(dirs.project, { pattern: name, limit: MAX_NAMESAKES, signal });
+  const folders = new Set(path.split(sep));
+  const strangers = (each: string): number => each.split(sep).filter((part) => !folders.has(part)).length;
+  return paths.sort((a, b) => strangers(a) - strangers(b));
+}
+
+/** `advice` is for when nothing is near. */
+export async function notFound(
+  context: Context,
+  path: string,
+  advice = 'Use glob to find the right path.',
+): Promise<KiwiError> {
+  const [same, near] = await Promise.all([namesakes(path, context), neighbours(path, context)]);
+  const best = [...new Set([...same.slice(0, MAX_NAMED - Math.min(near.length, 1)), ...near])].slice(
+    0,
+    MAX_NAMED,
+  );
+  const named = best.map((each) => displayPath(context.dirs, each)).join(', ');
+  return new KiwiError(
+    `${displayPath(context.dirs, path)} does not exist. ${named ? `The nearest: ${named}` : advice}`,
+  );
+}
+
+export async function checkFolder(context: Context, path: string): Promise<void> {
+  const stats = statOf(path);
+  if (!stats) throw await notFound(context, path);
+  if (!stats.isDirectory())
+    throw new KiwiError(`${displayPath(context.dirs, path)} is a file, not a folder.`);
+}
