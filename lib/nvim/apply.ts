@@ -3,13 +3,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
-import { FILE_EVENT, type FileEvent } from '../workspace/language.ts';
-import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport } from '../workspace/workspace.ts';
+import { eventsOf } from '../workspace/language.ts';
+import type { Applied, AppliedFile, ApplyOptions, Change } from '../workspace/workspace.ts';
 import type { Snapshot } from './buffer-text.ts';
 import type { Buffers } from './buffers.ts';
 import type { EditorCalls } from './calls.ts';
+import { Inspection } from './checks/inspection.ts';
 import { applyToConverted, isConverted, type Rewrite } from './converted.ts';
-import { type BufferDiagnostics, type ChangedBuffer, compareDiagnostics } from './diagnostics.ts';
 import { fits, type Plan, planFor } from './plan.ts';
 
 interface FileResult {
@@ -35,13 +35,15 @@ export async function applyChanges(
   options: ApplyOptions,
 ): Promise<Applied> {
   const lease = calls.nextId();
+  const plans: Plan[] = [];
+  const inspection = new Inspection(calls, buffers, lease, plans);
+  const { diagnosticsTimeoutMs: timeoutMs, hurry, follow, signal } = options;
   try {
-    const plans: Plan[] = [];
     const converted: Rewrite[] = [];
     const stale: string[] = [];
     // One at a time, so that the user's keys get their turn between two files.
     for (const change of changes) {
-      const buffer = await unlessAborted(buffers.load(lease, change.path), options.signal);
+      const buffer = await unlessAborted(buffers.load(lease, change.path), signal);
       if (fits(change, buffer)) plans.push(await planFor(change, buffer));
       else if (change.kind === 'create' || !(await isConverted(change, buffer))) stale.push(change.path);
       else if (change.kind === 'delete') plans.push(await planFor(change, buffer));
@@ -49,7 +51,7 @@ export async function applyChanges(
     }
     if (stale.length > 0) return { status: 'stale', paths: stale };
 
-    const baseline = await takeBaseline(calls, plans, options);
+    if (timeoutMs > 0) await inspection.begin({ timeoutMs: hurry ? 0 : timeoutMs, signal });
     const written = await applyToConverted(converted, options);
     if (written.status === 'stale') return written;
     const outcome = await compareAndSet(calls, plans, options).catch(async (error: unknown) => {
@@ -67,26 +69,14 @@ export async function applyChanges(
       files.set(plan.change, await appliedFile(buffers, plan, outcome.files[index] ?? {}));
     }
     calls.post('servers.files_changed', changes.flatMap(eventsOf));
-    const applied: Applied = {
+    return {
       status: 'applied',
       files: changes.flatMap((change) => files.get(change) ?? []),
+      diagnostics: await inspection.end({ timeoutMs, signal }, follow),
     };
-    if (baseline.length > 0) applied.diagnostics = await diagnose(calls, plans, baseline, options);
-    return applied;
   } finally {
-    calls.post('lease.release', lease);
+    inspection.close();
   }
-}
-
-async function takeBaseline(
-  calls: EditorCalls,
-  plans: Plan[],
-  { diagnosticsTimeoutMs, hurry, signal }: ApplyOptions,
-): Promise<BufferDiagnostics[]> {
-  if (diagnosticsTimeoutMs === 0) return [];
-  const bufs = plans.map(({ file }) => file.buf);
-  const patience = { timeoutMs: hurry ? 0 : diagnosticsTimeoutMs, signal };
-  return calls.job(patience, 'diagnostics.collect', bufs, { again: true });
 }
 
 /** After an interrupt, this ends only once it is certain whether the change was made. */
@@ -126,49 +116,4 @@ async function appliedFile(
   const path = change.kind === 'rename' ? change.to : change.path;
   const { text } = file.snapshot ? await buffers.receive(path, file.snapshot, result) : result;
   return { path, text, notSaved: file.not_saved, warning: file.warning };
-}
-
-function eventsOf(change: Change): FileEvent[] {
-  const { path, kind } = change;
-  if (kind === 'rename') {
-    return [
-      { path, type: FILE_EVENT.deleted },
-      { path: change.to, type: FILE_EVENT.created },
-    ];
-  }
-  return [
-    {
-      path,
-      type: { create: FILE_EVENT.created, edit: FILE_EVENT.changed, delete: FILE_EVENT.deleted }[kind],
-    },
-  ];
-}
-
-/** The change has been made by now, so an interrupt or Neovim's exit only leaves it unconfirmed. */
-async function diagnose(
-  calls: EditorCalls,
-  plans: Plan[],
-  baseline: BufferDiagnostics[],
-  { diagnosticsTimeoutMs: timeoutMs, signal }: ApplyOptions,
-): Promise<DiagnosticReport> {
-  const changed = plans
-    .filter(({ file }) => !file.delete)
-    .map(
-      ({ change, file }): ChangedBuffer => ({
-        buf: file.buf,
-        path: file.to ?? file.path,
-        written: new Set(file.hunks.flatMap(({ lines }) => lines)),
-        created: change.kind === 'create',
-      }),
-    );
-  const bufs = changed.map(({ buf }) => buf);
-  const others = baseline.map(({ buf }) => buf).filter((buf) => !plans.some(({ file }) => file.buf === buf));
-  const after = await calls
-    .job<BufferDiagnostics[]>({ timeoutMs, signal }, 'diagnostics.collect', bufs, { changed: true, others })
-    .catch((): BufferDiagnostics[] => []);
-  // A server that died since the baseline is no longer listed.
-  const unheard = baseline
-    .filter(({ buf }) => !after.some((now) => now.buf === buf))
-    .map(({ buf, path }) => ({ buf, path, entries: [] }));
-  return compareDiagnostics(baseline, [...after, ...unheard], changed);
 }

@@ -48,7 +48,7 @@ export class EditorCalls {
       for (const { reject } of this.#awaited.values()) reject(new NvimGone());
     });
     // Not awaited, so that a Neovim at a prompt holds up nothing until a buffer is needed.
-    this.post('published.watch');
+    this.post('wire.watch');
     this.post('sync.watch');
   }
 

@@ -2,6 +2,7 @@ import { KiwiError, messageOf } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { childEnvironment, startChild } from '../process/child.ts';
 import type { Language } from '../workspace/language.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { NvimConnection } from './connection.ts';
 import { NvimGone } from './gone.ts';
 
@@ -23,7 +24,7 @@ const ONCE_STARTED = `
 /** Starts a headless Neovim with the user's configuration. It follows the disk, and ends with Kiwi. */
 export async function startHiddenNvim(
   dirs: ProjectDirs,
-): Promise<{ language: Language; closed: Promise<void>; close(): void }> {
+): Promise<{ language: Language; workspace: Workspace; closed: Promise<void>; close(): void }> {
   const { NVIM, NVIM_LISTEN_ADDRESS, TMUX, TMUX_PANE, ...env } = childEnvironment();
   // Not started in the project, where 'exrc' would run its .nvim.lua or ask whether to.
   const child = startChild('nvim', ARGUMENTS, { cwd: '/', env });
@@ -40,8 +41,13 @@ export async function startHiddenNvim(
   try {
     await connection.channel();
     await connection.lua(ONCE_STARTED, dirs.cwd);
-    const { language } = await connection.workspace();
-    return { language, closed: connection.closed, close: () => connection.close() };
+    const { watchedDisk: workspace } = await connection.workspace();
+    return {
+      language: workspace.language,
+      workspace,
+      closed: connection.closed,
+      close: () => connection.close(),
+    };
   } catch (error) {
     connection.close();
     const notFound = (await child.exited).error;

@@ -16,7 +16,7 @@ import { toLf } from '../workspace/lines/split.ts';
 import { storedText } from './buffer-text.ts';
 import { type Buffers, isAbsent } from './buffers.ts';
 import type { EditorCalls, Patience } from './calls.ts';
-import { type BufferDiagnostics, withoutText } from './diagnostics.ts';
+import { type Finding, withoutText } from './checks/findings.ts';
 
 interface Reply<T> {
   status: 'ok' | 'error' | 'dead' | 'timeout';
@@ -69,7 +69,7 @@ export class NvimLanguage implements Language {
   }
 }
 
-class NvimSession implements LanguageSession {
+export class NvimSession implements LanguageSession {
   readonly #calls: EditorCalls;
   readonly #buffers: Buffers;
   readonly #lease: number;
@@ -84,8 +84,15 @@ class NvimSession implements LanguageSession {
     this.#deadline = Date.now() + patience.timeoutMs;
   }
 
-  async open(paths: string[]): Promise<void> {
-    await this.#hold(paths);
+  /** One at a time, so that the user's keys get their turn between two files. */
+  async open(paths: string[]): Promise<number[]> {
+    const bufs: number[] = [];
+    for (const path of paths) {
+      bufs.push(
+        await unlessAborted(this.#calls.call('lease.hold', this.#lease, path), this.#patience.signal),
+      );
+    }
+    return bufs;
   }
 
   async read(path: string): Promise<ServedFile | undefined> {
@@ -110,6 +117,10 @@ class NvimSession implements LanguageSession {
     return this.#job('servers.list', path ?? '', method);
   }
 
+  isServed(path: string): Promise<boolean> {
+    return this.#job('servers.any_for', path);
+  }
+
   async request<T>(server: Server, method: string, params: object): Promise<T | null> {
     for (let tries = 1; ; tries++) {
       const reply = await this.#job<Reply<T>>('servers.request', server.id, method, params);
@@ -128,33 +139,25 @@ class NvimSession implements LanguageSession {
     return this.#job('servers.idle', server.id, limitMs);
   }
 
-  async diagnostics(path?: string): ReturnType<LanguageSession['diagnostics']> {
-    const bufs = await (path ? this.#hold([path]) : this.#job<number[]>('buffer.loaded_files'));
-    const results = await this.#job<BufferDiagnostics[]>('diagnostics.collect', bufs, {
-      others: [],
+  async diagnostics(paths?: string[]): ReturnType<LanguageSession['diagnostics']> {
+    const changed = await (paths ? this.open(paths) : this.#job<number[]>('buffer.loaded_files'));
+    const findings = await this.#job<Finding[]>('diagnostics.collect', { changed }, { patient: true });
+    const unfinished = findings.filter(({ path, confirmed }) => !path && !confirmed).map(({ id }) => id);
+    const about = findings.filter(({ path, buf }) => path && (!paths || changed.includes(buf ?? 0)));
+    return [...new Set(about.map(({ path }) => path))].map((path) => {
+      const own = about.filter((finding) => finding.path === path);
+      return {
+        path,
+        confirmed: own.every(({ id, confirmed }) => confirmed && !unfinished.includes(id)),
+        diagnostics: own.flatMap(({ entries }) => entries.map(withoutText)),
+      };
     });
-    return results.map(({ path, confirmed = false, entries }) => ({
-      path,
-      confirmed,
-      diagnostics: entries.map(withoutText),
-    }));
   }
 
   protocolDiagnostics(server: Server, path: string): Promise<Diagnostic[]> {
     // A third of the time at most, as a silent server may still have actions to offer.
     const timeoutMs = (this.#deadline - Date.now()) / 3;
     return this.#calls.job({ ...this.#patience, timeoutMs }, 'diagnostics.as_sent', server.id, path);
-  }
-
-  /** One at a time, so that the user's keys get their turn between two files. */
-  async #hold(paths: string[]): Promise<number[]> {
-    const bufs: number[] = [];
-    for (const path of paths) {
-      bufs.push(
-        await unlessAborted(this.#calls.call('lease.hold', this.#lease, path), this.#patience.signal),
-      );
-    }
-    return bufs;
   }
 
   #job<T>(name: string, ...args: unknown[]): Promise<T> {

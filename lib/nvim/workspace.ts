@@ -1,17 +1,22 @@
 import { KiwiError } from '../base/errors.ts';
 import type { Selection } from '../protocol/messages.ts';
 import { disk } from '../workspace/disk.ts';
+import type { Language } from '../workspace/language.ts';
 import { statOf } from '../workspace/paths.ts';
 import type { Document, Editor, Workspace } from '../workspace/workspace.ts';
 import { applyChanges } from './apply.ts';
 import { Buffers, isAbsent } from './buffers.ts';
 import type { EditorCalls } from './calls.ts';
-import { type DiagnosticEntry, withoutText } from './diagnostics.ts';
+import { type Entry, withoutText } from './checks/findings.ts';
+import { applyWatched, precheck } from './checks/unedited.ts';
 import { NvimGone } from './gone.ts';
 import { NvimLanguage } from './language.ts';
 import { checkPlan, fits, planFor } from './plan.ts';
 
-export type NvimWorkspace = Required<Workspace>;
+export interface NvimWorkspace extends Required<Workspace> {
+  /** The files themselves, with this Neovim's servers looking on: for one that nobody sees. */
+  watchedDisk: Workspace & { language: Language };
+}
 
 /** A Neovim's buffers, over the disk. */
 export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
@@ -36,7 +41,18 @@ export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
     return documents.filter((document) => document !== undefined);
   }
 
+  const servers = {
+    language: new NvimLanguage(calls, buffers),
+    precheck: (changes, limits) => precheck(calls, buffers, changes, limits),
+  } satisfies Partial<Workspace>;
+
   return {
+    ...servers,
+    watchedDisk: {
+      ...disk,
+      ...servers,
+      apply: (changes, options) => applyWatched(calls, buffers, changes, options),
+    },
     read: (path) => orOnceGone(read(path), () => disk.read(path)),
     unsaved: () => orOnceGone(unsaved(), disk.unsaved),
     async check(change) {
@@ -53,7 +69,6 @@ export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
       ),
     reload: () => orOnceGone(calls.call<void>('sync.refresh_all'), () => {}),
     editor: editorOf(calls),
-    language: new NvimLanguage(calls, buffers),
   };
 }
 
@@ -65,7 +80,7 @@ function editorOf(calls: EditorCalls): Editor {
     cursor: () => ask('cursor'),
     selection: () => ask<Selection>('selection'),
     buffers: async () => (await ask<string[]>('buffers')) ?? [],
-    diagnostics: async () => (await ask<DiagnosticEntry[]>('diagnostics'))?.map(withoutText) ?? [],
+    diagnostics: async () => (await ask<Entry[]>('diagnostics'))?.map(withoutText) ?? [],
     quickfix: async () => (await ask<Awaited<ReturnType<Editor['quickfix']>>>('quickfix')) ?? [],
   };
 }

@@ -2,9 +2,10 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import type { DiagnosticReport } from './diagnostics.ts';
 import { describeRanges, mergeTexts } from './lines/merge.ts';
 import { fileError, signatureOf, statOf } from './paths.ts';
-import type { Applied, AppliedFile, ApplyOptions, Change, DiagnosticReport, Workspace } from './workspace.ts';
+import type { Applied, AppliedFile, ApplyOptions, Change, Workspace } from './workspace.ts';
 
 export interface MergingOptions extends ApplyOptions {
   /** Asked again at each attempt, since the editor may come or go. */
@@ -55,7 +56,7 @@ export function applyMerging(
 const isOpaque = (change: Change): boolean => change.kind === 'delete' && change.before.opaque === true;
 
 async function applyOnce(changes: Change[], options: MergingOptions): Promise<Applied> {
-  const { save, verbatim, diagnosticsTimeoutMs, hurry, signal, dirs } = options;
+  const { save, verbatim, diagnosticsTimeoutMs, hurry, follow, signal, dirs } = options;
   const workspace = options.workspace();
   const [opaque, texts] = [changes.filter(isOpaque), changes.filter((change) => !isOpaque(change))];
   for (const change of opaque) {
@@ -65,7 +66,7 @@ async function applyOnce(changes: Change[], options: MergingOptions): Promise<Ap
   }
   const applied: Applied =
     texts.length > 0
-      ? await workspace.apply(texts, { save, verbatim, diagnosticsTimeoutMs, hurry, signal })
+      ? await workspace.apply(texts, { save, verbatim, diagnosticsTimeoutMs, hurry, follow, signal })
       : { status: 'applied', files: [] };
   if (applied.status === 'stale' || opaque.length === 0) return applied;
   const removed = opaque.map(({ path }) => remove(path));

@@ -1,42 +1,108 @@
+// What language servers make of a change, and how that is told.
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
-import type { Diagnostic, DiagnosticReport } from './workspace.ts';
+
+export interface Diagnostic {
+  path: string;
+  line: number;
+  severity: 'error' | 'warning' | 'info' | 'hint';
+  message: string;
+  source?: string;
+}
+
+export interface DiagnosticReport {
+  /** Those that the change brought, in any file that was looked at. */
+  introduced: Diagnostic[];
+  /** Files whose servers answered, and files whose servers did not in time. One with no server is in neither. */
+  confirmed: string[];
+  unconfirmed: string[];
+  /** The files that refer to a declaration which the change touches. `unknown`: not all could be looked for. */
+  callers?: { checked: string[]; unchecked: number | 'unknown' };
+  /** Slower checks that have not had their say, such as "cargo check". */
+  running?: string[];
+}
+
+/** The verdict on a change that has not been made: a report, or why there is none. */
+export type Precheck = { servers: string[] } & ({ report: DiagnosticReport } | { why: string });
+
+export interface Look {
+  timeoutMs: number;
+  /** How long after an edit a silent server may still speak. With 0, no slow check is waited for either. */
+  silenceMs: number;
+  signal: AbortSignal;
+}
+
+/** What the servers say of a change after its report was made. */
+export interface Aftermath {
+  /** What is new since the report, or since the last look. */
+  look(look: Look): Promise<Diagnostic[]>;
+  /** Takes over from that of an earlier change. */
+  absorb(older: Aftermath): void;
+  close(): void;
+}
 
 const MAX_LISTED = 20;
 const SEVERITIES: Diagnostic['severity'][] = ['error', 'warning', 'info', 'hint'];
 
-/** What the language servers made of a change: for the model, and in a few words for the transcript. */
-export function describeDiagnostics(
-  report: DiagnosticReport | undefined,
-  dirs: ProjectDirs,
-  mayTell: (path: string) => boolean,
-): { diagnostics: string; summary?: string } {
-  if (!report) return { diagnostics: '' };
-  const { confirmed, unconfirmed } = report;
-  const rank = ({ severity }: Diagnostic): number => SEVERITIES.indexOf(severity);
-  const introduced = report.introduced.toSorted((a, b) => rank(a) - rank(b));
-  const told = introduced.filter(({ path }) => mayTell(path));
+type MayTell = (path: string) => boolean;
 
+/** One a line, the gravest first. */
+export function listDiagnostics(diagnostics: Diagnostic[], dirs: ProjectDirs, mayTell: MayTell): string[] {
+  const rank = ({ severity }: Diagnostic): number => SEVERITIES.indexOf(severity);
+  const told = diagnostics.filter(({ path }) => mayTell(path)).sort((a, b) => rank(a) - rank(b));
   const lines = told.slice(0, MAX_LISTED).map(({ path, line, severity, message, source }) => {
     return `${displayPath(dirs, path)}:${line}: ${severity}: ${oneLine(message, 400)}${source ? ` (${source})` : ''}`;
   });
   if (told.length > MAX_LISTED) lines.push(`[... ${told.length - MAX_LISTED} more]`);
-  const hidden = introduced.length - told.length;
+  const hidden = diagnostics.length - told.length;
   if (hidden > 0) lines.push(`[${hidden} left out, in files that need permission to read]`);
-  if (introduced.length > 0) lines.unshift('New diagnostics:');
-  else if (confirmed.length > 0 && unconfirmed.length === 0) lines.push('No new diagnostics.');
-  if (unconfirmed.length > 0) {
-    const names = unconfirmed.slice(0, MAX_LISTED).map((path) => displayPath(dirs, path));
-    const more = unconfirmed.length > MAX_LISTED ? ' and more' : '';
-    lines.push(
-      `Diagnostics are unconfirmed for ${names.join(', ')}${more}: the language server did not answer in time.`,
-    );
-  }
+  return lines;
+}
 
-  const counts = (['error', 'warning'] as const).flatMap((kind) => {
-    const amount = introduced.filter(({ severity }) => severity === kind).length;
-    return amount > 0 ? count(amount, `new ${kind}`) : [];
-  });
-  const summary = counts.join(', ') || (unconfirmed.length > 0 ? 'diagnostics unconfirmed' : undefined);
-  return { diagnostics: lines.join('\n'), summary };
+/** Such as "1 new error, 2 new warnings". */
+export function countDiagnostics(diagnostics: Diagnostic[]): string {
+  return (['error', 'warning'] as const)
+    .flatMap((kind) => {
+      const amount = diagnostics.filter(({ severity }) => severity === kind).length;
+      return amount > 0 ? count(amount, `new ${kind}`) : [];
+    })
+    .join(', ');
+}
+
+/** Such as "3 callers", for those that were left out. */
+export function uncheckedCallers({ callers }: DiagnosticReport): string | undefined {
+  if (!callers?.unchecked) return undefined;
+  const more = callers.checked.length > 0 ? 'more ' : '';
+  return callers.unchecked === 'unknown' ? `${more}callers` : count(callers.unchecked, `${more}caller`);
+}
+
+/** For the model, and in a few words for the transcript. It claims nothing of a file that was not checked. */
+export function describeDiagnostics(
+  report: DiagnosticReport | undefined,
+  dirs: ProjectDirs,
+  mayTell: MayTell,
+): { diagnostics: string; summary?: string } {
+  if (!report) return { diagnostics: '' };
+  const { introduced, confirmed, unconfirmed, callers, running = [] } = report;
+  const names = (paths: string[]): string =>
+    paths
+      .slice(0, MAX_LISTED)
+      .map((path) => displayPath(dirs, path))
+      .join(', ') + (paths.length > MAX_LISTED ? ` and ${paths.length - MAX_LISTED} more` : '');
+  const checked = [names(confirmed), callers?.checked.length && count(callers.checked.length, 'caller')]
+    .filter(Boolean)
+    .join(' and ');
+  const unchecked = uncheckedCallers(report);
+  const lines = [
+    introduced.length > 0 ? 'New diagnostics:' : checked && `No new diagnostics in ${checked}.`,
+    ...listDiagnostics(introduced, dirs, mayTell),
+    introduced.length > 0 && callers?.checked.length && `Checked: ${checked}.`,
+    unconfirmed.length > 0 &&
+      `Diagnostics are unconfirmed for ${names(unconfirmed)}: the language server has not answered yet.`,
+    unchecked && `Not checked: ${unchecked}. Build or run the tests to check them.`,
+    running.length > 0 && `Still running: ${running.join(', ')}. You will be told what it finds.`,
+  ];
+  const summary =
+    countDiagnostics(introduced) || (unconfirmed.length > 0 ? 'diagnostics unconfirmed' : undefined);
+  return { diagnostics: lines.filter(Boolean).join('\n'), summary };
 }

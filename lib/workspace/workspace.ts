@@ -2,6 +2,7 @@
 
 import type { Encoding } from '../base/text/codec.ts';
 import type { Selection } from '../protocol/messages.ts';
+import type { Aftermath, Diagnostic, DiagnosticReport, Precheck } from './diagnostics.ts';
 import type { Language } from './language.ts';
 
 export interface Document {
@@ -39,6 +40,8 @@ export interface ApplyOptions {
   diagnosticsTimeoutMs: number;
   /** Does not wait for them before the change, since the user may type faster than they answer. */
   hurry?: boolean;
+  /** Is given what the servers may still have to say, and must close it. */
+  follow?(aftermath: Aftermath): void;
   signal: AbortSignal;
 }
 
@@ -51,22 +54,6 @@ export interface AppliedFile {
   notSaved?: string;
   /** For the user and the model, such as a swap file that was found. */
   warning?: string;
-}
-
-export interface Diagnostic {
-  path: string;
-  line: number;
-  severity: 'error' | 'warning' | 'info' | 'hint';
-  message: string;
-  source?: string;
-}
-
-export interface DiagnosticReport {
-  /** Those that the change brought, in any open file. */
-  introduced: Diagnostic[];
-  /** Files whose servers answered, and files whose servers did not in time. One with no server is in neither. */
-  confirmed: string[];
-  unconfirmed: string[];
 }
 
 export type Applied =
@@ -94,6 +81,11 @@ export interface Workspace {
   unsaved(): Promise<Document[]>;
   /** Throws the refusal that `apply` would, so that nobody is asked to approve what cannot be done. */
   check?(change: Change): Promise<void>;
+  /** What the language servers would say of these changes. Undefined if the files have none. */
+  precheck?(
+    changes: Change[],
+    limits: { timeoutMs: number; signal: AbortSignal },
+  ): Promise<Precheck | undefined>;
   /** Compare-and-set, all or nothing. A KiwiError is a refusal, with nothing changed. */
   apply(changes: Change[], options: ApplyOptions): Promise<Applied>;
   /** Writes these buffers, and returns those that could not be written. */

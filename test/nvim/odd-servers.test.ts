@@ -211,7 +211,7 @@ test('a server that never reports is waited for once', async () => {
   });
   expect(await use('edit_file', EDIT)).toMatch(/is bad.*unconfirmed/s);
   expect(await use('edit_file', { ...EDIT, old_string: 'bad', new_string: 'good' })).toContain(
-    'No new diagnostics.',
+    'No new diagnostics in',
   );
 });
 

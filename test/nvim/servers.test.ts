@@ -75,10 +75,10 @@ test.each(SERVERS)('%s reports what an edit introduced, and only that', async (s
     use('edit_file', { path: main, old_string, new_string });
   expect(await edit(mistake[0], mistake[1])).toContain(`New diagnostics:\n${main}:3: error: `);
   expect(await edit('  return', `  ${comment}\n${server === 'pyright' ? '  ' : ''}  return`)).toContain(
-    'No new diagnostics.',
+    'No new diagnostics in',
   );
   expect(await lsp({ operation: 'diagnostics', path: main })).toContain(`${main}:4: error: `);
-  expect(await edit(mistake[1], mistake[0])).toContain('No new diagnostics.');
+  expect(await edit(mistake[1], mistake[0])).toContain('No new diagnostics in');
 });
 
 test.each(['tsc', 'pyright'] as const)(

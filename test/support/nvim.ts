@@ -6,16 +6,10 @@ import { join } from 'node:path';
 import { pack } from 'msgpackr';
 import { onTestFinished, vi } from 'vitest';
 import { NvimConnection } from '../../lib/nvim/connection.ts';
+import { type SERVERS, serverInit } from './language-servers.ts';
 import { repository, type Scratch } from './scratch.ts';
 
 export const nvimBin = process.env.KIWI_TEST_NVIM ?? 'nvim';
-
-const SERVERS = {
-  tsc: `{ cmd = { 'tsc', '--lsp', '--stdio' }, filetypes = { 'typescript', 'javascript' }, root_markers = { '.git' } }`,
-  pyright: `{ cmd = { 'pyright-langserver', '--stdio' }, filetypes = { 'python' }, root_markers = { '.git' },
-    settings = { python = { analysis = { diagnosticMode = 'openFilesOnly' } } } }`,
-  clangd: `{ cmd = { 'clangd' }, filetypes = { 'c', 'cpp' }, root_markers = { '.git' } }`,
-};
 
 export interface NvimOptions {
   /** Real language servers to enable. */
@@ -35,7 +29,7 @@ export interface NvimOptions {
 export function nvimInit({ servers = [], plugin, init = '' }: NvimOptions) {
   return [
     plugin ? `vim.opt.runtimepath:prepend(${JSON.stringify(repository)})` : '',
-    ...servers.map((name) => `vim.lsp.config('${name}', ${SERVERS[name]}) vim.lsp.enable('${name}')`),
+    ...servers.map(serverInit),
     init,
   ].join('\n');
 }

@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import type { DiagnosticReport } from '../../lib/workspace/diagnostics.ts';
 import { disk } from '../../lib/workspace/disk.ts';
 import { Draft } from '../../lib/workspace/draft.ts';
-import type { DiagnosticReport, Workspace } from '../../lib/workspace/workspace.ts';
+import type { Workspace } from '../../lib/workspace/workspace.ts';
 import { withUnsaved } from '../support/buffers.ts';
 import { calls, say } from '../support/model.ts';
 import { road } from '../support/road.ts';
@@ -83,10 +84,10 @@ test("a formatter's changes are reported, and join the checkpoint", async () => 
 
 test.each<[Partial<DiagnosticReport>, string, string | undefined]>([
   [{}, '', undefined],
-  [{ confirmed: ['/f'] }, 'No new diagnostics.', undefined],
+  [{ confirmed: ['/f'] }, 'No new diagnostics in /f.', undefined],
   [
     { confirmed: ['/g'], unconfirmed: ['/f'] },
-    'Diagnostics are unconfirmed for /f: the language server did not answer in time.',
+    'No new diagnostics in /g.\nDiagnostics are unconfirmed for /f: the language server has not answered yet.',
     'diagnostics unconfirmed',
   ],
   [

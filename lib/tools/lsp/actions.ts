@@ -9,18 +9,6 @@ import { findSymbol, followLine, rangeOf, type Spot, wholeLine } from './positio
 
 const METHOD = 'textDocument/codeAction';
 
-/** A command can do anything, such as run tests or fetch packages. These are known only to propose an edit. */
-const EDITING_COMMANDS = new Set([
-  'clangd.applyFix',
-  'clangd.applyTweak',
-  'clangd.applyRename',
-  '_typescript.applyWorkspaceEdit',
-  '_typescript.applyCodeAction',
-  '_typescript.organizeImports',
-  'gopls.apply_fix',
-  'java.apply.workspaceEdit',
-]);
-
 interface Offer {
   server: Server;
   action: CodeAction;
@@ -96,7 +84,9 @@ async function stepsOfAction({ session, notes }: Inquiry, { server, action }: Of
     if (command) notes.add(`The server's follow-up command, ${command.command}, was not run.`);
     return stepsOf(edit);
   }
-  if (!EDITING_COMMANDS.has(command.command)) {
+  // A command can do anything, such as run tests or fetch packages.
+  const writes = server.writingKinds.some((kind) => action.kind?.startsWith(kind));
+  if (writes || !server.editingCommands.includes(command.command)) {
     throw new KiwiError(
       `"${action.title}" runs ${command.command}, whose effects cannot be reviewed. Use edit_file.`,
     );

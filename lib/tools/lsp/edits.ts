@@ -7,10 +7,9 @@ import type {
   WorkspaceEdit,
 } from 'vscode-languageserver-protocol';
 import { KiwiError } from '../../base/errors.ts';
-import type { ServedFile, Server } from '../../workspace/language.ts';
+import { pathOf, type ServedFile, type Server } from '../../workspace/language.ts';
 import { adoptLineEnds } from '../../workspace/lines/ends.ts';
 import { toLf } from '../../workspace/lines/split.ts';
-import { pathOf } from './hits.ts';
 import { type Inquiry, type OpenFile, readFile, shown } from './inquiry.ts';
 import { applyTextEdits } from './position.ts';
 

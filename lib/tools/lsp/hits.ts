@@ -1,6 +1,6 @@
-import { fileURLToPath } from 'node:url';
-import type { Location, LocationLink, Range } from 'vscode-languageserver-protocol';
+import type { Range } from 'vscode-languageserver-protocol';
 import { clipLine, count } from '../../base/text/clip.ts';
+import { pathOf } from '../../workspace/language.ts';
 import { splitLines } from '../../workspace/lines/split.ts';
 import type { ToolOutput } from '../tool.ts';
 import { type Inquiry, shown } from './inquiry.ts';
@@ -13,19 +13,6 @@ export interface Hit {
 }
 
 const MAX_HITS = 200;
-
-/** Undefined for what is no file, such as a class inside an archive. */
-export function pathOf(uri: string): string | undefined {
-  return uri.startsWith('file:///') ? fileURLToPath(uri) : undefined;
-}
-
-export type Locations = Location | (Location | LocationLink)[];
-
-export function locationsOf(answer: Locations | null): Location[] {
-  return [answer ?? []]
-    .flat()
-    .map((each) => ('uri' in each ? each : { uri: each.targetUri, range: each.targetSelectionRange }));
-}
 
 export function hitAt(uri: string, range: Range | undefined, label?: string): Hit[] {
   const path = pathOf(uri);

@@ -24,6 +24,7 @@ export const schema = z.object({
   query: z.optional(z.string()),
   new_name: z.optional(z.string()),
   action: z.optional(z.string()),
+  hints: z.optional(z.boolean()),
 });
 
 export type Input = z.infer<typeof schema>;

@@ -5,9 +5,9 @@ import type {
   Hover,
 } from 'vscode-languageserver-protocol';
 import { KiwiError } from '../../base/errors.ts';
-import type { Server } from '../../workspace/language.ts';
+import { type Locations, locationsOf, type Server } from '../../workspace/language.ts';
 import type { ToolOutput } from '../tool.ts';
-import { byPlace, type Hit, hitAt, type Locations, listHits, locationsOf } from './hits.ts';
+import { byPlace, type Hit, hitAt, listHits } from './hits.ts';
 import { askAll, type Inquiry, openFile, required, serversFor } from './inquiry.ts';
 import { findSymbol, lastName, rangeOf } from './position.ts';
 import { isSettled, openMentions, stableAnswer } from './settle.ts';

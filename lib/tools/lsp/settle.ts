@@ -1,20 +1,13 @@
 // A server that has only just started gives incomplete answers, with no error.
-import { readFile, stat } from 'node:fs/promises';
-import { extname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Language, Server } from '../../workspace/language.ts';
+import { filesMentioning } from '../../workspace/search/mentions.ts';
 import type { Inquiry } from './inquiry.ts';
-import { namePattern } from './position.ts';
 
 const SETTLE_MS = 500;
 const MAX_ROUNDS = 8;
 const MAX_OPENED = 40;
-const MAX_SCANNED_BYTES = 1024 * 1024;
-const SCAN_BATCH = 64;
-
-/** Extensions of files that can refer to each other. */
-const FAMILIES = [/^\.([cm]?[jt]s|[jt]sx)$/, /^\.(c|cc|cpp|cxx|h|hh|hpp)$/, /^\.pyi?$/];
 
 const settled = new WeakMap<Language, Set<number>>();
 
@@ -65,24 +58,6 @@ export async function openMentions(
 }
 
 /** Other files of the same language that hold `name`, as they are on disk. */
-export async function mentioning(
-  { projectFiles, context }: Inquiry,
-  path: string,
-  name: string,
-): Promise<string[]> {
-  const family = FAMILIES.find((each) => each.test(extname(path)));
-  const related = projectFiles.filter(
-    (each) => each !== path && (family?.test(extname(each)) ?? extname(each) === extname(path)),
-  );
-  const pattern = namePattern(name);
-  const mentions = async (each: string): Promise<boolean> =>
-    (await stat(each)).size <= MAX_SCANNED_BYTES && pattern.test(await readFile(each, 'utf8'));
-  const found: string[] = [];
-  for (let start = 0; start < related.length && found.length < MAX_OPENED; start += SCAN_BATCH) {
-    context.signal.throwIfAborted();
-    const batch = related.slice(start, start + SCAN_BATCH);
-    const hits = await Promise.all(batch.map((each) => mentions(each).catch(() => false)));
-    found.push(...batch.filter((_, index) => hits[index]));
-  }
-  return found.slice(0, MAX_OPENED);
+export async function mentioning({ context }: Inquiry, path: string, name: string): Promise<string[]> {
+  return (await filesMentioning(context.dirs.project, path, [name], context.signal)).slice(0, MAX_OPENED);
 }

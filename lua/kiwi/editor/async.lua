@@ -44,6 +44,11 @@ function M.cancel(id)
   end
 end
 
+---@return boolean
+function M.has_time()
+  return M.now() < by_thread[coroutine.running()].deadline
+end
+
 --- Lets everything that is already scheduled run first.
 function M.pause()
   vim.schedule(by_thread[coroutine.running()].resume)

@@ -81,7 +81,7 @@ function M.diagnostics()
   for _, diagnostic in ipairs(vim.diagnostic.get()) do
     local buf = diagnostic.bufnr
     if buf and vim.api.nvim_buf_is_valid(buf) and buffer.is_file(buf) then
-      table.insert(entries, diagnostics.entry(buf, diagnostic.lnum, diagnostic))
+      table.insert(entries, diagnostics.entry(vim.api.nvim_buf_get_name(buf), diagnostic.lnum, diagnostic))
     end
   end
   return entries

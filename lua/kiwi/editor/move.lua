@@ -57,11 +57,12 @@ local function close_others_named(name, buf)
   end
 end
 
---- Gives the buffer of a file that has moved its new name. It keeps its windows, marks and undo history.
+--- Gives a buffer a new name. It keeps its windows, marks and undo history.
 ---@param buf integer
 ---@param to string
----@return string? error Why it could not be written there.
-function M.follow(buf, to)
+---@param agree fun(): string? Makes the buffer and its new file agree.
+---@return string? error
+local function rename(buf, to, agree)
   local from = vim.api.nvim_buf_get_name(buf)
   local clients = package.loaded["vim.lsp"] and vim.lsp.get_clients({ bufnr = buf }) or {}
   for _, client in ipairs(clients) do
@@ -77,11 +78,7 @@ function M.follow(buf, to)
   end)
   -- `:file` leaves a buffer with the old name behind.
   close_others_named(from, buf)
-  -- Until it is written once, Neovim takes the file for someone else's (E13).
-  local fixendofline = vim.bo[buf].fixendofline
-  vim.bo[buf].fixendofline = false
-  local failure = write.whole_or_not_at_all(buf, "noautocmd write!")
-  vim.bo[buf].fixendofline = fixendofline
+  local failure = agree()
 
   local filetype = vim.filetype.match({ buf = buf })
   if filetype and filetype ~= vim.filetype.match({ buf = buf, filename = from }) then
@@ -92,6 +89,35 @@ function M.follow(buf, to)
     end
   end
   return failure
+end
+
+--- For the buffer of a file that has moved.
+---@param buf integer
+---@param to string
+---@return string? error Why it could not be written there.
+function M.follow(buf, to)
+  return rename(buf, to, function()
+    -- Until it is written once, Neovim takes the file for someone else's (E13).
+    local fixendofline = vim.bo[buf].fixendofline
+    vim.bo[buf].fixendofline = false
+    local failure = write.whole_or_not_at_all(buf, "noautocmd write!")
+    vim.bo[buf].fixendofline = fixendofline
+    return failure
+  end)
+end
+
+--- For a hidden Neovim, which writes nothing, once files have been moved or deleted behind it.
+---@param files { buf: integer, to?: string, delete?: boolean }[]
+function M.catch_up(files)
+  for _, file in ipairs(files) do
+    if file.delete then
+      buffer.close(file.buf)
+    elseif file.to then
+      rename(file.buf, file.to, function()
+        return buffer.run(file.buf, "edit!")
+      end)
+    end
+  end
 end
 
 return M
