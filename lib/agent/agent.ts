@@ -1,19 +1,18 @@
-import { dirname } from 'node:path';
 import { Actions, type Actor } from '../actions/actions.ts';
 import { untilAborted } from '../base/abort.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import type { Conversation } from '../core/conversation.ts';
 import type { Transcript } from '../core/transcript.ts';
 import type { Frame, SegmentChange } from '../history/format.ts';
+import { Instructions } from '../instructions/instructions.ts';
 import type { Effect } from '../policy/effects.ts';
-import { judge } from '../policy/gate.ts';
 import type { Mode } from '../protocol/messages.ts';
 import { definitionOf } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { cleaned, type History, noteBlock } from './history.ts';
 import { imagesToKeep } from './images.ts';
 import { instructions, MODE_NOTES } from './instructions.ts';
-import { type NoteSource, ProjectNotes } from './project-notes.ts';
+import { noteReader } from './note-reader.ts';
 import { Toolbox } from './toolbox.ts';
 
 export interface AgentParts extends Actor {
@@ -26,7 +25,7 @@ export class Agent {
   readonly transcript: Transcript;
   readonly toolbox: Toolbox;
   readonly actions: Actions;
-  private notes: ProjectNotes;
+  notes: Instructions;
   private toldMode?: Mode;
   private framed = false;
 
@@ -37,7 +36,7 @@ export class Agent {
     const { dirs, mcp } = conversation.project;
     this.history = parts.history;
     this.transcript = parts.transcript;
-    this.notes = new ProjectNotes(dirs);
+    this.notes = new Instructions(dirs);
     this.actions = new Actions(conversation, {
       ...parts,
       deferredTools: () => this.toolbox.unsent(this.history.frame?.tools ?? []),
@@ -60,7 +59,7 @@ export class Agent {
    */
   async prepare(signal: AbortSignal, take?: () => Promise<void>): Promise<Frame> {
     if (!this.framed || this.history.frame?.identity !== this.identity()) {
-      const frame = await untilAborted(this.buildFrame(), signal);
+      const frame = await untilAborted(this.buildFrame(signal), signal);
       // A resumed conversation keeps its segment, and so its cache and thinking, when nothing has changed.
       if (JSON.stringify(frame) !== JSON.stringify(this.history.frame)) this.history.startSegment(frame);
       this.framed = true;
@@ -81,21 +80,26 @@ export class Agent {
     return frame;
   }
 
+  /** The frame that the next request would have. It asks nothing, and starts no segment. */
+  async nextFrame(): Promise<Frame> {
+    return (this.framed && this.history.frame) || this.buildFrame();
+  }
+
   async startSegment(change: SegmentChange, signal: AbortSignal): Promise<void> {
-    const frame = await untilAborted(this.buildFrame(), signal);
+    const frame = await untilAborted(this.buildFrame(signal), signal);
     if (change.compact) {
       this.actions.seen = new SeenFiles();
-      this.notes = new ProjectNotes(this.conversation.services.dirs);
+      this.notes.forgetLater();
       this.toldMode = undefined;
     }
     this.history.startSegment(frame, change);
   }
 
-  /** Passes on the instructions of the subfolders that these effects touch for the first time. */
-  async noticeFolders(effects: Effect[]): Promise<void> {
+  /** Passes on the instructions for the folders and files that these effects touch for the first time. */
+  async noticeFolders(effects: Effect[], signal: AbortSignal): Promise<void> {
     for (const effect of effects) {
       if (effect.kind !== 'read' && effect.kind !== 'write') continue;
-      const notes = await this.notes.newFor(dirname(effect.path), this.noteSource());
+      const notes = await this.notes.newFor(effect.path, () => noteReader(this.actions, signal));
       if (notes.length) this.history.queue(...notes.map(noteBlock));
     }
   }
@@ -112,27 +116,17 @@ export class Agent {
     );
   }
 
-  private noteSource(): NoteSource {
-    const names = ['read_file', 'read'];
-    const policy = { ...this.actions.policy(names), switchedOff: new Set<string>() };
-    return {
-      workspace: this.conversation.project.workspace,
-      warn: this.conversation.warn,
-      refusal(path) {
-        const { decision, reason } = judge({ names, effects: [{ kind: 'read', path }] }, policy);
-        return decision === 'allow' ? undefined : reason;
-      },
-    };
-  }
-
-  private async buildFrame(): Promise<Frame> {
+  private async buildFrame(signal?: AbortSignal): Promise<Frame> {
     const { services } = this.conversation;
     const { role } = this.parts;
     const tools = (await this.toolbox.toSend(this.settings)).map(definitionOf);
     const system = instructions(services, {
       role: role ? [role.prompt, role.file?.prompt] : [services.settings.agent?.prompt],
       deferred: this.toolbox.unsent(tools).map(({ name }) => name),
-      projectNotes: await this.notes.atStart(this.noteSource()),
+      projectNotes: await this.notes.atStart(
+        noteReader(this.actions, signal),
+        [role ? role.file : services.settings.agent].filter((file) => file !== undefined),
+      ),
     });
     return cleaned({ identity: this.identity(), system, tools });
   }

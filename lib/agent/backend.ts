@@ -1,6 +1,6 @@
 import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';
-import type { Backend, Prompt } from '../core/backend.ts';
+import type { Backend, Contents, Prompt } from '../core/backend.ts';
 import type { Conversation } from '../core/conversation.ts';
 import { contextWindow } from '../models/catalog.ts';
 import type { Status } from '../protocol/messages.ts';
@@ -77,6 +77,12 @@ export class KiwiBackend implements Backend {
     const { record, project } = this.conversation;
     const { history } = record;
     return { used: history.counted || history.tokens, window: contextWindow(project.settings.current) };
+  }
+
+  async contents(signal: AbortSignal): Promise<Contents> {
+    const { agent } = this;
+    const { contentsOf } = await import('./contents.ts');
+    return contentsOf(agent, await untilAborted(agent.nextFrame(), signal));
   }
 
   compact(focus: string, signal: AbortSignal): Promise<boolean> {

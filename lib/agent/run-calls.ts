@@ -76,9 +76,11 @@ export async function runCalls(
       toolResult(use.id, times < NOTE_AT ? content : [...content, textBlock(note)], isError),
     );
     if (call && call.live.item.state !== 'refused')
-      await untilAborted(agent.noticeFolders(call.effects), turn.signal).catch((error: unknown) => {
-        if (!turn.signal.aborted) throw error;
-      });
+      await untilAborted(agent.noticeFolders(call.effects, turn.signal), turn.signal).catch(
+        (error: unknown) => {
+          if (!turn.signal.aborted) throw error;
+        },
+      );
   };
   const flushBatch = async (): Promise<void> => {
     const entries = batch;

@@ -39,6 +39,15 @@ export const cost: SlashCommand = {
   },
 };
 
+export const contextCommand: SlashCommand = {
+  name: 'context',
+  summary: 'Show what is in the context, and what was found and left out',
+  async run(_args, context) {
+    const { contextReport } = await import('./context-report.ts');
+    context.say(await contextReport(context));
+  },
+};
+
 export const compactCommand: SlashCommand = {
   name: 'compact',
   usage: '[what to keep]',

@@ -2,12 +2,13 @@ import type { Skills } from '../skills/skills.ts';
 import { changeCommands } from './changes.ts';
 import { chat } from './chat.ts';
 import type { SlashCommand } from './command.ts';
-import { compactCommand, cost, exit, help } from './conversation.ts';
+import { compactCommand, contextCommand, cost, exit, help } from './conversation.ts';
 import { extensionCommands, skillCommands } from './extensions.ts';
 import { jobCommands } from './jobs.ts';
 import { knowledgeCommands } from './knowledge.ts';
 import { settingsCommands } from './settings.ts';
 import { agent, mode, model, tools } from './switches.ts';
+import { trustCommand } from './trust.ts';
 
 export const builtInCommands: SlashCommand[] = [
   help,
@@ -19,6 +20,8 @@ export const builtInCommands: SlashCommand[] = [
   chat,
   compactCommand,
   cost,
+  contextCommand,
+  trustCommand,
   ...changeCommands,
   ...jobCommands,
   ...extensionCommands,

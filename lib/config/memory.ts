@@ -74,7 +74,7 @@ export function editMemory(dirs: ProjectDirs, scope: MemoryScope, before: string
   replaceFile(memoryPath(dirs, scope), text ? `${HEADER}${text}\n` : HEADER);
 }
 
-function section(dirs: ProjectDirs, scope: MemoryScope): string {
+export function memorySection(dirs: ProjectDirs, scope: MemoryScope): string {
   const title = scope === 'user' ? 'Remembered about the user' : 'Remembered about this project';
   try {
     const memory = readMemory(dirs, scope);
@@ -87,5 +87,5 @@ function section(dirs: ProjectDirs, scope: MemoryScope): string {
 
 /** What was remembered for the user and this project, for the instructions. Empty if nothing. */
 export function memoryInstructions(dirs: ProjectDirs): string {
-  return [section(dirs, 'user'), section(dirs, 'project')].filter(Boolean).join('\n\n');
+  return [memorySection(dirs, 'user'), memorySection(dirs, 'project')].filter(Boolean).join('\n\n');
 }

@@ -131,6 +131,10 @@ export class ProjectSettings {
     });
   }
 
+  isTrusted(file: string): boolean {
+    return this.files.some((read) => read.file === file && this.trust.allows(offerOf(read)));
+  }
+
   private all(): SettingsFile[] {
     return this.user ? [this.user, ...this.files] : this.files;
   }

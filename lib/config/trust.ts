@@ -86,6 +86,11 @@ export class Trust {
     return this.answerTo(digest) === 'trusted';
   }
 
+  /** Whether anything in this project has been trusted before. */
+  get wasGiven(): boolean {
+    return this.answers().trusted.length > 0;
+  }
+
   /** Calls `listener` after trust is given or taken back. */
   onChange(listener: () => void): void {
     this.listeners.add(listener);

@@ -1,4 +1,5 @@
 import type { Turn } from '../actions/turn.ts';
+import type { LeftOut } from '../config/left-out.ts';
 import type { Selection, Status } from '../protocol/messages.ts';
 
 export interface Prompt {
@@ -7,6 +8,20 @@ export interface Prompt {
   /** For the model: the same with piped input, or what a skill's command stands for. */
   text: string;
   selection?: Selection;
+}
+
+export interface ContextPart {
+  file?: string;
+  what?: string;
+  /** An estimate. */
+  tokens: number;
+}
+
+export interface Contents {
+  parts: ContextPart[];
+  /** Rules that arrive when a file that they are about is touched. */
+  waiting: { file: string; globs: string[] }[];
+  leftOut: LeftOut[];
 }
 
 /** What answers a conversation's prompts. All its effects go through `Actions`. What it cannot do, it leaves out. */
@@ -18,6 +33,8 @@ export interface Backend {
   /** Tells the model something, with its next request. */
   tell(news: string): void;
   context(): Status['context'];
+  /** What the context is made of. */
+  contents?(signal: AbortSignal): Promise<Contents>;
   /** Whether the history shrank. */
   compact?(focus: string, signal: AbortSignal): Promise<boolean>;
   /** The instructions or tools have changed, and are put together again for the next request. */

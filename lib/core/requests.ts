@@ -34,7 +34,8 @@ let lastId = 0;
 /** Shows one request at a time, in every frontend, and takes the first answer. */
 export class Requests implements Asker {
   private shown?: { request: Request; settle(answer: Answer): void };
-  private withdrawn = false;
+  /** Whether the conversation has closed, so that every request is cancelled. */
+  withdrawn = false;
   private readonly floor = new Semaphore(1);
 
   constructor(

@@ -11,9 +11,9 @@ import { onRequest, PROJECT_SOURCES, type Source, userSources } from './sources.
 /** The instruction files that one agent has been given: some at its start, others as it touches files. */
 export class Instructions {
   private first = new Notes();
-  private readonly later = new Notes(() => this.first);
+  private later = new Notes(() => this.first);
   private handedOut = 0;
-  private readonly visited: Set<string>;
+  private visited: Set<string>;
   private readonly arrived = new Set<string>();
   private readonly matchers = new WeakMap<Rule, (path: string) => unknown>();
 
@@ -21,8 +21,12 @@ export class Instructions {
     this.visited = new Set(this.foldersDownTo(dirs.cwd));
   }
 
-  get notes(): Note[] {
-    return [...this.first.notes, ...this.later.notes];
+  get fromStart(): Note[] {
+    return this.first.notes;
+  }
+
+  get sinceStart(): Note[] {
+    return this.later.notes;
   }
 
   /** Rules for paths that have not been touched. */
@@ -70,6 +74,14 @@ export class Instructions {
     const fresh = later.notes.slice(this.handedOut);
     this.handedOut = later.notes.length;
     return fresh.map(({ text }) => text);
+  }
+
+  /** What was handed out since the start has left the context, and arrives again when it applies. */
+  forgetLater(): void {
+    this.later = new Notes(() => this.first);
+    this.handedOut = 0;
+    this.visited = new Set(this.foldersDownTo(this.dirs.cwd));
+    this.arrived.clear();
   }
 
   private covers(rule: Rule, path: string): boolean {

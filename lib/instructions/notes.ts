@@ -42,6 +42,8 @@ export interface Rule extends Omit<Candidate, 'applies'> {
 export interface Note {
   file: string;
   namedBy?: string;
+  /** It only names the file. */
+  isPointer?: boolean;
   text: string;
 }
 
@@ -66,6 +68,7 @@ export class Notes {
       else if (applies.when === 'described')
         this.notes.push({
           file,
+          isPointer: true,
           text: `Read ${displayPath(reader.dirs, file)} when this is relevant: ${oneLine(applies.description, 400)}`,
         });
       else
@@ -83,7 +86,11 @@ export class Notes {
     if (same) {
       const other = nameOf(same.file, reader.dirs);
       if (same.scope !== scope && same.scope.startsWith('files'))
-        this.notes.push({ file, text: `The instructions from ${other} also hold for ${scope}.` });
+        this.notes.push({
+          file,
+          isPointer: true,
+          text: `The instructions from ${other} also hold for ${scope}.`,
+        });
       else if (same.file !== file) this.leftOut.push({ file, why: `it has the same text as ${other}` });
       return;
     }

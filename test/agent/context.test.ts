@@ -9,17 +9,13 @@ import { startSession } from '../support/session.ts';
 const system = (kiwi) => kiwi.model.requests.at(-1).system[0].text;
 
 describe("the project's instructions", () => {
-  test('KIWI.md and AGENTS.md are in the instructions, and CLAUDE.md only without them', async () => {
+  test('KIWI.md, AGENTS.md and CLAUDE.md are in the instructions', async () => {
     const both = await startSession(
       scratch({ 'KIWI.md': '\ufeffUse tabs.\r\nAlways.\r\n', 'AGENTS.md': 'Be kind.', 'CLAUDE.md': 'Old.' }),
       [say('ok')],
     );
     await both.run('go');
-    expect(system(both)).toMatch(/KIWI\.md:\nUse tabs\.\nAlways\.[\s\S]*Be kind\.$/);
-
-    const old = await startSession(scratch({ 'CLAUDE.md': 'Old.' }), [say('ok')]);
-    await old.run('go');
-    expect(system(old)).toContain('Old.');
+    expect(system(both)).toMatch(/KIWI\.md:\nUse tabs\.\nAlways\.[\s\S]*Be kind\.[\s\S]*Old\.$/);
   });
 
   test("a subfolder's are added once, when a file below it is first touched", async () => {

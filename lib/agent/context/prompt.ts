@@ -28,7 +28,7 @@ async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Pr
     ...(text ? [textBlock(`<attachment>\n${text}\n</attachment>`)] : []),
     ...content.filter((block) => block.type === 'image'),
   );
-  if (!isError) await agent.noticeFolders(call.effects);
+  if (!isError) await agent.noticeFolders(call.effects, turn.signal);
 }
 
 async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Promise<void> {

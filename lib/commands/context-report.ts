@@ -1,0 +1,84 @@
+// What /context prints.
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { count, oneLine } from '../base/text/clip.ts';
+import { inlineCode } from '../base/text/markdown.ts';
+import { describeHook } from '../config/hooks.ts';
+import type { LeftOut } from '../config/left-out.ts';
+import type { SettingsStore } from '../config/settings.ts';
+import { percent, shortNumber } from '../core/meters.ts';
+import type { CommandContext } from './command.ts';
+
+const section = (title: string, lines: string[]): string[] =>
+  lines.length ? [`**${title}**\n\n${[...new Set(lines)].map((line) => `- ${line}`).join('\n')}`] : [];
+
+const nameOf = (dirs: ProjectDirs, file: string): string => inlineCode(displayPath(dirs, file));
+
+function awaitingConsent({ trust, brought: { user } }: SettingsStore): LeftOut[] {
+  const loosens = user && (user.whenTrusted.size > 0 || user.hooks.length > 0);
+  return [
+    ...trust.waiting().offers.map(({ file, switchesOn }) => ({
+      file,
+      why: `${inlineCode(oneLine(switchesOn[0] ?? '', 60))}${switchesOn.length > 1 ? ` and ${switchesOn.length - 1} more` : ''}: not trusted; see /trust`,
+    })),
+    ...(loosens
+      ? [
+          {
+            file: user.file,
+            why: 'its allow rules, mode and hooks: Kiwi takes only what `kiwi settings import` has copied',
+          },
+        ]
+      : []),
+  ];
+}
+
+function rulesByFile({ brought }: SettingsStore, dirs: ProjectDirs): string[] {
+  return [...(brought.user ? [brought.user] : []), ...brought.files].flatMap(
+    ({ file, atOnce, whenTrusted }) => {
+      const inForce = brought.isTrusted(file) ? new Map([...atOnce, ...whenTrusted]) : atOnce;
+      const parts = [...inForce].map(([key, value]) =>
+        key.startsWith('permissions.')
+          ? count((value as string[]).length, `${key.slice('permissions.'.length)} rule`)
+          : inlineCode(key),
+      );
+      return parts.length ? `${nameOf(dirs, file)}: ${parts.join(', ')}` : [];
+    },
+  );
+}
+
+export async function contextReport({
+  conversation,
+  settings,
+  dirs,
+  signal,
+}: CommandContext): Promise<string> {
+  const { backend } = conversation;
+  const { parts = [], waiting = [], leftOut = [] } = (await backend.contents?.(signal)) ?? {};
+  const { used, window } = backend.context();
+  const estimate = parts.reduce((sum, { tokens }) => sum + tokens, 0) || used;
+  const unused = [...leftOut, ...awaitingConsent(settings), ...settings.brought.leftOut];
+  return [
+    ...section(
+      `In the context: about ${shortNumber(estimate)} of ${shortNumber(window)} tokens (${percent(estimate, window)})`,
+      backend.contents
+        ? parts.map(
+            ({ file, what, tokens }) =>
+              `${[file && nameOf(dirs, file), what].filter(Boolean).join(', ')}: ${count(tokens, 'token')}`,
+          )
+        : ['This agent puts its own context together.'],
+    ),
+    ...section(
+      'Arrives when a matching file is touched',
+      waiting.map(({ file, globs }) => `${nameOf(dirs, file)}: ${globs.map(inlineCode).join(', ')}`),
+    ),
+    ...section('Settings and hooks in force', [
+      ...rulesByFile(settings, dirs),
+      ...settings
+        .hooks()
+        .map((hook) => `${nameOf(dirs, hook.file)}: ${inlineCode(oneLine(describeHook(hook), 120))}`),
+    ]),
+    ...section(
+      'Found and left out',
+      unused.map(({ file, why }) => `${nameOf(dirs, file)}: ${oneLine(why, 300)}`),
+    ),
+  ].join('\n\n');
+}
