@@ -52,3 +52,9 @@ export function gitFolders(project: string): GitFolders | undefined {
     main: basename(common) === '.git' ? dirname(common) : (namedCheckout(common) ?? common),
   };
 }
+
+/** The branch that is checked out. Undefined for a detached HEAD, and outside a repository. */
+export function branchOf(project: string): string | undefined {
+  const own = gitFolders(project)?.own;
+  return own && /^ref: refs\/heads\/(.+)$/m.exec(textOf(join(own, 'HEAD')))?.[1];
+}

@@ -13,6 +13,8 @@ export interface Surroundings {
   cwd: string;
   /** Whether there is someone to ask. */
   interactive: boolean;
+  /** Nobody is there to go through the first-run set-up. */
+  needsModel?: boolean;
   /** For @pane: the recent output of the neighbouring tmux shell. A KiwiError says why there is none. */
   paneOutput(): Promise<string>;
 }
@@ -24,6 +26,21 @@ function conversationToResume(options: Options, { project }: ProjectDirs): strin
   if (!latest)
     throw new UsageError('This project has no conversation to continue. Leave out --continue to start one.');
   return latest.path;
+}
+
+/** A conversation that began in a worktree goes on there, wherever in the repository it is resumed from. */
+async function whereToWork(
+  options: Options,
+  here: ProjectDirs,
+): Promise<{ dirs: ProjectDirs; saved?: string }> {
+  const { worktree, resume } = options;
+  const dirs =
+    worktree === undefined ? here : await (await import('../worktrees/git.ts')).enterWorktree(here, worktree);
+  const saved = conversationToResume(options, dirs);
+  const checkout = saved && resume && (await import('../history/chats.ts')).checkoutOf(dirs, saved);
+  if (checkout && worktree !== undefined)
+    throw new UsageError(`That conversation works in ${checkout}. Resume it, and use /fork --worktree NAME.`);
+  return { dirs: checkout ? findProjectDirs(checkout) : dirs, saved };
 }
 
 /** A hidden Neovim that starts when first needed, and again if it has gone. */
@@ -47,12 +64,11 @@ function hiddenNvim(dirs: ProjectDirs): { language(): Promise<Language>; close()
 /** Throws a UsageError for wrong settings or flags. */
 export async function startCore(
   options: Options,
-  { cwd, interactive, paneOutput }: Surroundings,
+  { cwd, interactive, needsModel = !interactive, paneOutput }: Surroundings,
 ): Promise<Core> {
-  const dirs = findProjectDirs(cwd);
+  const { dirs, saved } = await whereToWork(options, findProjectDirs(cwd));
   const { settings, flags } = openSettings(options, dirs);
-  if (!interactive) requireModel(settings.current);
-  const saved = conversationToResume(options, dirs);
+  if (needsModel) requireModel(settings.current);
   const hidden = hiddenNvim(dirs);
   const core = new Core(
     { dirs, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language },

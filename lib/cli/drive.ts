@@ -1,8 +1,16 @@
-// `kiwi send`, `answer` and `status`: one exchange with a running conversation.
+// `kiwi --detach`, `send`, `answer` and `status`: one exchange with a running conversation.
+
 import { KiwiError, UsageError } from '../base/errors.ts';
 import { findProjectDirs } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
-import { chooseConversation, listingLine, ofProject, refuseKiwiCommand, withId } from '../client/choose.ts';
+import {
+  chooseConversation,
+  listingLine,
+  ofRepository,
+  refuseKiwiCommand,
+  withId,
+} from '../client/choose.ts';
+import { withNewCore } from '../client/launch.ts';
 import { FRESH_MS } from '../protocol/messages.ts';
 import { deliver, listConversations } from '../protocol/remote.ts';
 import type { Listing } from '../protocol/share.ts';
@@ -15,6 +23,17 @@ function meant(caller: Caller, id: string | undefined, usage: string): Promise<L
     project: findProjectDirs(caller.cwd).project,
     near: caller.address,
     usage,
+  });
+}
+
+export async function runDetached(prompt: string, options: Options): Promise<number> {
+  refuseKiwiCommand('--detach');
+  if (!prompt.trim())
+    throw new UsageError('--detach needs a prompt, as in: kiwi --detach "fix the failing test"');
+  return withNewCore(process.cwd(), { options, detached: true }, async (listing) => {
+    await deliver(listing, { type: 'submit', text: prompt });
+    console.log(listing.status.conversation);
+    return 0;
   });
 }
 
@@ -45,27 +64,44 @@ export async function runAnswer(choice: string, flags: { id?: string; from?: str
 }
 
 export async function runStatus(id: string | undefined, options: Options): Promise<number> {
-  const { project } = findProjectDirs(process.cwd());
+  const dirs = findProjectDirs(process.cwd());
   const running = await listConversations();
-  const listings = id ? withId(running, id) : ofProject(running, project);
+  const listings = id ? withId(running, id) : ofRepository(running, dirs);
   if (options.output === 'json') console.log(JSON.stringify(listings.map(record)));
   else if (options.output === 'jsonl')
     for (const listing of listings) console.log(JSON.stringify(record(listing)));
   else if (listings.length > 0) console.log(listings.map(report).join('\n'));
   if (listings.length > 0) return 0;
   throw new KiwiError(
-    id ? `No running conversation has the id ${id}.` : `No conversation is running in ${project}.`,
+    id ? `No running conversation has the id ${id}.` : `No conversation is running in ${dirs.project}.`,
   );
 }
 
-function record({ status, pid, topic, request }: Listing): object {
+function record({ status, pid, topic, request, branch, attached }: Listing): object {
   const { meters: _meters, canBackground: _canBackground, ...facts } = status;
-  return { ...facts, pid, topic, request: request && { kind: request.kind, title: request.title } };
+  return {
+    id: status.conversation,
+    ...facts,
+    pid,
+    topic,
+    branch,
+    attached,
+    request: request && { kind: request.kind, title: request.title },
+  };
 }
 
 function report(listing: Listing): string {
   const { status, request } = listing;
-  const facts = [`${status.mode} mode`, status.model, status.editor, ...status.meters, status.activity];
+  const unseen = listing.attached === 0 && 'detached';
+  const facts = [
+    `${status.mode} mode`,
+    status.model,
+    listing.branch,
+    unseen,
+    status.editor,
+    ...status.meters,
+    status.activity,
+  ];
   const lines = [listingLine(listing), `  ${facts.filter(Boolean).join(', ')}`];
   if (request) lines.push(`  asks: ${request.title}`);
   return showControls(lines.join('\n'));

@@ -33,18 +33,20 @@ export async function runPane(id: string | undefined, flags: PaneFlags, options:
       throw new UsageError(
         '`kiwi pane` opens a tmux split, and this is not tmux. Start tmux, or run `kiwi` here.',
       );
-    const { project } = findProjectDirs(cwd);
+    const dirs = findProjectDirs(cwd);
+    const { project } = dirs;
     const panes = await windowPanes(address);
     if (flags.toggle && panes.some((pane) => pane.id === address.pane && showsKiwi(pane)))
       return leave(address, panes);
-    const open = id || options.resume ? undefined : panes.find((pane) => showsKiwi(pane, project));
+    const open =
+      id || options.resume || options.worktree ? undefined : panes.find((pane) => showsKiwi(pane, project));
     if (open) {
       await tmux(address, 'select-pane', '-t', open.id);
       return lostFlags(options);
     }
     const running = id
       ? [await chooseConversation({ id, project, usage: USAGE })]
-      : await joinable(options, project, address);
+      : await joinable(options, dirs, address);
     if (running.length > 1) throw several(running, USAGE);
     await handOver({ cwd, options, id: running[0]?.status.conversation }, (variables) =>
       split(address, variables),

@@ -3,7 +3,6 @@ import { UsageError } from '../base/errors.ts';
 import { version } from '../package.ts';
 import { MODES } from '../protocol/messages.ts';
 import type { Options } from './options.ts';
-import { runPrint } from './print.ts';
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
@@ -21,6 +20,11 @@ function withoutSubcommands(finish: Finish): Command {
     .configureHelp({ showGlobalOptions: true })
     .argument('[prompt...]', 'the first prompt')
     .option('-p, --print', 'one turn with no interface; piped input is appended')
+    .addOption(
+      new Option('--detach', 'start a conversation that nobody is attached to, and print its id').conflicts(
+        'print',
+      ),
+    )
     .addOption(new Option('--mode <mode>', 'what Kiwi may do unasked').choices(MODES))
     .option('--allow-writes', 'allow changes inside the project')
     .option('--allow-bash', 'allow commands and commits')
@@ -29,15 +33,17 @@ function withoutSubcommands(finish: Finish): Command {
     .option('--model <id>', 'the model for this run')
     .addOption(new Option('--continue', "go on with this project's latest conversation").conflicts('resume'))
     .option('--resume <id>', 'go on with that conversation')
+    .option('--worktree <name>', 'work in a git worktree of that name, on a branch of its own')
     .option('--nvim <socket>', "use that Neovim's buffers and language servers")
     .option('--no-nvim', 'work on disk, even beside a Neovim')
     .addOption(new Option('--output <format>', 'the form of the output').choices(['text', 'json', 'jsonl']))
     .option('--max-steps <n>', 'steps in one turn before Kiwi asks whether to go on', positiveInteger);
   const options = (): Options => program.opts();
-  return program.action(async (words: string[], { print }: { print?: boolean }) => {
+  return program.action(async (words: string[], { print, detach }: { print?: boolean; detach?: boolean }) => {
     const prompt = words.join(' ');
-    if (print) return finish(await runPrint(prompt, options()));
+    if (print) return finish(await (await import('./print.ts')).runPrint(prompt, options()));
     if (options().output) throw new UsageError('--output needs -p.');
+    if (detach) return finish(await (await import('./drive.ts')).runDetached(prompt, options()));
     finish(await (await import('./terminal.ts')).runTerminal(prompt || undefined, options()));
   });
 }
@@ -55,9 +61,14 @@ export function createProgram(finish: Finish = () => {}): Command {
     .action(async (id, flags) => finish(await (await import('./pane.ts')).runPane(id, flags, options())));
   program
     .command('serve')
-    .description('run the core for Neovim')
-    .requiredOption('--stdio', 'speak msgpack-RPC on stdin and stdout')
-    .action(async () => finish(await (await import('./serve.ts')).runServe(options())));
+    .description('connect Neovim to a conversation')
+    .option('--stdio', 'speak msgpack-RPC on stdin and stdout')
+    .addOption(new Option('--core <launch>').hideHelp())
+    .action(async ({ stdio, core }) => {
+      if (core) return finish(await (await import('./core-process.ts')).runCore(core));
+      if (!stdio) throw new UsageError('`kiwi serve` needs --stdio.');
+      finish(await (await import('./serve.ts')).runServe(options()));
+    });
   program
     .command('attach [id]')
     .description("join this project's running conversation")
@@ -102,14 +113,14 @@ export function createProgram(finish: Finish = () => {}): Command {
   return program;
 }
 
-/** What follows -p is a prompt, even "status" or a list that starts with a dash. */
+/** What follows -p or --detach is a prompt, even "status" or a list that starts with a dash. */
 export async function runProgram(args: string[], finish: Finish): Promise<void> {
   const program = createProgram(finish);
-  const isPrint = (arg?: string): boolean => arg === '-p' || arg === '--print';
+  const takesPrompt = (arg?: string): boolean => arg === '-p' || arg === '--print' || arg === '--detach';
   const first = args.find(
-    (arg) => isPrint(arg) || program.commands.some((command) => command.name() === arg),
+    (arg) => takesPrompt(arg) || program.commands.some((command) => command.name() === arg),
   );
-  if (!isPrint(first)) return void (await program.parseAsync(args, { from: 'user' }));
+  if (!takesPrompt(first)) return void (await program.parseAsync(args, { from: 'user' }));
   // No flag has a space in its name, and a space before the dash keeps commander from taking it for one.
   const words = args.map((arg) => arg.replace(/^(?=-[^=]*\s)/, ' '));
   await withoutSubcommands(finish).parseAsync(words, { from: 'user' });

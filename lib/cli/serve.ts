@@ -1,18 +1,21 @@
 import { messageOf } from '../base/errors.ts';
-import { Seat } from '../client/client.ts';
-import type { Core } from '../core/core.ts';
+import { Client } from '../client/client.ts';
 import { NvimConnection } from '../nvim/connection.ts';
 import { EventBatcher } from '../protocol/batch.ts';
 import { parseCommand } from '../protocol/commands.ts';
 import type { Options } from './options.ts';
 import { endingSignal } from './signals.ts';
 
-/** `kiwi serve --stdio`: the conversation of the Neovim that started this process. */
+/** A TCP address is no private way in, and a relative path depends on where it is dialled from. */
+const OWN_SOCKET = `
+  for _, name in ipairs(vim.fn.serverlist()) do
+    if name:find("^/") and vim.uv.fs_stat(name) then return name end
+  end
+  return vim.fn.serverstart()`;
+
+/** `kiwi serve --stdio`: the way to conversations for the Neovim that started this process. */
 export async function runServe(options: Options): Promise<number> {
-  let hosted: Core | undefined;
-  const nvim = NvimConnection.overStreams(process.stdin, process.stdout, {
-    onBlocked: (blocked) => hosted?.setActivity(blocked ? 'waiting for the editor' : undefined),
-  });
+  const nvim = NvimConnection.overStreams(process.stdin, process.stdout);
   const batcher = new EventBatcher((events) => nvim.post('require("kiwi.client").receive(...)', events));
   let exit = (_code: number): void => {};
   const exited = new Promise<number>((resolve) => {
@@ -21,47 +24,34 @@ export async function runServe(options: Options): Promise<number> {
   void endingSignal().then(exit);
   void nvim.closed.then(() => exit(0));
 
-  const seat: Seat = new Seat(options, {
+  const client: Client = new Client(options, {
     receive(event) {
       batcher.add(event);
       if (event.type === 'exit') exit(0);
     },
-    async supplyEditor(core) {
-      hosted = core;
-      if (options.nvim === false) return { ready: async () => {} };
-      const ready = nvim.workspace().then(
-        (workspace) => core.useWorkspace(workspace),
-        (error: unknown) => seat.say('error', `Kiwi cannot use this editor's buffers: ${messageOf(error)}`),
-      );
-      return { ready: () => ready };
-    },
-    async editorSocket() {
-      if (options.nvim === false) return undefined;
-      const code = 'return vim.v.servername ~= "" and vim.v.servername or vim.fn.serverstart()';
-      return nvim.lua<string>(code).catch(() => undefined);
-    },
+    editorSocket: () => nvim.lua<string>(OWN_SOCKET).catch(() => undefined),
   });
 
-  const seated = seat.joinOrStart();
+  const joined = client.joinOrStart();
   nvim.onNotification('kiwi', (command) => {
     // A failure to start is reported once, below.
-    void seated.then(() => accept(seat, command)).catch(() => {});
+    void joined.then(() => accept(client, command)).catch(() => {});
   });
   try {
-    await seated;
+    await joined;
     return await exited;
   } finally {
-    await seat.close();
+    await client.close();
     batcher.flush();
     await new Promise((resolve) => process.stdout.on('error', resolve).write('', resolve));
     nvim.close();
   }
 }
 
-function accept(seat: Seat, command: unknown): void {
+function accept(client: Client, command: unknown): void {
   try {
-    seat.send(parseCommand(command));
+    client.send(parseCommand(command));
   } catch (error) {
-    seat.say('error', messageOf(error));
+    client.say('error', messageOf(error));
   }
 }

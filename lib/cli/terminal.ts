@@ -1,8 +1,10 @@
 // `kiwi` and `kiwi attach`: the pane, in this terminal.
+
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs } from '../base/project-dirs.ts';
-import { chooseConversation, refuseKiwiCommand } from '../client/choose.ts';
-import { Seat } from '../client/client.ts';
+import { stripControls } from '../base/text/controls.ts';
+import { chooseConversation, lostFlags, refuseKiwiCommand } from '../client/choose.ts';
+import { Client } from '../client/client.ts';
 import { History, historyPath } from '../pane/input/history.ts';
 import { Pane } from '../pane/pane.ts';
 import { Tty } from '../pane/terminal/tty.ts';
@@ -10,7 +12,6 @@ import { plain } from '../protocol/batch.ts';
 import { markPane } from '../tmux/mark.ts';
 import { tmuxAddress } from '../tmux/tmux.ts';
 import { takeOver } from './handover.ts';
-import { NvimFinder } from './nvim-finder.ts';
 import type { Options } from './options.ts';
 import { endingSignal } from './signals.ts';
 
@@ -20,14 +21,14 @@ export async function runTerminal(prompt: string | undefined, options: Options):
   const handover = await takeOver();
   return showPane(
     handover?.options ?? options,
-    async (seat) => {
+    async (client) => {
       try {
-        await (handover?.id ? join(seat, handover.id) : seat.start());
+        await (handover?.id ? join(client, handover.id, handover.options) : client.start(!prompt));
       } catch (error) {
         await handover?.report(error);
         throw error;
       }
-      if (prompt) seat.send({ type: 'submit', text: prompt });
+      if (prompt) client.send({ type: 'submit', text: prompt });
     },
     () => handover?.report(),
   );
@@ -35,17 +36,20 @@ export async function runTerminal(prompt: string | undefined, options: Options):
 
 export async function runAttach(id: string | undefined, options: Options): Promise<number> {
   refuseKiwiCommand('attach');
-  return showPane(options, (seat) => join(seat, id));
+  return showPane(options, (client) => join(client, id, options));
 }
 
-async function join(seat: Seat, id: string | undefined): Promise<void> {
+async function join(client: Client, id: string | undefined, options: Options): Promise<void> {
   const { project } = findProjectDirs(process.cwd());
-  await seat.join(await chooseConversation({ id, project, near: tmuxAddress(), usage: 'kiwi attach ID' }));
+  await client.join(
+    await chooseConversation({ id, project, near: tmuxAddress(), usage: 'kiwi attach ID' }),
+    lostFlags(options),
+  );
 }
 
 async function showPane(
   options: Options,
-  sit: (seat: Seat) => Promise<void>,
+  connect: (client: Client) => Promise<void>,
   onShown?: () => unknown,
 ): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb')
@@ -62,14 +66,17 @@ async function showPane(
   process.on('uncaughtException', end);
 
   const pane: Pane = new Pane(tty, new History(historyPath(project)), {
-    send: (command) => seat.send(command),
+    send: (command) => client.send(command),
     exit: () => end(0),
   });
-  const seat = new Seat(options, {
-    receive: (event) => pane.receive(plain(event)),
-    supplyEditor: (core) => NvimFinder.supply(core, options),
+  let farewell: string | undefined;
+  const client = new Client(options, {
+    receive(event) {
+      if (event.type === 'exit') farewell = event.message;
+      pane.receive(plain(event));
+    },
   });
-  await sit(seat);
+  await connect(client);
   try {
     tty.open({ key: (key) => pane.key(key), redraw: () => pane.redraw(), hangUp: () => end(HUNG_UP) });
     if (address) await markPane(address, project);
@@ -80,6 +87,7 @@ async function showPane(
   } finally {
     tty.close();
     pane.close();
-    await Promise.all([seat.close(), address && markPane(address, undefined)]);
+    if (farewell) console.log(stripControls(farewell));
+    await Promise.all([client.close(), address && markPane(address, undefined)]);
   }
 }

@@ -1,9 +1,12 @@
 // Which running conversation a command means.
+
 import { KiwiError, UsageError } from '../base/errors.ts';
+import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { stripControls } from '../base/text/controls.ts';
 import type { Options } from '../cli/options.ts';
+import { listConversations as listSaved } from '../history/saved.ts';
 import { listConversations } from '../protocol/remote.ts';
-import type { Listing } from '../protocol/share.ts';
+import { type Listing, repositoryOf } from '../protocol/share.ts';
 import { type TmuxAddress, windowPanes } from '../tmux/tmux.ts';
 
 /** Kiwi sets this for the commands that it runs, which must not approve themselves or change the mode. */
@@ -17,15 +20,22 @@ export function refuseKiwiCommand(subcommand: string): void {
 export const ofProject = (listings: Listing[], project: string): Listing[] =>
   listings.filter((listing) => listing.status.project === project);
 
+/** The same, with those of its worktrees. */
+export const ofRepository = (listings: Listing[], dirs: ProjectDirs): Listing[] =>
+  listings.filter((listing) => repositoryOf(listing) === mainCheckout(dirs));
+
 export const withId = (listings: Listing[], id: string): Listing[] =>
   listings.filter((listing) => listing.status.conversation.startsWith(id));
 
-/** Those whose host is in the same tmux window as `place`. */
+/** Those that are shown in the same tmux window as `address`. */
 export async function inWindow(listings: Listing[], address: TmuxAddress | undefined): Promise<Listing[]> {
-  const near = listings.filter((listing) => address && listing.tmux?.server === address.server);
-  if (!address || near.length === 0) return [];
-  const panes = await windowPanes(address).catch(() => []);
-  return near.filter((listing) => panes.some((pane) => pane.id === listing.tmux?.pane));
+  const panesOf = ({ panes, tmux }: Listing): TmuxAddress[] =>
+    (panes ?? [tmux ?? []].flat()).filter(({ server }) => server === address?.server);
+  if (!address || !listings.some((listing) => panesOf(listing).length)) return [];
+  const here = await windowPanes(address).catch(() => []);
+  return listings.filter((listing) =>
+    panesOf(listing).some(({ pane }) => here.some(({ id }) => id === pane)),
+  );
 }
 
 export function listingLine({ status, topic }: Listing): string {
@@ -44,11 +54,13 @@ export interface Wanted {
   project: string;
   /** Among several, the one in this pane's window is meant. */
   near?: TmuxAddress;
+  /** The id of one that is not meant. */
+  but?: string;
   usage: string;
 }
 
-export async function chooseConversation({ id, project, near, usage }: Wanted): Promise<Listing> {
-  const others = (await listConversations()).filter((listing) => listing.pid !== process.pid);
+export async function chooseConversation({ id, project, near, but, usage }: Wanted): Promise<Listing> {
+  const others = (await listConversations()).filter((listing) => listing.status.conversation !== but);
   const found = id ? withId(others, id) : ofProject(others, project);
   const nearby = found.length > 1 && !id ? await inWindow(found, near) : [];
   const [first, second] = nearby.length === 1 ? nearby : found;
@@ -60,14 +72,28 @@ export async function chooseConversation({ id, project, near, usage }: Wanted): 
   throw new KiwiError(stripControls(`${missing} ${advice}${elsewhere.join('')}`));
 }
 
-/** The conversations that `:Kiwi` and `kiwi pane` join in place of starting one. */
-export async function joinable(options: Options, project: string, address?: TmuxAddress): Promise<Listing[]> {
-  if (isKiwiCommand() || !(address || options.resume)) return [];
-  const running = ofProject(await listConversations(), project);
-  return options.resume ? withId(running, options.resume) : inWindow(running, address);
+/** The running conversation that `--resume` or `--continue` names. */
+export function resumed(running: Listing[], options: Options, { project }: ProjectDirs): Listing | undefined {
+  const id =
+    options.resume ?? (options.continue && !options.worktree ? listSaved(project)[0]?.id : undefined);
+  const [first, second] = id && !isKiwiCommand() ? withId(running, id) : [];
+  return second ? undefined : first;
 }
 
-const HOST_FLAGS = [
+/** What `:Kiwi` and `kiwi pane` join in place of starting one: the window's, else the one that was left open. */
+export async function joinable(
+  options: Options,
+  dirs: ProjectDirs,
+  address?: TmuxAddress,
+): Promise<Listing[]> {
+  if (isKiwiCommand() || options.resume || options.worktree) return [];
+  const running = ofProject(await listConversations(), dirs.project);
+  const shown = await inWindow(running, address);
+  const left = running.filter(({ leftOpen }) => leftOpen);
+  return shown.length || left.length > 1 ? shown : left;
+}
+
+const CORE_FLAGS = [
   'mode',
   'allowWrites',
   'allowBash',
@@ -80,7 +106,7 @@ const HOST_FLAGS = [
 
 /** Says which flags count for nothing, as the conversation keeps those of the frontend that started it. */
 export function lostFlags(options: Options): string | undefined {
-  const flags = HOST_FLAGS.filter((name) => options[name] !== undefined).map((name) =>
+  const flags = CORE_FLAGS.filter((name) => options[name] !== undefined).map((name) =>
     options[name] === false
       ? `--no-${name}`
       : `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`,

@@ -1,182 +1,247 @@
-import { KiwiError, messageOf } from '../base/errors.ts';
-import { findProjectDirs } from '../base/project-dirs.ts';
-import type { Options } from '../cli/options.ts';
-import { Host, type SupplyEditor } from '../cli/sharing/host.ts';
-import type { Answer, Command, Event, Link, Status } from '../protocol/messages.ts';
-import { joinConversation, listConversations } from '../protocol/remote.ts';
-import type { Listing } from '../protocol/share.ts';
+import { messageOf } from '../base/errors.ts';
+import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
+import { count } from '../base/text/clip.ts';
+import { terminalNotification } from '../base/text/notification.ts';
+import { ANOTHER_CONVERSATION, type Options } from '../cli/options.ts';
+import { type Chat, chatsOf, findChat } from '../history/chats.ts';
+import type { Command, Event } from '../protocol/messages.ts';
+import { joinConversation, listConversations, type RemoteLink } from '../protocol/remote.ts';
+import { type Listing, newsOf } from '../protocol/share.ts';
+import { sweepSegment } from '../tmux/segment.ts';
 import { tmuxAddress } from '../tmux/tmux.ts';
-import { chooseConversation, joinable, lostFlags, refuseKiwiCommand, several, withId } from './choose.ts';
+import { pickChat } from './chats.ts';
+import {
+  chooseConversation,
+  joinable,
+  lostFlags,
+  ofRepository,
+  refuseKiwiCommand,
+  resumed,
+  several,
+} from './choose.ts';
+import { withNewCore } from './launch.ts';
+import { OtherConversations } from './others.ts';
+import { Screen } from './screen.ts';
 
 export interface Frontend {
   receive(event: Event): void;
-  supplyEditor: SupplyEditor;
   /** The socket of the Neovim that the frontend lives in. */
   editorSocket?(): Promise<string | undefined>;
 }
 
-const ATTACH = /^\/attach(?:\s+(\S+))?\s*$/;
+type Submit = Extract<Command, { type: 'submit' }>;
 
-/**
- * A frontend's place in a conversation, which it either hosts or has joined. The frontend sees one
- * stream of events throughout. The seat's own items and requests have negative ids.
- */
-export class Seat {
-  private readonly project = findProjectDirs(process.cwd()).project;
-  private host: Host | undefined;
-  /** Undefined between a host's exit and the user's choice of what comes next. */
-  private link: Link | undefined;
-  private status: Status | undefined;
-  private requestId: number | undefined;
-  /** A conversation without a prompt is not saved, so there is nothing to resume. */
-  private hasHistory = false;
-  private completing = '';
+/** These choose what this frontend shows, and so must work while the core asks something or is gone. */
+const OWN_COMMAND = /^\/(attach|chats)(?:\s+(.*))?$/s;
+/** A turn that took this long may have lost the user's attention. */
+const LONG_TURN_MS = 10_000;
+
+/** A frontend's way to conversations. It finds or starts a core, and gives the frontend one stream of events. */
+export class Client {
+  private readonly home = findProjectDirs(process.cwd());
+  private readonly tmux = tmuxAddress();
+  private readonly screen: Screen;
+  private readonly others: OtherConversations;
+  /** Undefined between a core's end and the user's choice of what comes next. */
+  private link: RemoteLink | undefined;
+  /** Sent again if the core dies before it has them. */
+  private readonly unaccepted = new Map<number, Submit>();
+  private turnSince: number | undefined;
   private lastId = 0;
   private queue = Promise.resolve();
+  /** The frontend has been told to close, so the core's end is no failure. */
+  private exiting = false;
   private closed = false;
 
   constructor(
     private readonly options: Options,
     private readonly frontend: Frontend,
-  ) {}
+  ) {
+    this.screen = new Screen((event) => frontend.receive(event));
+    this.others = new OtherConversations({
+      onChange: (conversations) => this.screen.show({ type: 'others', conversations }),
+      onNews: (listing) => this.tell(listing.status.conversation, newsOf(listing)),
+      onGone: () => void sweepSegment(this.tmux),
+    });
+  }
 
-  /** Starts a conversation in this process. */
-  async start(options = this.options): Promise<void> {
-    this.host = await Host.start(options, this.frontend.supplyEditor);
-    this.link = this.host.connect((event) => this.pass(event));
-    if (this.host.unshared) this.say('error', this.host.unshared);
+  /** Starts the conversation that the flags ask for, or joins it if it runs. */
+  async start(offerCutShort = true): Promise<void> {
+    const running = ofRepository(await listConversations(), this.home);
+    const wanted = resumed(running, this.options, this.home);
+    if (wanted) return this.join(wanted, lostFlags(this.options));
+    await this.launch(this.home.cwd, this.options, offerCutShort);
+    const unseen = running.filter(({ attached }) => attached === 0).length;
+    if (unseen)
+      this.say('notice', `${count(unseen, 'conversation')} in the background. \`/chats\` goes there.`);
   }
 
   /** Joins the conversation of this tmux window, or starts one. */
   async joinOrStart(): Promise<void> {
-    const running = await joinable(this.options, this.project, tmuxAddress());
-    if (running[0] && running.length === 1) return this.join(running[0]);
+    const running = await joinable(this.options, this.home, this.tmux);
+    if (running[0] && running.length === 1) return this.join(running[0], lostFlags(this.options));
     await this.start();
     if (running.length > 1) this.say('error', several(running, '/attach ID').message);
   }
 
-  async join(listing: Listing): Promise<void> {
-    let greet = (): void => {};
-    const greeted = new Promise<void>((resolve) => {
-      greet = resolve;
+  /** What was shown before goes on if it has work, and else ends. */
+  async join(listing: Listing, remark?: string): Promise<void> {
+    const near = listing.status.project === this.home.project && this.options.nvim !== false;
+    const editor = near ? await this.frontend.editorSocket?.() : undefined;
+    const link = await joinConversation(listing, { tmux: this.tmux }, (event) => {
+      if (this.link === link) this.receive(event);
     });
-    const link = await joinConversation(listing, (event) => {
-      if (this.link === link) this.pass(event);
-      greet();
-    });
-    const { link: before, host } = this;
-    before?.close();
+    if (editor) link.offerEditor(editor);
+    void this.link?.leave(true);
     this.link = link;
-    this.host = undefined;
-    await Promise.all([host?.close(), Promise.race([greeted, link.closed])]);
+    await link.greeted;
     void link.closed.then(() => this.link === link && this.offerResume());
-    const lost = lostFlags(this.options);
-    if (lost) this.say('notice', lost);
-    if (listing.status.project !== this.project) return;
-    const socket = await this.frontend.editorSocket?.();
-    if (socket) link.offerEditor(socket);
+    this.others.besides(listing);
+    if (remark) this.say('notice', remark);
   }
 
   send(command: Command): void {
+    this.inOrder(() => this.handle(command));
+  }
+
+  say(kind: 'notice' | 'error', body: string): void {
+    this.screen.say(kind, body);
+  }
+
+  /** If that ends the conversation, its log is free by the time that this resolves. */
+  async close(): Promise<void> {
+    await this.queue;
+    const { link } = this;
+    this.closed = true;
+    this.link = undefined;
+    this.others.close();
+    await link?.leave(false);
+  }
+
+  private get dirs(): ProjectDirs {
+    return this.screen.status ?? this.home;
+  }
+
+  private inOrder(work: () => Promise<void> | void): void {
     this.queue = this.queue
-      .then(() => (this.closed ? undefined : this.handle(command)))
+      .then(() => (this.closed ? undefined : work()))
       .catch((error: unknown) => {
         this.say('error', messageOf(error));
         if (!this.link) this.offerResume();
       });
   }
 
-  say(kind: 'notice' | 'error', body: string): void {
-    this.frontend.receive({
-      type: 'item',
-      item: { id: --this.lastId, kind, title: '', state: 'done', body },
+  private launch(cwd: string, options: Options, offerCutShort = false): Promise<void> {
+    const offersEditor = this.frontend.editorSocket !== undefined;
+    return withNewCore(cwd, { options, offersEditor, offerCutShort }, (listing) => this.join(listing));
+  }
+
+  /** Another conversation with this frontend's flags, or the saved one with this id. */
+  private launchAnother(cwd: string, resume?: string): Promise<void> {
+    const elsewhere = findProjectDirs(cwd).project !== this.home.project;
+    return this.launch(cwd, {
+      ...this.options,
+      ...ANOTHER_CONVERSATION,
+      resume,
+      ...(elsewhere && { nvim: undefined }),
     });
   }
 
-  async close(): Promise<void> {
-    this.closed = true;
-    await this.queue;
-    this.link?.close();
-    this.link = undefined;
-    await this.host?.close();
+  private receive(event: Event): void {
+    if (event.type === 'switch') return void this.inOrder(() => this.goTo(event.conversation));
+    if (event.type === 'error') return void this.say('error', event.message);
+    if (event.type === 'accepted') this.unaccepted.delete(event.id);
+    if (event.type === 'exit') this.exiting = true;
+    this.screen.pass(event);
+    this.callBack(event);
+  }
+
+  /** Calls back a user who may have turned to something else. */
+  private callBack(event: Event): void {
+    if (event.type === 'turn_start') this.turnSince = performance.now();
+    const isLong = this.turnSince !== undefined && performance.now() - this.turnSince > LONG_TURN_MS;
+    if (isLong && event.type === 'request')
+      this.tell(this.screen.status?.conversation, `asks: ${event.request.title}`);
+    if (isLong && event.type === 'turn_end' && event.outcome !== 'interrupted')
+      this.tell(this.screen.status?.conversation, event.outcome);
+    if (event.type === 'turn_end' || event.type === 'snapshot') this.turnSince = undefined;
+  }
+
+  private tell(conversation = '', text = ''): void {
+    this.screen.show({ type: 'news', conversation, text, escape: terminalNotification(text) });
   }
 
   private async handle(command: Command): Promise<void> {
-    if (command.type === 'complete') this.completing = command.text;
-    const attach = command.type === 'submit' && ATTACH.exec(command.text.trim());
-    if (attach) return this.attach(attach[1]);
-    if (this.link) return this.link.send(command);
-    if (command.type === 'answer' && command.id === this.requestId) return this.settleOffer(command.answer);
-    if (command.type !== 'submit') return;
-    if (command.text.trim() === '/exit') return this.frontend.receive({ type: 'exit' });
-    this.withdrawRequest();
-    await this.resume();
-    return this.handle(command);
+    if (command.type === 'answer' && this.screen.takes(command.id, command.answer)) return;
+    if (command.type === 'interrupt' && this.link) this.screen.withdraw();
+    if (command.type !== 'submit') return this.link?.send(command);
+    const typed = command.text.trim();
+    const [, own, args = ''] = OWN_COMMAND.exec(typed) ?? [];
+    const submit = { ...command, id: command.id ?? --this.lastId };
+    if (own || (typed === '/exit' && !this.link)) this.screen.show({ type: 'accepted', id: submit.id });
+    if (own) return this.runOwn(own, args);
+    if (typed === '/exit' && !this.link) return this.screen.show({ type: 'exit' });
+    this.unaccepted.set(submit.id, submit);
+    if (this.link) this.link.send(submit);
+    else await this.goOn(true);
   }
 
-  private pass(event: Event): void {
-    if (event.type === 'snapshot') this.hasHistory = false;
-    if (event.type === 'snapshot' || event.type === 'item') {
-      const items = event.type === 'item' ? [event.item] : event.items;
-      this.hasHistory ||= items.some((item) => item.kind === 'user');
+  private async runOwn(name: string, args: string): Promise<void> {
+    refuseKiwiCommand(name);
+    const { project } = this.dirs;
+    const shown = this.link && this.screen.status?.conversation;
+    if (name === 'attach') {
+      const listing = await chooseConversation({ id: args, project, but: shown, usage: '/attach ID' });
+      return this.join(listing, lostFlags(this.options));
     }
-    if (event.type === 'snapshot' || event.type === 'status') this.status = event.status;
-    if (event.type === 'snapshot' || event.type === 'request') this.requestId = event.request?.id;
-    if (event.type === 'settled') this.requestId = undefined;
-    if (event.type === 'completions' && this.completing && '/attach'.startsWith(this.completing)) {
-      const attach = { text: '/attach', detail: 'Join another running conversation' };
-      this.frontend.receive({ ...event, word: this.completing, items: [...event.items, attach] });
-    } else {
-      this.frontend.receive(event);
-    }
+    // Not awaited, since the answer is a command too.
+    void pickChat(this.screen, this.dirs, args).then(
+      (chosen) => this.inOrder(() => (chosen === undefined ? undefined : this.show(chosen))),
+      (error: unknown) => this.say('error', messageOf(error)),
+    );
   }
 
-  private async attach(id: string | undefined): Promise<void> {
-    refuseKiwiCommand('attach');
-    if (this.host && this.status?.state !== 'idle')
-      throw new KiwiError('Leaving would stop the turn that is running. Interrupt it or wait, then /attach.');
-    await this.join(await chooseConversation({ id, project: this.project, usage: '/attach ID' }));
+  private async goTo(id: string): Promise<void> {
+    await this.show(findChat(await chatsOf(this.dirs), id));
+  }
+
+  private async show(chat: Chat | 'new'): Promise<void> {
+    const { status } = this.screen;
+    if (chat !== 'new' && this.link && chat.id === status?.conversation) return;
+    if (chat !== 'new' && chat.listing) return this.join(chat.listing);
+    const { project, cwd } = chat === 'new' ? this.home : { project: chat.project, cwd: chat.project };
+    const id = chat === 'new' ? undefined : chat.id;
+    // A core that has no other use opens it sooner than a new one starts.
+    if (status?.project === project && (await this.link?.isSpare()))
+      return this.link?.send({ type: 'submit', text: id ? `/chat resume ${id}` : '/chat new' });
+    await this.launchAnother(project === this.home.project ? this.home.cwd : cwd, id);
   }
 
   private offerResume(): void {
     this.link = undefined;
-    this.withdrawRequest();
-    this.showState('waiting');
-    const title = 'The frontend that hosted this conversation has exited';
+    if (this.exiting) return;
+    this.screen.abandon();
     const options = [{ label: 'Resume it here' }, { label: 'Start a new conversation' }, { label: 'Exit' }];
-    this.pass({ type: 'request', request: { id: --this.lastId, kind: 'pick', title, options } });
+    void this.screen.pick({ title: "This conversation's process has ended", options }).then((answer) =>
+      this.inOrder(async () => {
+        if (this.link) return;
+        const picked = answer && (answer.picked?.[0] ?? 0);
+        if (picked === 2) this.screen.show({ type: 'exit' });
+        else if (picked !== undefined) await this.goOn(picked === 0);
+        else this.say('notice', 'The conversation has stopped. Your next prompt resumes it here.');
+      }),
+    );
   }
 
-  private async settleOffer(answer: Answer): Promise<void> {
-    this.withdrawRequest();
-    this.showState('idle');
-    const picked = answer.choice === 'no' ? undefined : (answer.picked?.[0] ?? 0);
-    if (picked === 0) await this.resume();
-    else if (picked === 1) await this.start({ ...this.options, continue: false, resume: undefined });
-    else if (picked === 2) this.frontend.receive({ type: 'exit' });
-    else this.say('notice', 'The conversation has stopped. Your next prompt resumes it here.');
-  }
-
-  private async resume(): Promise<void> {
-    const { conversation = '', project, cwd = '' } = this.status ?? {};
+  private async goOn(resume: boolean): Promise<void> {
+    const { status, hasHistory } = this.screen;
     // Another frontend may have taken up the same offer first.
-    const [resumed] = withId(await listConversations(), conversation);
-    if (resumed) return this.join(resumed);
-    if (project !== this.project) process.chdir(cwd);
-    await this.start({
-      ...this.options,
-      continue: false,
-      resume: this.hasHistory ? conversation : undefined,
-    });
-  }
-
-  private withdrawRequest(): void {
-    if (this.requestId !== undefined) this.pass({ type: 'settled', id: this.requestId });
-  }
-
-  private showState(state: Status['state']): void {
-    if (!this.status) return;
-    const status = { ...this.status, state, activity: undefined, editor: undefined, canBackground: false };
-    this.pass({ type: 'status', status });
+    const running = (await listConversations()).find(
+      (each) => each.status.conversation === status?.conversation,
+    );
+    if (resume && running) await this.join(running);
+    else if (resume) await this.launchAnother(this.dirs.cwd, hasHistory ? status?.conversation : undefined);
+    else await this.launchAnother(this.home.cwd);
+    for (const submit of this.unaccepted.values()) this.link?.send(submit);
   }
 }

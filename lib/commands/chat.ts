@@ -1,45 +1,24 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { absolutePath, displayPath } from '../base/project-dirs.ts';
-import { count, unquote } from '../base/text/clip.ts';
+import { oneLine, unquote } from '../base/text/clip.ts';
+import { inlineCode } from '../base/text/markdown.ts';
+import { type Chat, chatOption, chatsOf, checkoutOf, findChat } from '../history/chats.ts';
+import { labelPath } from '../history/label.ts';
+import { holderOf, lockLog } from '../history/lock.ts';
 import { parseLog } from '../history/reader.ts';
-import {
-  findConversation,
-  firstPrompt,
-  listConversations,
-  newConversationPath,
-  originalsOf,
-} from '../history/saved.ts';
+import { findConversation, listConversations, newConversationPath, originalsOf } from '../history/saved.ts';
 import { Checkpoints } from '../workspace/checkpoints.ts';
 import { checkRegular } from '../workspace/text-file.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 
-const MAX_LISTED = 50;
-
-function age(date: Date): string {
-  const minutes = Math.floor((Date.now() - date.getTime()) / 60_000);
-  if (minutes < 60) return `${count(minutes, 'minute')} ago`;
-  return `${minutes < 1440 ? count(Math.floor(minutes / 60), 'hour') : count(Math.floor(minutes / 1440), 'day')} ago`;
-}
-
-async function pickConversation({
-  dirs,
-  conversation,
-  ask,
-  say,
-}: CommandContext): Promise<string | undefined> {
-  const saved = listConversations(dirs.project)
-    .filter(({ id }) => id !== conversation.id)
-    .slice(0, MAX_LISTED);
-  if (!saved.length) throw new KiwiError('This project has no other saved conversation.');
-  const options = await Promise.all(
-    saved.map(async ({ id, path, changed }) => ({
-      label: (await firstPrompt(path)) || id,
-      detail: `${age(changed)}, ${id}`,
-      value: path,
-    })),
-  );
+async function pickOther({ dirs, conversation, ask, say }: CommandContext): Promise<Chat | undefined> {
+  const chats = await chatsOf(dirs);
+  const options = chats
+    .filter((chat) => chat.id !== conversation.id)
+    .map((value) => ({ ...chatOption(value), value }));
+  if (!options.length) throw new KiwiError('This project has no other saved conversation.');
   if (!ask.available) say(options.map(({ label, detail }) => `- ${label} (${detail})`).join('\n'));
   return ask.choose('Resume a conversation', options);
 }
@@ -62,12 +41,53 @@ function onFile<T>(what: string, action: () => T): T {
   }
 }
 
-const ACTIONS: Record<string, (rest: string, context: CommandContext) => Promise<void>> = {
+const ACTIONS: Record<string, (rest: string, context: CommandContext) => Promise<unknown>> = {
   new: (_rest, { open }) => open(),
   async resume(id, context) {
-    const path = id ? findConversation(context.dirs.project, id) : await pickConversation(context);
-    if (!path || path.endsWith(`/${context.conversation.id}.jsonl`)) return;
-    await context.open(path);
+    const { dirs, conversation, lifetime, reply, open } = context;
+    const chosen = id || (await pickOther(context))?.id;
+    if (!chosen) return;
+    const path = findConversation(dirs.project, chosen);
+    if (basename(path, '.jsonl') === conversation.id) return;
+    const worktree = checkoutOf(dirs, path);
+    if (lifetime && (holderOf(path) !== undefined || worktree))
+      return reply({ type: 'switch', conversation: basename(path, '.jsonl') });
+    if (worktree)
+      throw new KiwiError(`That conversation works in ${worktree}. Use \`kiwi --resume ${chosen}\`.`);
+    await open(path);
+  },
+  async rename(typed, { conversation, ask, say }) {
+    const { record } = conversation;
+    if (!typed && !ask.available) throw new KiwiError('A title is needed: /chat rename TITLE.');
+    const title = unquote(typed) || (await ask.input({ title: 'Title', value: record.label.title }))?.trim();
+    if (!title) return;
+    record.rename(title);
+    say(`Renamed to ${inlineCode(record.label.title ?? '')}.`);
+  },
+  async delete(id, context) {
+    const { conversation, ask, open, dirs } = context;
+    const chat = findChat(await chatsOf(dirs), id || conversation.id);
+    const isShown = chat.id === conversation.id;
+    if (!chat.path) throw new KiwiError('That conversation has had no prompt, so nothing of it is stored.');
+    if (!isShown && holderOf(chat.path) !== undefined)
+      throw new KiwiError(
+        `Conversation ${chat.id} is running. End it first: \`kiwi send --id ${chat.id} /stop\`.`,
+      );
+    const options = [
+      { label: 'Keep it', value: false },
+      { label: 'Delete it', detail: 'its changes can then no longer be rewound', value: true },
+    ];
+    const title = `Delete "${oneLine(chat.title, 50)}" and its checkpoints?`;
+    if (ask.available && !(await ask.choose(title, options))) return;
+    const shown = isShown ? await open() : conversation;
+    onFile('deleted', () => {
+      const { path = '' } = chat;
+      const unlock = lockLog(path);
+      new Checkpoints(chat.id).delete();
+      for (const file of [path, labelPath(path)]) rmSync(file, { force: true });
+      unlock();
+    });
+    shown.transcript.notice(`Deleted conversation ${chat.id} and its checkpoints.`);
   },
   async save(typed, context) {
     const { conversation, dirs, ask, say } = context;
@@ -110,12 +130,12 @@ const ACTIONS: Record<string, (rest: string, context: CommandContext) => Promise
 
 export const chat: SlashCommand = {
   name: 'chat',
-  usage: 'new|resume [ID]|save PATH|load PATH',
-  summary: 'Start, resume, save or load a conversation',
-  needsIdle: (args) => !args.startsWith('save'),
+  usage: 'new|resume [ID]|rename TITLE|delete [ID]|save PATH|load PATH',
+  summary: 'Start, resume, rename, delete, save or load a conversation',
+  needsIdle: (args) => !/^(save|rename)/.test(args),
   complete(words, { dirs }) {
     if (!words.length) return Object.keys(ACTIONS);
-    return words.join() === 'resume' ? listConversations(dirs.project).map(({ id }) => id) : [];
+    return /^(resume|delete)$/.test(words.join()) ? listConversations(dirs.project).map(({ id }) => id) : [];
   },
   async run(args, context) {
     const [word = ''] = args.split(/\s/);

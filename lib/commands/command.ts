@@ -1,4 +1,5 @@
 import type { Conversation } from '../core/conversation.ts';
+import type { Lifetime } from '../core/core.ts';
 import type { Event, Todo } from '../protocol/messages.ts';
 import type { Services } from '../tools/tool.ts';
 import type { Checkpoints } from '../workspace/checkpoints.ts';
@@ -7,8 +8,10 @@ import type { Workspace } from '../workspace/workspace.ts';
 
 export interface CommandContext extends Services {
   conversation: Conversation;
+  /** Absent under -p. */
+  lifetime: Lifetime | undefined;
   /** Puts a saved conversation, or a new one, in place of this one. If it cannot be opened, this one stays. */
-  open(saved?: string): Promise<void>;
+  open(saved?: string): Promise<Conversation>;
   /** Sends an event to the frontend that sent the command, and to no other. */
   reply(event: Event): void;
   /** Aborted by an interrupt. */

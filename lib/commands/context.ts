@@ -5,7 +5,7 @@ import type { CommandContext } from './command.ts';
 
 export function commandContext(
   conversation: Conversation,
-  own: Pick<CommandContext, 'signal' | 'prompt' | 'open' | 'reply' | 'commands'>,
+  own: Pick<CommandContext, 'signal' | 'prompt' | 'open' | 'reply' | 'lifetime' | 'commands'>,
 ): CommandContext {
   const { requests, record, backend, transcript } = conversation;
   const { signal } = own;

@@ -7,13 +7,10 @@ export const help: SlashCommand = {
   name: 'help',
   summary: 'List the commands and mentions',
   run(_args, { commands, say }) {
-    const attach = { name: 'attach', usage: '[ID]', summary: 'Join another running conversation' };
     const mentions = ['path', 'path:10-20', ...Object.keys(NAMED_MENTIONS)].map((name) => `\`@${name}\``);
     say(
       [
-        ...[...commands, attach].map(
-          ({ name, usage, summary }) => `- \`/${name}${usage ? ` ${usage}` : ''}\` ${summary}`,
-        ),
+        ...commands.map(({ name, usage, summary }) => `- \`/${name}${usage ? ` ${usage}` : ''}\` ${summary}`),
         '',
         `Mention ${mentions.join(', ')}, or an image's path. A prompt sent during a turn steers it.`,
       ].join('\n'),
@@ -59,10 +56,4 @@ export const compactCommand: SlashCommand = {
     const shrank = record.turns.length > 0 && (await backend.compact(focus, signal));
     if (!shrank) say('The conversation is too short to compact.');
   },
-};
-
-export const exit: SlashCommand = {
-  name: 'exit',
-  summary: 'Leave Kiwi',
-  run: (_args, context) => context.reply({ type: 'exit' }),
 };

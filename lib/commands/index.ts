@@ -2,10 +2,12 @@ import type { Skills } from '../skills/skills.ts';
 import { changeCommands } from './changes.ts';
 import { chat } from './chat.ts';
 import type { SlashCommand } from './command.ts';
-import { compactCommand, contextCommand, cost, exit, help } from './conversation.ts';
+import { compactCommand, contextCommand, cost, help } from './conversation.ts';
 import { extensionCommands, skillCommands } from './extensions.ts';
+import { fork } from './fork.ts';
 import { jobCommands } from './jobs.ts';
 import { knowledgeCommands } from './knowledge.ts';
+import { lifetimeCommands } from './lifetime.ts';
 import { settingsCommands } from './settings.ts';
 import { agent, mode, model, tools } from './switches.ts';
 import { trustCommand } from './trust.ts';
@@ -18,6 +20,7 @@ export const builtInCommands: SlashCommand[] = [
   tools,
   ...settingsCommands,
   chat,
+  fork,
   compactCommand,
   cost,
   contextCommand,
@@ -26,7 +29,7 @@ export const builtInCommands: SlashCommand[] = [
   ...jobCommands,
   ...extensionCommands,
   ...knowledgeCommands,
-  exit,
+  ...lifetimeCommands,
 ];
 
 /** A skill cannot take a built-in command's name. */

@@ -87,6 +87,11 @@ export const settingsSchema = z.object({
   maxRetries: setting(wholeNumber(0), 5, 'Further tries after a passing failure of the model server'),
   maxSteps: setting(wholeNumber(1), 200, 'Steps in one turn before Kiwi asks whether to go on'),
   autoCompact: setting(flag, true, 'Summarise the conversation when the context is nearly full'),
+  onExit: setting(
+    oneOf(['stop', 'detach']),
+    'stop',
+    'What becomes of a turn in progress when the last frontend closes',
+  ),
   mode: setting(oneOf(MODES), 'ask', 'The permission mode that Kiwi starts in'),
   save: setting(oneOf(['clean', 'always', 'never']), 'clean', 'Which buffers are written after an edit'),
   sandbox: setting(

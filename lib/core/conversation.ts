@@ -140,7 +140,7 @@ export class Conversation {
 
   /** Stops the turn and lets go of the log. The jobs are the caller's to end or to hand over. */
   async close(): Promise<void> {
-    await this.turns.interrupt();
+    await this.turns.cutShort();
     this.requests.withdraw();
     await this.backend.close?.();
     this.record.close();

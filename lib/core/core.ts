@@ -2,7 +2,9 @@ import { GRACE_MS, untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import { explain } from '../base/logs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
+import type { CommandContext } from '../commands/command.ts';
 import { commandContext } from '../commands/context.ts';
+import { offerCutShort } from '../commands/cut-short.ts';
 import { slashCommands } from '../commands/index.ts';
 import { hasModel } from '../models/provider.ts';
 import type { Command, Event, Link, Status } from '../protocol/messages.ts';
@@ -25,13 +27,25 @@ export interface CoreOptions extends Pick<ConversationOptions, 'saved' | 'create
   onClose(): Promise<void>;
 }
 
+/** How long the process lives. */
+export interface Lifetime {
+  /** The conversation goes on when its last frontend leaves. */
+  detach(): void;
+  /** Ends the process. Its frontends close, and show `message`. */
+  stop(message: string): Promise<void>;
+}
+
 /** The core's end of the protocol: it turns frontends' commands into turns, slash commands and answers. */
 export class Core {
   readonly project: Project;
   conversation: Conversation;
+  /** Absent under -p, which ends with its turn. */
+  lifetime?: Lifetime;
   private readonly listeners = new Set<Receive>();
   private readonly completer = new Completer();
   private commands = new AbortController();
+  /** Withdraws the question at the start, once the user has done something else. */
+  private readonly greeting = new AbortController();
   private closed = false;
   /** A command that needs the conversation to itself, or the first-run set-up. Prompts wait for it. */
   private exclusive?: Promise<void>;
@@ -83,6 +97,21 @@ export class Core {
       this.holdPrompts(this.guarded(() => this.runCommand({ type: 'submit', text: '/config' }, () => {})));
   }
 
+  /** Offers to go on with a turn of this project that ended only because Kiwi did. */
+  offerCutShort(): void {
+    if (this.exclusive || this.conversation.record.lastTurn) return;
+    const signal = AbortSignal.any([this.greeting.signal, this.commands.signal]);
+    const prompt = (text: string): void => this.handle({ type: 'submit', text }, () => {});
+    const context = this.commandContext({ signal, prompt, reply: () => {}, commands: [] });
+    offerCutShort(context).catch((error: unknown) => {
+      if (!signal.aborted) this.conversation.transcript.error(explain(error));
+    });
+  }
+
+  status(): Status {
+    return this.overlay(this.conversation.status());
+  }
+
   /** Interrupts, saves, and ends every process. */
   async close(): Promise<void> {
     this.closed = true;
@@ -108,7 +137,7 @@ export class Core {
   }
 
   /** Background jobs, such as a dev server, are all that carries on. */
-  private async open(saved?: string): Promise<void> {
+  private async open(saved?: string): Promise<Conversation> {
     const before = this.conversation;
     await before.turns.interrupt();
     const next = this.create({ saved, jobs: before.jobs });
@@ -118,6 +147,17 @@ export class Core {
     const jobs = next.jobs.list().filter((job) => job.running).length;
     if (jobs) next.transcript.notice(`Still running: ${count(jobs, 'background job')}. See /jobs.`);
     await before.close();
+    return next;
+  }
+
+  private commandContext(
+    own: Pick<CommandContext, 'signal' | 'prompt' | 'reply' | 'commands'>,
+  ): CommandContext {
+    return commandContext(this.conversation, {
+      ...own,
+      lifetime: this.lifetime,
+      open: (saved) => this.open(saved),
+    });
   }
 
   private overlay(status: Status): Status {
@@ -144,7 +184,8 @@ export class Core {
     if (this.closed) return;
     switch (command.type) {
       case 'submit':
-        void this.guarded(() => this.submit(command, reply));
+        this.greeting.abort();
+        void this.accept(command, reply);
         break;
       case 'answer':
         conversation.requests.answer(command.id, command.answer);
@@ -186,6 +227,13 @@ export class Core {
     this.exclusive = work.then(release, release);
   }
 
+  private async accept(submit: Submit, reply: Receive): Promise<void> {
+    const handled = this.guarded(() => this.submit(submit, reply));
+    // A command may ask questions for a long time, and a prompt may wait for one.
+    if (!SLASH_COMMAND.test(submit.text.trim())) await handled;
+    if (submit.id !== undefined) reply({ type: 'accepted', id: submit.id });
+  }
+
   private async submit(submit: Submit, reply: Receive): Promise<void> {
     const bytes = Buffer.byteLength(submit.text + (submit.piped ?? '') + (submit.selection?.text ?? ''));
     if (bytes > MAX_PROMPT_BYTES)
@@ -210,8 +258,7 @@ export class Core {
   }
 
   private async runCommand(submit: Submit, reply: Receive): Promise<void> {
-    const { conversation } = this;
-    const { turns } = conversation;
+    const { turns } = this.conversation;
     const typed = submit.text.trim();
     const [start = '', name = ''] = SLASH_COMMAND.exec(typed) ?? [];
     const args = typed.slice(start.length);
@@ -221,17 +268,18 @@ export class Core {
 
     const { signal } = this.commands;
     const needsIdle = command.needsIdle?.(args);
-    const busy = new KiwiError(`/${name} cannot run while Kiwi is busy. Wait, or interrupt it first.`);
+    const busy = new KiwiError(
+      `/${name} cannot run while Kiwi is busy. Wait, or interrupt it first. /chats new starts a second conversation beside this one.`,
+    );
     if (needsIdle && (this.exclusive || (turns.isBusy && !turns.stopping))) throw busy;
     const work = (async () => {
       if (needsIdle && turns.stopping) await turns.stopping;
       signal.throwIfAborted();
       if (needsIdle && turns.isBusy) throw busy;
-      const context = commandContext(conversation, {
+      const context = this.commandContext({
         commands,
         signal,
         prompt: (text) => void this.guarded(() => this.send(promptOf(submit, text))),
-        open: (saved) => this.open(saved),
         reply,
       });
       await command.run(args, context);

@@ -1,7 +1,12 @@
-import { cleaned, History } from '../agent/history.ts';
+import { basename, join, relative } from 'node:path';
+import { cleaned, History, noteBlock } from '../agent/history.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
+import { branchOf } from '../base/git-folders.ts';
+import { isInside } from '../base/project-dirs.ts';
+import { replaceFile } from '../base/replace-file.ts';
 import { count, oneLine } from '../base/text/clip.ts';
 import { CONVERSATION_FORMAT, type LogRecord } from '../history/format.ts';
+import { type Label, readLabel, writeLabel } from '../history/label.ts';
 import { ConversationLog } from '../history/log.ts';
 import { parseLog } from '../history/reader.ts';
 import { newConversationPath } from '../history/saved.ts';
@@ -32,6 +37,7 @@ export class ConversationRecord {
   /** Counts rewound turns too, so that a number is never used again. */
   lastTurn = 0;
   readonly usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  label: Label = {};
   /** Records wait here until the first turn, so that opening Kiwi leaves no empty conversation behind. */
   private early?: LogRecord[];
 
@@ -58,6 +64,8 @@ export class ConversationRecord {
         if (entry.type === 'turn') record.lastTurn = Math.max(record.lastTurn, entry.turn);
       }
       const items = record.replay(records);
+      record.label = { title: record.turns[0]?.prompt, ...readLabel(path) };
+      if (record.label.unfinished) record.endTurn();
       const warning = `Skipped ${count(damaged.length, 'damaged line')} in conversation ${log.id} (the first is line ${damaged[0]}). The rest is intact.`;
       if (!damaged.length || items.some(({ body }) => body === warning)) return { record, items };
       // Thinking is signed against the history as it was before the damage.
@@ -80,14 +88,62 @@ export class ConversationRecord {
     return this.log.text();
   }
 
-  startTurn(prompt: string): number {
+  startTurn(prompt: string, branch?: string): number {
     const turn = { turn: ++this.lastTurn, prompt: cleaned(oneLine(prompt, 200)) };
     const early = this.early ?? [];
     this.early = undefined;
     for (const record of early) this.append(record);
     this.append({ type: 'turn', ...turn });
     this.turns.push(turn);
+    this.relabel({ title: this.label.title ?? turn.prompt, branch, unfinished: true });
     return turn.turn;
+  }
+
+  /** Not called for a turn that ends only because Kiwi does. */
+  endTurn(): void {
+    this.relabel({ unfinished: undefined });
+  }
+
+  rename(title: string): void {
+    this.relabel({ title: cleaned(oneLine(title, 200)) });
+  }
+
+  /**
+   * Saves a copy, with its checkpoints, as a conversation of the checkout `to`, and returns its path. It ends
+   * just `before` that turn, and its model is told `news`.
+   */
+  copy({
+    from,
+    to,
+    before = Infinity,
+    news,
+  }: {
+    from: string;
+    to: string;
+    before?: number;
+    news: string;
+  }): string {
+    const kept = parseLog(this.text(), this.log.path).records;
+    const end = kept.findIndex((record) => record.type === 'turn' && record.turn === before);
+    const told: LogRecord[] = news ? [{ type: 'queue', content: [noteBlock(news)] }] : [];
+    const header: LogRecord = {
+      type: 'header',
+      format: CONVERSATION_FORMAT,
+      project: to,
+      created: new Date().toISOString(),
+    };
+    const records = [
+      header,
+      ...kept.slice(0, end < 0 ? undefined : end).filter(({ type }) => type !== 'header'),
+      ...told,
+    ];
+    const path = newConversationPath(to);
+    this.checkpoints.copyTo(basename(path, '.jsonl'), before - 1, (file) =>
+      isInside(from, file) ? join(to, relative(from, file)) : file,
+    );
+    replaceFile(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    writeLabel(path, { title: `Fork: ${this.label.title ?? ''}`, branch: branchOf(to) });
+    return path;
   }
 
   saveItem(item: Item): void {
@@ -114,6 +170,15 @@ export class ConversationRecord {
 
   close(): void {
     this.log.close();
+  }
+
+  private relabel(change: Label): void {
+    this.label = { ...this.label, ...change };
+    try {
+      if (!this.early) writeLabel(this.log.path, this.label);
+    } catch {
+      // The log lies in the same folder, and has warned already.
+    }
   }
 
   private append(record: LogRecord): void {

@@ -28,8 +28,8 @@ function visible(question: Question): Question {
   return { ...question, title, options };
 }
 
-/** Counted across conversations, so that a late answer to one never fits another's request. */
-let lastId = 0;
+/** Differs between conversations and processes, so that a late answer to one never fits another's request. */
+let lastId = (process.pid % 200_000) * 10_000;
 
 /** Shows one request at a time, in every frontend, and takes the first answer. */
 export class Requests implements Asker {

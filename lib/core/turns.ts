@@ -1,5 +1,6 @@
 import type { Turn } from '../actions/turn.ts';
 import { turnController } from '../base/abort.ts';
+import { branchOf } from '../base/git-folders.ts';
 import { explain } from '../base/logs.ts';
 import type { Outcome } from '../protocol/messages.ts';
 import type { Prompt } from './backend.ts';
@@ -20,6 +21,7 @@ interface Queued {
 /** A conversation's turns. A prompt starts one, steers the one that runs, or waits for its end. */
 export class Turns {
   private running?: Running;
+  private isEnding = false;
   private readonly queued: Queued[] = [];
 
   constructor(private readonly conversation: Conversation) {}
@@ -37,7 +39,7 @@ export class Turns {
   send(prompt: Prompt, wanted: AbortSignal): void {
     const { backend, record, transcript } = this.conversation;
     if (this.running && (this.stopping || !backend.steer)) return void this.queued.push({ prompt, wanted });
-    if (!this.running) record.startTurn(prompt.typed);
+    if (!this.running) record.startTurn(prompt.typed, branchOf(this.conversation.project.dirs.project));
     transcript.add('user', { body: prompt.typed, state: 'done' });
     if (this.running) return void backend.steer?.(prompt);
     const controller = turnController();
@@ -51,6 +53,12 @@ export class Turns {
   async interrupt(): Promise<void> {
     this.running?.controller.abort();
     await Promise.all([this.running?.ended, this.conversation.backend.stopAgents?.()]);
+  }
+
+  /** The same as Kiwi ends. The turn stays marked as unfinished, for the next start to offer. */
+  cutShort(): Promise<void> {
+    this.isEnding = !this.stopping;
+    return this.interrupt();
   }
 
   private async run(prompt: Prompt, turn: Turn): Promise<void> {
@@ -70,6 +78,7 @@ export class Turns {
       transcript.notice('Interrupted.');
       backend.tell('The user interrupted you here.');
     }
+    if (!this.isEnding) conversation.record.endTurn();
     this.running = undefined;
     const printed = outcome === 'done' && !requests.available;
     conversation.emit({ type: 'turn_end', outcome, ...(printed && { answer: plain(answer) }) });

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasCode, UsageError } from '../base/errors.ts';
+import { socketPath } from '../base/folders.ts';
 
 /** A name for this process that `isRunning` knows. */
 export const thisProcess = (): string => `${process.pid}.${startTime(process.pid)}`;
@@ -27,6 +28,24 @@ function startTime(pid: number): string {
   }
 }
 
+const claimsOn = (path: string): string[] =>
+  readdirSync(dirname(path)).flatMap((name) => name.split(`${basename(path)}.lock.`).slice(1));
+
+/** The process that has the log at `path` open, if one does. */
+export function holderOf(path: string): number | undefined {
+  const holder = claimsOn(path).find(isRunning);
+  return holder === undefined ? undefined : Number.parseInt(holder, 10);
+}
+
+function taken(path: string, pid: number): UsageError {
+  const id = basename(path, '.jsonl');
+  // `kiwi -p` has no socket.
+  const advice = existsSync(socketPath(`${pid}.sock`))
+    ? `Join it with \`kiwi attach ${id}\`, or end it with \`kiwi send --id ${id} /stop\`.`
+    : `That one cannot be joined, as it is a \`kiwi -p\` run. Wait for its end, or stop it with \`kill ${pid}\`.`;
+  return new UsageError(`Conversation ${id} is open in another Kiwi (process ${pid}). ${advice}`);
+}
+
 /**
  * Makes this process the only writer of the log at `path`, and returns how to let go. Each claimant leaves a
  * file of its own and then looks for others, so that of two racing at most one wins, and a dead one's claim
@@ -35,24 +54,19 @@ function startTime(pid: number): string {
 export function lockLog(path: string): () => void {
   const prefix = `${basename(path)}.lock.`;
   const own = join(dirname(path), prefix + thisProcess());
-  const taken = (pid: number): UsageError =>
-    new UsageError(
-      `Conversation ${basename(path, '.jsonl')} is open in another Kiwi (process ${pid}). Join it with \`kiwi attach\`, or close that one.`,
-    );
   const release = (): void => rmSync(own, { force: true });
   try {
     writeFileSync(own, '', { flag: 'wx', mode: 0o600 });
   } catch (error) {
-    throw hasCode(error, 'EEXIST') ? taken(process.pid) : error;
+    throw hasCode(error, 'EEXIST') ? taken(path, process.pid) : error;
   }
-  for (const name of readdirSync(dirname(path))) {
-    if (!name.startsWith(prefix) || name === basename(own)) continue;
-    const holder = name.slice(prefix.length);
+  for (const holder of claimsOn(path)) {
+    if (holder === thisProcess()) continue;
     if (isRunning(holder)) {
       release();
-      throw taken(Number.parseInt(holder, 10));
+      throw taken(path, Number.parseInt(holder, 10));
     }
-    rmSync(join(dirname(path), name), { force: true });
+    rmSync(join(dirname(path), prefix + holder), { force: true });
   }
   return release;
 }

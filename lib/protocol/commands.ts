@@ -19,12 +19,24 @@ const selection = z.pipe(
 );
 
 const command = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('submit'), text: z.string(), selection: z.optional(selection) }),
+  z.object({
+    type: z.literal('submit'),
+    id: z.optional(z.int()),
+    text: z.string(),
+    selection: z.optional(selection),
+  }),
   z.object({ type: z.literal('answer'), id: z.int(), answer }),
   z.object({ type: z.literal('interrupt') }),
   z.object({ type: z.literal('background') }),
   z.object({ type: z.literal('complete'), id: z.int(), text: z.string() }),
 ]);
+
+const hello = z.object({
+  tmux: z.optional(z.object({ server: z.string(), pane: z.string().check(z.regex(/^%\d+$/)) })),
+});
+
+/** An older frontend says nothing of itself. */
+export const parseHello = (value: unknown): z.infer<typeof hello> => hello.safeParse(value).data ?? {};
 
 /** Checks a command that came from another process. */
 export function parseCommand(value: unknown): Command {

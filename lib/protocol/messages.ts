@@ -76,6 +76,12 @@ export interface Status {
   canBackground: boolean;
 }
 
+export interface OtherConversation {
+  id: string;
+  title: string;
+  state: Status['state'];
+}
+
 export interface Todo {
   text: string;
   status: 'pending' | 'in_progress' | 'done';
@@ -165,8 +171,8 @@ export interface Selection {
 }
 
 export type Command =
-  /** A prompt, or a /command. `piped` is appended as it is: nothing in it is a mention. */
-  | { type: 'submit'; text: string; selection?: Selection; piped?: string }
+  /** A prompt, or a /command. `piped` is appended as it is: nothing in it is a mention. An `id` gets `accepted`. */
+  | { type: 'submit'; id?: number; text: string; selection?: Selection; piped?: string }
   | { type: 'answer'; id: number; answer: Answer }
   | { type: 'interrupt' }
   | { type: 'background' }
@@ -193,8 +199,18 @@ export type Event =
   /** Under -p, a turn that is done brings the model's `answer` whole, however many replies it took. */
   | { type: 'turn_end'; outcome: Outcome; answer?: string }
   | { type: 'edited'; paths: string[] }
-  /** To the link that sent /exit. */
-  | { type: 'exit' };
+  /** To the link that sent it: the prompt is in the log, or the command has begun, or either was refused. */
+  | { type: 'accepted'; id: number }
+  /** To a link whose command was not understood. The link stays open. */
+  | { type: 'error'; message: string }
+  /** To the link that asked: it should show this conversation. Kiwi's own client does that for its frontend. */
+  | { type: 'switch'; conversation: string }
+  /** The project's other running conversations. */
+  | { type: 'others'; conversations: OtherConversation[] }
+  /** A conversation waits or has finished. `escape` makes the frontend's terminal notify. */
+  | { type: 'news'; conversation: string; text: string; escape: string }
+  /** The frontend should close: after /exit, /detach or /stop. */
+  | { type: 'exit'; message?: string };
 
 /** A frontend's end of a conversation, in this process or over a socket. */
 export interface Link {

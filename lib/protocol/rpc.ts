@@ -20,6 +20,8 @@ export class Rpc {
   constructor(
     private readonly socket: Socket,
     private readonly methods: Methods = {},
+    /** Hears why a notification failed. Without it, that counts as garbage. */
+    private readonly onFailure?: (error: unknown) => void,
   ) {
     const hangUp = (): void => void socket.destroy();
     socket.on('error', hangUp);
@@ -58,7 +60,7 @@ export class Rpc {
     if (this.socket.destroyed) return;
     const [kind, ...rest] = Array.isArray(message) ? message : [];
     if (kind === NOTIFICATION) {
-      await this.call(rest[0], rest[1]);
+      await this.call(rest[0], rest[1]).catch(this.onFailure);
     } else if (kind === REQUEST && typeof rest[0] === 'number') {
       try {
         this.write([RESPONSE, rest[0], null, await this.call(rest[1], rest[2])]);
@@ -75,9 +77,9 @@ export class Rpc {
     }
   }
 
-  private call(method: unknown, args: unknown): unknown {
+  private async call(method: unknown, args: unknown): Promise<unknown> {
     if (typeof method !== 'string' || !Object.hasOwn(this.methods, method) || !Array.isArray(args))
-      throw new Error('No such method.');
+      throw new KiwiError('Kiwi ignored a message that it does not know. Restart the frontend that sent it.');
     return this.methods[method]?.(args[0]);
   }
 }

@@ -1,5 +1,5 @@
 import { shellWord } from '../base/text/shell.ts';
-import { SEGMENT } from './segment.ts';
+import { OTHERS_SEGMENT, SEGMENT } from './segment.ts';
 import { tmuxText } from './tmux.ts';
 
 const tmuxString = (text: string): string => `"${text.replace(/["\\$]/g, '\\$&')}"`;
@@ -16,10 +16,13 @@ export function bindings(command: string[]): string {
     bind('N', 'refuse', 'answer no'),
     bind('A', 'approve the rest of the turn', 'answer all'),
     '',
-    `# What Kiwi is doing or asking in this window. ${SEGMENT} can go anywhere in a status line.`,
+    '# What Kiwi is doing or asking in this window, and news from elsewhere. Both can go anywhere in a status line.',
     `if-shell -F "#{m:*@kiwi_status*,#{status-right}}" "" {`,
     `  set-option -ga status-right " ${SEGMENT}"`,
     '  set-option -g status-right-length 120',
+    '}',
+    `if-shell -F "#{m:*@kiwi_others*,#{status-right}}" "" {`,
+    `  set-option -ga status-right "${OTHERS_SEGMENT}"`,
     '}',
   ].join('\n');
 }

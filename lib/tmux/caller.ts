@@ -1,6 +1,5 @@
 import { KiwiError, UsageError } from '../base/errors.ts';
-import { oneLine } from '../base/text/clip.ts';
-import { paneFolder, type TmuxAddress, tmux, tmuxAddress, tmuxText } from './tmux.ts';
+import { announce, paneFolder, type TmuxAddress, tmuxAddress } from './tmux.ts';
 
 /** Where a subcommand was called from. */
 export interface Caller {
@@ -30,11 +29,6 @@ export async function onBehalfOf(
   });
   if (outcome === undefined) return 0;
   if (from === undefined || !caller.address) console.log(outcome);
-  else {
-    // A message is expanded as a format and as a date. An option's value is neither.
-    const target = ['-t', from];
-    await tmux(caller.address, 'set-option', '-p', ...target, '@kiwi_said', tmuxText(oneLine(outcome, 200)));
-    await tmux(caller.address, 'display-message', ...target, '-d', '3000', 'kiwi: #{@kiwi_said}');
-  }
+  else await announce(caller.address, outcome, from);
   return 0;
 }

@@ -7,8 +7,7 @@ const RECENT_LINES = 200;
 const EDITOR = /^(n?vim?|view)([-.]|$)/;
 
 /** For @pane: the end of the pane in this window that was used last, editors and Kiwi aside. */
-export async function paneOutput(): Promise<string> {
-  const address = tmuxAddress();
+export async function paneOutput(address = tmuxAddress()): Promise<string> {
   if (!address)
     throw new KiwiError('@pane reads the shell beside Kiwi in tmux, and Kiwi is not running in tmux.');
   const panes = (await windowPanes(address)).filter((pane) => !showsKiwi(pane) && !EDITOR.test(pane.command));

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { hasCode, KiwiError } from '../base/errors.ts';
+import { oneLine } from '../base/text/clip.ts';
 
 export interface TmuxAddress {
   /** The server's socket. */
@@ -64,4 +65,12 @@ export async function setPaneOption(
 ): Promise<void> {
   const change = value === undefined ? ['-u', name] : [name, value];
   await tmux(address, 'set-option', '-p', '-t', address.pane, ...change).catch(() => {});
+}
+
+/** Shows `text` in the status line for a moment: of the client that has `pane`, or else of the latest. */
+export async function announce(address: TmuxAddress, text: string, pane?: string): Promise<void> {
+  // A message is expanded as a format and as a date. An option's value is neither.
+  const target = pane ? ['-t', pane] : [];
+  await tmux(address, 'set-option', '-g', '@kiwi_said', tmuxText(oneLine(text, 200)));
+  await tmux(address, 'display-message', ...target, '-d', '3000', 'kiwi: #{@kiwi_said}');
 }

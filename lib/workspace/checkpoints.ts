@@ -144,12 +144,18 @@ export class Checkpoints {
     else fs.rmSync(path, { force: true });
   }
 
-  /** Gives another conversation the steps up to the end of `lastTurn`. */
-  copyTo(conversation: string, lastTurn = Infinity): void {
+  /** Gives another conversation the steps up to the end of `lastTurn`. `moved` says where its files are. */
+  copyTo(conversation: string, lastTurn = Infinity, moved = (path: string): string => path): void {
     const copy = new Checkpoints(conversation);
     for (const step of this.steps(() => {}).filter(({ turn }) => turn <= lastTurn)) {
       for (const name of step.files.flatMap(contentsOf)) this.texts.copyTo(copy.texts, name);
-      copy.save(step);
+      const files = step.files.map((file) => ({
+        ...file,
+        path: moved(file.path),
+        ...('to' in file && { to: moved(file.to) }),
+        ...('folder' in file && file.folder && { folder: moved(file.folder) }),
+      }));
+      copy.save({ ...step, files });
     }
   }
 

@@ -1,29 +1,32 @@
 import { setMaxListeners } from 'node:events';
 import { watch } from 'node:fs';
-import { messageOf, UsageError } from '../base/errors.ts';
-import { findProjectDirs } from '../base/project-dirs.ts';
-import type { Core } from '../core/core.ts';
-import type { NvimConnection } from '../nvim/connection.ts';
-import {
-  askNvim,
-  listenSockets,
-  listensIn,
-  NVIM_SOCKET,
-  type NvimFacts,
-  nvimSockets,
-} from '../nvim/discovery/sockets.ts';
-import { within } from '../protocol/sockets.ts';
-import { paneFolder, type TmuxAddress, type TmuxPane, tmuxAddress, windowPanes } from '../tmux/tmux.ts';
-import type { Options } from './options.ts';
-import type { EditorSupply } from './sharing/host.ts';
+import { messageOf, UsageError } from '../../base/errors.ts';
+import { findProjectDirs } from '../../base/project-dirs.ts';
+import { within } from '../../protocol/sockets.ts';
+import { paneFolder, type TmuxAddress, type TmuxPane, windowPanes } from '../../tmux/tmux.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { NvimConnection } from '../connection.ts';
+import { askNvim, listenSockets, listensIn, NVIM_SOCKET, type NvimFacts, nvimSockets } from './sockets.ts';
 
 /** How long a Neovim may take to say where it is. One that takes longer is taken up when it answers. */
 const PATIENCE_MS = 1000;
 
-/** Finds the Neovim next door for a conversation that the pane hosts, and finds another when that one exits. */
-export class NvimFinder implements EditorSupply {
-  private readonly project = findProjectDirs(process.cwd()).project;
-  private readonly address = tmuxAddress();
+/** The core, as far as it cares about editors. */
+interface EditorUser {
+  useWorkspace(workspace: Workspace | undefined): void;
+  setActivity(activity: string | undefined): void;
+}
+
+export interface Whereabouts {
+  project: string;
+  /** The one socket to use, or false for none. */
+  only: string | false | undefined;
+  /** The tmux pane that shows the conversation. */
+  address(): TmuxAddress | undefined;
+}
+
+/** Finds a Neovim for a conversation, and finds another when that one exits. */
+export class NvimFinder {
   private readonly ending = new AbortController();
   /** Sockets that were named, and so need no checking. */
   private readonly named: string[];
@@ -31,23 +34,24 @@ export class NvimFinder implements EditorSupply {
   private connection: NvimConnection | undefined;
   private search = Promise.resolve();
 
-  static async supply(core: Core, options: Options): Promise<EditorSupply> {
-    if (options.nvim === false) return { ready: async () => {} };
-    const finder = new NvimFinder(core, options.nvim);
-    if (options.nvim === undefined) finder.watch();
-    else
-      await finder.use(options.nvim).catch((error: unknown) => {
-        throw new UsageError(`--nvim: ${messageOf(error)}`);
-      });
-    return finder;
+  constructor(
+    private readonly core: EditorUser,
+    private readonly where: Whereabouts,
+  ) {
+    const { only } = where;
+    this.named = [only || process.env.NVIM || []].flat();
+    setMaxListeners(0, this.ending.signal);
+    if (only === false) this.ending.abort();
   }
 
-  private constructor(
-    private readonly core: Core,
-    private readonly only: string | undefined,
-  ) {
-    this.named = [only ?? process.env.NVIM ?? []].flat();
-    setMaxListeners(0, this.ending.signal);
+  /** With `offered`, a frontend is about to name its own Neovim, which no other may get ahead of. */
+  async start(offered = false): Promise<void> {
+    const { only } = this.where;
+    if (only)
+      await this.use(only).catch((error: unknown) => {
+        throw new UsageError(`--nvim: ${messageOf(error)}`);
+      });
+    else if (only === undefined && !offered) this.watch();
   }
 
   async ready(): Promise<void> {
@@ -56,7 +60,7 @@ export class NvimFinder implements EditorSupply {
   }
 
   offer(socket: string): void {
-    if (this.only === undefined) this.named.unshift(socket);
+    if (this.where.only === undefined) this.named.unshift(socket);
     void this.ready();
   }
 
@@ -68,7 +72,7 @@ export class NvimFinder implements EditorSupply {
   private watch(): void {
     void this.ready();
     const folder = process.env.XDG_RUNTIME_DIR;
-    if (!folder || !this.address) return;
+    if (!folder || !this.where.address()) return;
     const changed = (_: string, name: string | null): unknown => NVIM_SOCKET.test(name ?? '') && this.ready();
     try {
       watch(folder, { signal: this.ending.signal }, changed).on('error', () => {});
@@ -83,12 +87,12 @@ export class NvimFinder implements EditorSupply {
       for (const socket of sockets) if (!this.connection) await this.use(socket).catch(() => {});
     };
     await useFirst([...this.named]);
-    if (!this.connection && this.only === undefined) await useFirst(await this.inWindow());
+    if (!this.connection && this.where.only === undefined) await useFirst(await this.inWindow());
   }
 
   /** The sockets of this project's Neovims in the other panes of this window, the last used first. */
   private async inWindow(): Promise<string[]> {
-    const { address } = this;
+    const address = this.where.address();
     if (!address) return [];
     // A Neovim in Kiwi's own pane is its $EDITOR.
     const panes = (await windowPanes(address)).filter((pane) => pane.id !== address.pane);
@@ -97,7 +101,7 @@ export class NvimFinder implements EditorSupply {
     const sockets = [...new Set([...given, ...(await nvimSockets())])];
     const facts = await Promise.all(sockets.map((socket) => this.ask(socket)));
     const isIn = (pane: string, socket: string, nvim: NvimFacts | undefined): boolean =>
-      nvim?.project === this.project &&
+      nvim?.project === this.where.project &&
       nvim.address?.server === address.server &&
       nvim.address.pane === pane &&
       // One that a program runs out of sight has that program's pane in its environment.
@@ -113,7 +117,8 @@ export class NvimFinder implements EditorSupply {
     for (const pane of panes)
       for (const socket of [...this.unanswered]) {
         if (!(await listensIn(address, pane, socket))) continue;
-        if (findProjectDirs(await paneFolder(address, pane.id)).project === this.project) return [socket];
+        if (findProjectDirs(await paneFolder(address, pane.id)).project === this.where.project)
+          return [socket];
       }
     return [];
   }
@@ -128,7 +133,7 @@ export class NvimFinder implements EditorSupply {
   }
 
   private async use(socket: string): Promise<void> {
-    const { NvimConnection } = await import('../nvim/connection.ts');
+    const { NvimConnection } = await import('../connection.ts');
     const connection = await NvimConnection.toSocket(socket, {
       onBlocked: (blocked) => this.core.setActivity(blocked ? 'waiting for the editor' : undefined),
     });

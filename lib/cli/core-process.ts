@@ -1,0 +1,67 @@
+// `kiwi serve --core`: the detached process that holds one conversation. Frontends start it, never a user.
+import { UsageError } from '../base/errors.ts';
+import { explain } from '../base/logs.ts';
+import type { Launch, Started } from '../client/launch.ts';
+import { CoreServer } from '../core/server.ts';
+import { NvimFinder } from '../nvim/discovery/finder.ts';
+import { share } from '../protocol/share.ts';
+import { Segment } from '../tmux/segment.ts';
+import { paneOutput } from '../tmux/shell-output.ts';
+import { type TmuxAddress, tmuxAddress } from '../tmux/tmux.ts';
+import { startCore } from './core.ts';
+import { endingSignal } from './signals.ts';
+
+const tellStarter = (started: Started): Promise<unknown> =>
+  new Promise((resolve) => process.send?.(started, resolve));
+
+async function serve({
+  options,
+  detached,
+  offersEditor,
+  offerCutShort,
+  from,
+}: Launch & { from: string }): Promise<void> {
+  let server: CoreServer | undefined;
+  const startedIn = tmuxAddress();
+  const address = (): TmuxAddress | undefined => server?.panes[0] ?? startedIn;
+  const core = await startCore(options, {
+    cwd: process.cwd(),
+    interactive: true,
+    paneOutput: () => paneOutput(address()),
+    needsModel: detached,
+  });
+  // The Neovim that Kiwi was started from is of no use to a conversation that works elsewhere.
+  if (core.project.dirs.project !== from) delete process.env.NVIM;
+  const finder = new NvimFinder(core, { project: core.project.dirs.project, only: options.nvim, address });
+  const segment = new Segment(startedIn);
+  let stopSharing: (() => void) | undefined;
+  try {
+    await finder.start(offersEditor);
+    const started = new CoreServer(core, finder);
+    server = started;
+    if (detached) started.detach();
+    else if (offerCutShort) core.offerCutShort();
+    stopSharing = await share(started);
+    started.watch((listing) => segment.show(listing));
+    void endingSignal().then(() => started.stop());
+    process.once('disconnect', () => started.starterLeft());
+    await tellStarter({ listing: await started.describe() });
+    if (!process.connected) started.starterLeft();
+    await started.ended;
+  } finally {
+    await Promise.all([server?.stop() ?? core.close(), segment.clear()]);
+    stopSharing?.();
+    finder.close();
+  }
+}
+
+export async function runCore(launch: string): Promise<number> {
+  if (!process.send) throw new UsageError('`kiwi serve` needs --stdio.');
+  try {
+    await serve(JSON.parse(launch));
+    return 0;
+  } catch (error) {
+    await tellStarter({ failure: explain(error), isUsage: error instanceof UsageError });
+    return 1;
+  }
+}

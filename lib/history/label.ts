@@ -1,0 +1,33 @@
+// What a list shows of a conversation. It lies beside the log, so that listing reads no log.
+import { readFileSync } from 'node:fs';
+import { replaceFile } from '../base/replace-file.ts';
+
+const LABEL_FORMAT = 1;
+
+export interface Label {
+  title?: string;
+  /** The git branch of its latest turn. */
+  branch?: string;
+  /** A turn has begun and not ended. If no process holds the log, it was cut short. */
+  unfinished?: boolean;
+}
+
+export const labelPath = (log: string): string => log.replace(/\.jsonl$/, '.label');
+
+/** Empty if there is none that can be read: the log alone holds all that matters. */
+export function readLabel(log: string): Label {
+  try {
+    const { title, branch, unfinished } = JSON.parse(readFileSync(labelPath(log), 'utf8'));
+    return {
+      ...(typeof title === 'string' && { title }),
+      ...(typeof branch === 'string' && { branch }),
+      ...(unfinished === true && { unfinished }),
+    };
+  } catch {
+    return {};
+  }
+}
+
+export function writeLabel(log: string, label: Label): void {
+  replaceFile(labelPath(log), `${JSON.stringify({ version: LABEL_FORMAT, ...label })}\n`);
+}
