@@ -130,6 +130,11 @@ export class SettingsStore {
     return path.reduce<unknown>((group, name) => (isRecord(group) ? group[name] : undefined), this.current);
   }
 
+  /** Whether anything but the default gives this setting its value. */
+  isSet(key: string): boolean {
+    return this.#merge().values.has(key);
+  }
+
   /** What config.json alone says. */
   saved(key: string): unknown {
     return this.#config.values.get(settingKey(key));

@@ -240,7 +240,7 @@ export const DIALECTS: Record<string, Dialect> = {
       if (typeof input.query === 'string') input.query = input.query.replace(/^select:/, '');
     },
   },
-  use_tool: { keys: { tool_id: ['name', 'tool', 'tool_name'], input: ['arguments', 'args', 'parameters'] } },
+  use_tool: { keys: { tool_id: ['tool', 'tool_name'], input: ['arguments', 'args'] } },
 };
 
 /** The tool of Kiwi's that another agent calls `name`. */

@@ -1,4 +1,5 @@
 // The mentions that name something other than a path. Each is a small tool, so that it passes the gate.
+
 import * as z from 'zod/mini';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
@@ -7,6 +8,7 @@ import type { Selection } from '../../protocol/messages.ts';
 import { workingTreeDiff } from '../../tools/shell/git-diff.ts';
 import type { Tool, ToolContext } from '../../tools/tool.ts';
 import type { Editor } from '../../workspace/workspace.ts';
+import { describeSelection } from './selection.ts';
 
 /** A call to make on the user's behalf. */
 export interface Attachment {
@@ -46,12 +48,14 @@ function editorOf(project: Project): Editor {
   return editor;
 }
 
-export function selectionAttachment(
-  { path, startLine, endLine, text }: Selection,
-  dirs: ProjectDirs,
-): Attachment {
+export function selectionAttachment(selection: Selection, dirs: ProjectDirs): Attachment {
+  const { path, startLine, endLine } = selection;
   const name = path ? displayPath(dirs, path) : 'an unnamed buffer';
-  return attachment(`Selection ${name}:${startLine}-${endLine}`, async () => text, path);
+  return attachment(
+    `Selection ${name}:${startLine}-${endLine}`,
+    (context) => describeSelection(selection, context),
+    path,
+  );
 }
 
 function list<T extends { path: string; line: number }>(

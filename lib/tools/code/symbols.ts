@@ -32,13 +32,18 @@ interface Item {
   name: string;
   symbolType: string;
   signature: string;
-  range: { start: { line: number } };
+  range: { start: { line: number }; end: { line: number } };
   members?: Item[];
 }
 
-export async function listSymbols(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
+/** Each file's in order, a member after what holds it. It stops soon after `limit`. */
+export async function findSymbols(
+  input: CodeInput,
+  context: ToolContext,
+  limit: number,
+): Promise<Required<Hit>[]> {
   const query = input.query?.toLowerCase() ?? '';
-  const found: Hit[] = [];
+  const found: Required<Hit>[] = [];
   await astGrep<{ items: Item[] }>(await findSources(input, context), {
     command: () => ['outline', '--items=structure', '--view=expanded', '--outline-rules=lua.yml'],
     files: { 'lua.yml': LUA_RULES },
@@ -49,6 +54,7 @@ export async function listSymbols(input: CodeInput, context: ToolContext): Promi
         found.push({
           path,
           line: range.start.line + 1,
+          endLine: range.end.line + 1,
           text: `${symbolType} ${owner}${name}: ${oneLine(signature, 160)}`,
         });
       };
@@ -56,9 +62,19 @@ export async function listSymbols(input: CodeInput, context: ToolContext): Promi
         add(item);
         for (const member of item.members ?? []) add(member, `${item.name}.`);
       }
-      return found.length <= MAX_SYMBOLS;
+      return found.length <= limit;
     },
   });
+  return found;
+}
+
+export async function listSymbols(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
+  const found = await findSymbols(input, context, MAX_SYMBOLS);
   if (found.length === 0) return { text: 'No symbols found.', summary: 'no symbols' };
-  return listHits(found, context.dirs, { limit: MAX_SYMBOLS, noun: ['symbol', 'symbols'], field: 'query' });
+  return listHits(found, context.dirs, {
+    limit: MAX_SYMBOLS,
+    noun: ['symbol', 'symbols'],
+    field: 'query',
+    asOutline: true,
+  });
 }

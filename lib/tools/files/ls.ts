@@ -53,7 +53,10 @@ async function filesBelow(folder: string, { workspace, signal }: ToolContext): P
   return { names: paths.map((path) => relative(folder, path)), cut };
 }
 
-async function entriesOf(folder: string, { workspace }: ToolContext): Promise<Listing> {
+export async function entriesOf(
+  folder: string,
+  { workspace }: Pick<ToolContext, 'workspace'>,
+): Promise<Listing> {
   const scope = await workspace.scope(folder);
   const entries = new Map(
     readFolder(folder).map((entry): [string, Dirent | undefined] => [entry.name, entry]),

@@ -31,7 +31,7 @@ describe.each([
     const box = scratch({ [name]: text });
     const { call } = road(box);
     expect((await call('code', { operation: 'symbols', query: 'GREE' })).text).toMatch(
-      /^\w\.\w+:2: .*greet.*$/,
+      /^\w\.\w+\n2: .*greet.*$/,
     );
     expect((await call('code', { operation: 'search', pattern: 'old($A)' })).text).toMatch(/^\w\.\w+:2: .*$/);
     await call('code', rewrite);
@@ -110,7 +110,12 @@ test.each([
 ])('%j says where it was cut', async (input, limit, amount, field) => {
   const lines = Array.from({ length: 301 }, (_, index) => `function f${index}() { old(${index}); }`);
   const { text, summary } = await road(scratch({ 'a.js': lines.join('\n') })).call('code', input);
-  expect(text.split('\n').slice(limit)).toEqual([`[Cut at ${amount}. Narrow the ${field} or path.]`]);
+  expect(
+    text
+      .replace(/^a.js\n/, '')
+      .split('\n')
+      .slice(limit),
+  ).toEqual([`[Cut at ${amount}. Narrow the ${field} or path.]`]);
   expect(summary).toBe(`over ${amount}`);
 });
 
