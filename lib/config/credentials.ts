@@ -12,8 +12,17 @@ export const KEY_NAMES = [
 export type KeyName = (typeof KEY_NAMES)[number];
 
 const VERSION = 1;
-/** Local servers take stand-ins such as "ollama" or "none", and hiding those would garble ordinary text. */
+/** Local servers take stand-ins such as "ollama" or "sk-no-key-required". Hiding those would garble ordinary text. */
 const SHORTEST_SECRET = 8;
+const STAND_IN_WORDS = `
+  lm studio lmstudio ollama llama cpp llamacpp llamafile vllm litellm local localai localhost openai anthropic ant
+  sk api apikey key token secret your my here no not none null needed required used unused ignored any anything
+  whatever empty dummy fake mock test testing example sample default placeholder change me changeme replace insert
+  a is abc123 1234 12345 123456 12345678 1234567890`
+  .trim()
+  .split(/\s+/);
+
+export const REDACTED_KEY = '[redacted key]';
 
 /** Every key that this run has come across, so that one stays hidden after it is replaced. */
 const secrets = new Set<string>();
@@ -78,7 +87,7 @@ function gatherSecrets(): void {
 
 /** Replaces the value of every known key in `text`. Cheap enough for each tool result. */
 export function redactKeys(text: string, values = secretValues()): string {
-  return values.reduce((soFar, value) => soFar.replaceAll(value, '[redacted key]'), text);
+  return values.reduce((soFar, value) => soFar.replaceAll(value, REDACTED_KEY), text);
 }
 
 function savedKeys(): Partial<Record<KeyName, string>> {
@@ -95,6 +104,17 @@ function savedKeys(): Partial<Record<KeyName, string>> {
   return keys;
 }
 
+function isStandIn(value: string): boolean {
+  const words = value
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean);
+  return (
+    value.length < SHORTEST_SECRET ||
+    words.every((word) => STAND_IN_WORDS.includes(word) || /^([x01])\1*$/.test(word))
+  );
+}
+
 function remember(value: string | undefined): void {
-  if (value && value.length >= SHORTEST_SECRET) secrets.add(value);
+  if (value && !secrets.has(value) && !isStandIn(value)) secrets.add(value);
 }

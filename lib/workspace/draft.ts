@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
 import { entryPath, isLink, realPath } from '../base/real-path.ts';
+import { checkNoMarker } from './markers.ts';
 import { readOpaque } from './opaque.ts';
 import { statOf } from './paths.ts';
 import { checkFolderWritable } from './text-file.ts';
@@ -19,7 +20,7 @@ interface Slot {
 
 /** Changes that tools have staged and nobody has applied. Consecutive calls share one, and see each other's. */
 export class Draft {
-  private semaphore = new Map<string, Slot>();
+  private slots = new Map<string, Slot>();
   private readonly staged: string[] = [];
   /** The first name met of each file with several hard links, by device and inode. */
   private readonly twins = new Map<string, string>();
@@ -39,7 +40,9 @@ export class Draft {
   }
 
   async write(path: string, text: string): Promise<void> {
-    await this.stage({ ...(await this.content(path)), text });
+    const slot = await this.content(path);
+    checkNoMarker(slot.text ?? '', text);
+    await this.stage({ ...slot, text });
   }
 
   /** Removes the name: of a symlink the link, not its target. The file need not be text. */
@@ -65,12 +68,12 @@ export class Draft {
 
   /** Remembers the present state: `touched` lists the paths staged since, and `rollBack` unstages them. */
   mark(): { touched(): string[]; rollBack(): void } {
-    const semaphore = new Map(this.semaphore);
+    const slots = new Map(this.slots);
     const { length } = this.staged;
     return {
       touched: () => [...new Set(this.staged.slice(length))],
       rollBack: () => {
-        this.semaphore = new Map(semaphore);
+        this.slots = new Map(slots);
         this.staged.length = length;
       },
     };
@@ -78,9 +81,9 @@ export class Draft {
 
   /** One net change per file. */
   changes(): Change[] {
-    const semaphore = [...this.semaphore.values()];
-    const moved = new Set(semaphore.map((slot) => this.origin(slot)));
-    return semaphore.flatMap((slot) => (moved.has(slot) ? [] : (this.changeOf(slot) ?? [])));
+    const slots = [...this.slots.values()];
+    const moved = new Set(slots.map((slot) => this.origin(slot)));
+    return slots.flatMap((slot) => (moved.has(slot) ? [] : (this.changeOf(slot) ?? [])));
   }
 
   private changeOf(slot: Slot): Change | undefined {
@@ -95,14 +98,14 @@ export class Draft {
 
   /** The slot that this one's file comes from, if all in all that is a rename. */
   private origin({ before, text, from }: Slot): Slot | undefined {
-    const origin = from === undefined || before || text === undefined ? undefined : this.semaphore.get(from);
+    const origin = from === undefined || before || text === undefined ? undefined : this.slots.get(from);
     return origin?.before && origin.text === undefined ? origin : undefined;
   }
 
   private async stage(slot: Slot, vacated?: Slot): Promise<void> {
     const { rollBack } = this.mark();
     for (const each of vacated ? [vacated, slot] : [slot]) {
-      this.semaphore.set(each.key, each);
+      this.slots.set(each.key, each);
       this.staged.push(each.path);
     }
     try {
@@ -117,7 +120,7 @@ export class Draft {
 
   /** The slot that holds the text which `path` leads to. */
   private async content(path: string): Promise<Slot> {
-    if (this.semaphore.get(entryPath(path))?.before?.opaque) {
+    if (this.slots.get(entryPath(path))?.before?.opaque) {
       throw new KiwiError(`${path} is being deleted. Use it again in a later step.`);
     }
     return this.load(this.firstTwin(realPath(path)), path);
@@ -125,20 +128,20 @@ export class Draft {
 
   private firstTwin(key: string): string {
     const stats = statOf(key);
-    if (!stats?.isFile() || stats.nlink < 2 || this.semaphore.has(key)) return key;
+    if (!stats?.isFile() || stats.nlink < 2 || this.slots.has(key)) return key;
     const inode = `${stats.dev}:${stats.ino}`;
     const twin = this.twins.get(inode);
-    if (twin !== undefined && this.semaphore.get(twin)?.text !== undefined) return twin;
+    if (twin !== undefined && this.slots.get(twin)?.text !== undefined) return twin;
     this.twins.set(inode, key);
     return key;
   }
 
   private async load(key: string, path: string): Promise<Slot> {
-    const known = this.semaphore.get(key);
+    const known = this.slots.get(key);
     if (known) return known;
     const before = await this.workspace.read(path);
-    const slot = this.semaphore.get(key) ?? { key, path, before, text: before?.text };
-    this.semaphore.set(key, slot);
+    const slot = this.slots.get(key) ?? { key, path, before, text: before?.text };
+    this.slots.set(key, slot);
     return slot;
   }
 
@@ -146,7 +149,7 @@ export class Draft {
   private async leaving(path: string, verb: string): Promise<Slot> {
     const key = entryPath(path);
     if (statOf(path, lstatSync)?.isDirectory()) throw new KiwiError(`${path} is a folder, not a file.`);
-    const opaque = this.semaphore.has(key) ? undefined : await readOpaque(path, this.workspace);
+    const opaque = this.slots.has(key) ? undefined : await readOpaque(path, this.workspace);
     const slot = opaque ? { key, path, before: opaque, text: opaque.text } : await this.load(key, path);
     if (slot.text === undefined) throw new KiwiError(`${path} does not exist.`);
     if (slot.before?.unsaved) {
