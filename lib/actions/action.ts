@@ -1,7 +1,11 @@
 // A call that stages no file change: judged and approved before it runs.
 
 import { untilAborted } from '../base/abort.ts';
+import { KiwiError } from '../base/errors.ts';
+import type { Decision } from '../policy/effects.ts';
+import type { ToolOutput } from '../tools/tool.ts';
 import { Draft } from '../workspace/draft.ts';
+import { HIDDEN_KEY, holdsHiddenKey } from '../workspace/markers.ts';
 import type { Actions } from './actions.ts';
 import { confirm, decide, noteAsked, permit } from './approval.ts';
 import { contextFor, parseInput, runTool, type ToolCall } from './call.ts';
@@ -34,26 +38,60 @@ async function approve(actions: Actions, turn: Turn, call: ToolCall, draft: Draf
   noteAsked(actions, turn, call);
 }
 
+const mayWrite = ({ effects }: ToolCall, decision: Decision): boolean =>
+  effects.some((effect) =>
+    effect.kind === 'command'
+      ? decision.class !== 'read-only'
+      : effect.kind === 'commit' || ('readOnly' in effect && !effect.readOnly),
+  );
+
+/** Records the call's changes to files, and notes for /rewind that it may have had other effects. */
+async function recorded(
+  actions: Actions,
+  { signal }: Turn,
+  { live, effects }: ToolCall,
+  run: () => Promise<ToolOutput>,
+): Promise<ToolOutput> {
+  const { recordChanges } = await import('./record.ts');
+  const { conversation } = actions;
+  const { record, jobs } = conversation;
+  const { title } = live.item;
+  const known = new Set(jobs.list().map(({ id }) => id));
+  const isCommand = effects.some(({ kind }) => kind === 'command');
+  if (!isCommand) record.checkpoints.noteIrreversible(record.lastTurn, title);
+  const output = await recordChanges(conversation, { title, signal, live, isListed: isCommand }, run);
+  // What a job does from here on cannot be told from what the user does.
+  if (jobs.list().some(({ id }) => !known.has(id)))
+    record.checkpoints.noteIrreversible(record.lastTurn, title);
+  return output;
+}
+
 export async function runAction(actions: Actions, turn: Turn, call: ToolCall): Promise<Result> {
   const { conversation } = actions;
   const has = (kind: string): boolean => call.effects.some((effect) => effect.kind === kind);
   const draft = new Draft(conversation.project.workspace);
   try {
-    decide(actions, turn, call);
+    if (mayWrite(call, decide(actions, turn, call))) {
+      if (holdsHiddenKey(JSON.stringify(call.input)))
+        throw new KiwiError(`Not run. ${HIDDEN_KEY} Leave that text where it is.`);
+      // The first copy is made while the user decides.
+      if (conversation.requests.available) (await conversation.project.recorder()).warm();
+    }
     // A commit's approval shows what will be committed, so saving comes before it.
     if (has('commit')) call.notes.push(...(await offerToSave(actions, turn)));
     await approve(actions, turn, call, draft);
     if (has('command')) call.notes.push(...(await offerToSave(actions, turn)));
 
-    const decision = confirm(actions, turn, call);
-    const mayWrite = has('commit') || (has('command') && decision.class !== 'read-only');
-    const changesService = call.effects.some((effect) => 'readOnly' in effect && !effect.readOnly);
-    if (mayWrite || changesService)
-      conversation.record.checkpoints.noteIrreversible(conversation.record.lastTurn, call.live.item.title);
-    const output = await runTool(call, contextFor(actions, turn, call, draft));
+    const run = async (): Promise<ToolOutput> => {
+      // Recording may have had to wait.
+      confirm(actions, turn, call);
+      return runTool(call, contextFor(actions, turn, call, draft));
+    };
+    if (mayWrite(call, confirm(actions, turn, call)))
+      return finish(call, await recorded(actions, turn, call, run));
+    const output = await run();
     // The output is the call's result even if the editor cannot reload just now.
-    if (mayWrite || has('mcp'))
-      await untilAborted(conversation.project.workspace.reload(), turn.signal).catch(() => {});
+    if (has('mcp')) await untilAborted(conversation.project.workspace.reload(), turn.signal).catch(() => {});
     return finish(call, output);
   } catch (error) {
     return fail(call.live, error, turn.signal);

@@ -4,8 +4,9 @@ import { KiwiError } from '../base/errors.ts';
 import { count } from '../base/text/clip.ts';
 import type { Effect } from '../policy/effects.ts';
 import type { ToolOutput } from '../tools/tool.ts';
-import { commitChanges } from '../workspace/commit.ts';
+import { type CommitOptions, type Committed, commitChanges } from '../workspace/commit.ts';
 import { Draft } from '../workspace/draft.ts';
+import { HIDDEN_KEY, holdsHiddenKey } from '../workspace/markers.ts';
 import { applyVerdicts, propose } from '../workspace/proposals.ts';
 import type { Change } from '../workspace/workspace.ts';
 import type { Actions } from './actions.ts';
@@ -37,6 +38,12 @@ async function stage(actions: Actions, turn: Turn, call: ToolCall, draft: Draft)
     if (output instanceof KiwiError || output.isError || !paths.length) {
       mark.rollBack();
       await permitReading(actions, turn, call);
+      if (
+        output instanceof KiwiError &&
+        holdsHiddenKey(JSON.stringify(call.input)) &&
+        !output.message.includes(HIDDEN_KEY)
+      )
+        throw new KiwiError(`${output.message}\n${HIDDEN_KEY} Match only the text around it.`);
       if (output instanceof KiwiError) throw output;
       return finish(call, output);
     }
@@ -59,6 +66,18 @@ async function permitReading(actions: Actions, turn: Turn, call: ToolCall): Prom
     title: call.live.item.title,
     body: 'This changes nothing, but the answer may show the model some of the file.',
   }));
+}
+
+async function commit(
+  { conversation }: Actions,
+  changes: Change[],
+  options: CommitOptions,
+): Promise<Committed> {
+  const recorder = await conversation.project.recorder();
+  const committed = await recorder.aside(changes.flatMap(pathsOf), () => commitChanges(changes, options));
+  // A command is likely to follow an edit.
+  if (conversation.requests.available) recorder.warm();
+  return committed;
 }
 
 async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft): Promise<Result[]> {
@@ -90,7 +109,7 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
   const { save, lsp } = actions.settings;
   const readable = actions.searchView(['read_file', 'read'], dirs.project);
   const committed = changes.length
-    ? await commitChanges(changes, {
+    ? await commit(actions, changes, {
         workspace: () => conversation.project.workspace,
         dirs,
         checkpoints: conversation.record.checkpoints,

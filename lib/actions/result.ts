@@ -52,7 +52,7 @@ export function finish(call: ToolCall, output: ToolOutput, diff?: FileDiff[]): R
     state: isError ? 'failed' : 'done',
     summary,
     body: [body, ...notes].filter(Boolean).join('\n'),
-    diff,
+    ...(diff && { diff }),
   });
   const all =
     [text, ...notes].filter((part) => part.trim()).join('\n\n') || (images.length ? '' : '(no output)');

@@ -5,6 +5,7 @@ import type { Flags } from '../policy/effects.ts';
 import { Skills } from '../skills/skills.ts';
 import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
+import type { Recorder } from '../workspace/snapshot/recorder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface ProjectOptions {
@@ -35,6 +36,7 @@ export class Project {
   readonly switchedOff = new Set<string>();
   /** The buffers of an editor while there is one, else the disk. */
   workspace: Workspace = disk;
+  private recording?: Promise<Recorder>;
 
   constructor(
     readonly options: ProjectOptions,
@@ -44,6 +46,18 @@ export class Project {
     this.settings = options.settings;
     this.skills = new Skills(this.dirs);
     this.mcp = new McpServers(this.dirs, listener);
+  }
+
+  /** What notices programs' changes to the files. It copies nothing until it is warmed or used. */
+  recorder(): Promise<Recorder> {
+    this.recording ??= import('../workspace/snapshot/recorder.ts').then(
+      ({ Recorder }) => new Recorder(this.dirs.project, () => this.workspace),
+    );
+    return this.recording;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.mcp.close(), this.recording?.then((recorder) => recorder.close())]);
   }
 
   async language(): Promise<Language> {

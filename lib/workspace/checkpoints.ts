@@ -84,8 +84,17 @@ export class Checkpoints {
 
   /** Records a call whose effects stay, for /rewind to list. `what` is a short line. Never throws. */
   noteIrreversible(turn: number, what: string): void {
+    this.note({ turn, files: [], irreversible: what });
+  }
+
+  /** The same for a command that was seen to change none of the project's files. */
+  noteRan(turn: number, what: string): void {
+    this.note({ turn, files: [], ran: what });
+  }
+
+  private note(fields: Omit<Step, 'number' | 'time'>): void {
     try {
-      this.add({ turn, files: [], irreversible: what });
+      this.add(fields);
     } catch {
       // A full disk must not stop the command that may be about to free it.
     }

@@ -18,6 +18,9 @@ export function fileError(verb: string, path: string, error: unknown): KiwiError
   return new KiwiError(`Cannot ${verb} ${path}: ${cause}.`);
 }
 
+/** A second write within one tick of the file system's clock leaves the timestamps as they are. */
+export const CLOCK_TICK_MS = 100;
+
 /** Differs when the file has been written or replaced, as far as its timestamps can tell. */
 export function signatureOf(stats: Stats | undefined): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : '';

@@ -1,7 +1,7 @@
 import { KiwiError } from '../base/errors.ts';
 import { realPath } from '../base/real-path.ts';
 import { digest } from './digest.ts';
-import { signatureOf, statOf } from './paths.ts';
+import { CLOCK_TICK_MS, signatureOf, statOf } from './paths.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Offsets in a text, without `end` itself. */
@@ -25,8 +25,6 @@ interface Sight {
 
 const allOf = (text: string): Span[] => (text ? [{ start: 0, end: text.length }] : []);
 const GONE = 'gone';
-/** A second write within one tick of the file system's clock leaves the timestamps as they are. */
-const CLOCK_TICK_MS = 100;
 
 /** Which text of each file one agent's model has seen. */
 export class SeenFiles {

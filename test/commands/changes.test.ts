@@ -20,7 +20,12 @@ describe('/rewind', () => {
     await session.run('/rewind 1 files');
     expect(box.read('f')).toBe('A\nb\nc, mine\n');
     expect(said()).toBe(
-      'Rewound the files by 1 turn.\n\nUndone:\n- `f`: reverted\n\nNot undone:\n- `Run touch made`: its effects stay',
+      [
+        'Rewound the files by 1 turn.',
+        'Undone:\n- `f`: reverted\n- `made`: removed',
+        "These also ran, and what they did outside the project's files stays:\n- `Run touch made`",
+        '`/redo` takes this back.',
+      ].join('\n\n'),
     );
     expect(await heard()).toMatch(/prompt 2.*undid your file changes/);
   });

@@ -1,12 +1,10 @@
 import { displayPath } from '../../base/project-dirs.ts';
 import { count } from '../../base/text/clip.ts';
-import { showControls } from '../../base/text/controls.ts';
-import { fenced, inlineCode } from '../../base/text/markdown.ts';
-import { unified } from '../../workspace/file-diff.ts';
-import { afterVerdict, type NetChange, netChanges } from '../../workspace/undo/review.ts';
+import { inlineCode } from '../../base/text/markdown.ts';
+import { afterVerdict, netChanges } from '../../workspace/undo/review.ts';
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
-import { notKept, offerRedo, section, takeBack } from './report.ts';
+import { asMarkdown, notKept, offerRedo, section, takeBack } from './report.ts';
 
 const MAX_PRINTED_LINES = 2000;
 
@@ -22,7 +20,13 @@ export async function reviewChanges(context: CommandContext): Promise<void> {
   if (missing) context.say(missing);
   if (changes.length === 0)
     return void (missing || context.say("No file holds a change of this conversation's."));
-  if (!ask.available) return void context.say(changes.map(asMarkdown).join('\n\n'));
+  if (!ask.available)
+    return void context.say(
+      asMarkdown(
+        changes.map(({ proposal }) => proposal),
+        MAX_PRINTED_LINES,
+      ),
+    );
 
   const title = `Changes to ${count(changes.length, 'file')} in this conversation`;
   const answer = await ask.review({ title, files: changes.map(({ proposal }) => proposal) }, signal);
@@ -46,10 +50,4 @@ export async function reviewChanges(context: CommandContext): Promise<void> {
   if (notes.length > 0) {
     context.tell(['The user reviewed your earlier changes, and took some back.', ...notes].join('\n'));
   }
-}
-
-function asMarkdown({ proposal: { label, kind, hunks } }: NetChange): string {
-  const heading = `${inlineCode(label)}${{ create: ' (new)', delete: ' (deleted)', edit: '', rename: '' }[kind]}`;
-  if (hunks.length === 0) return heading;
-  return `${heading}\n${fenced(showControls(unified(hunks, MAX_PRINTED_LINES)), 'diff')}`;
 }

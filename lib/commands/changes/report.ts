@@ -2,12 +2,15 @@
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
-import { inlineCode } from '../../base/text/markdown.ts';
+import { showControls } from '../../base/text/controls.ts';
+import { fenced, inlineCode } from '../../base/text/markdown.ts';
 import { parseLog } from '../../history/reader.ts';
 import { type LoggedTurn, loggedTurns } from '../../history/turns.ts';
+import type { FileDiff } from '../../protocol/messages.ts';
 import type { FileStep, Step, Undoing } from '../../workspace/checkpoints/steps.ts';
 import type { Texts } from '../../workspace/checkpoints/texts.ts';
 import { noteUnfinished } from '../../workspace/checkpoints/unfinished.ts';
+import { unified } from '../../workspace/file-diff.ts';
 import { type Reverted, revert } from '../../workspace/undo/revert.ts';
 import type { Track } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
@@ -107,6 +110,18 @@ export function unkeptIn(steps: Step[], dirs: ProjectDirs): string[] {
     unkept.map(({ path, why }) => `${inlineCode(displayPath(dirs, path))}: ${why}`),
   );
   return [...new Set(lines)];
+}
+
+/** `maxLines` is for each file. */
+export function asMarkdown(diffs: FileDiff[], maxLines: number): string {
+  const blocks = diffs.map(({ label, kind, hunks }) => {
+    const heading =
+      inlineCode(label) + { create: ' (new)', delete: ' (deleted)', edit: '', rename: '' }[kind];
+    return hunks.length === 0
+      ? heading
+      : `${heading}\n${fenced(showControls(unified(hunks, maxLines)), 'diff')}`;
+  });
+  return blocks.join('\n\n');
 }
 
 /** A heading and its list, or nothing for an empty one. */

@@ -1,112 +1,151 @@
 import { KiwiError } from '../../base/errors.ts';
 import { count, oneLine } from '../../base/text/clip.ts';
 import { inlineCode } from '../../base/text/markdown.ts';
-import type { Step } from '../../workspace/checkpoints/steps.ts';
+import { type FileStep, type Step, titleOf } from '../../workspace/checkpoints/steps.ts';
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
-import { notKept, section, takeBack } from './report.ts';
+import { previewOf } from './preview.ts';
+import { notKept, offerRedo, section, takeBack } from './report.ts';
+import { changingSteps, type Point, parse, pickPoint, type Target, USAGE } from './rewind-point.ts';
 
-const USAGE = 'Use /rewind [N] [files|chat|both], where N is how many turns to go back.';
+/** A point, found in the conversation. */
+interface Span {
+  turn: number;
+  /** The step to go back to just before, if it is not the start of the turn. */
+  first?: Step;
+  /** "by 2 turns". */
+  words: string;
+}
 
-const TARGETS = [
-  { value: 'both', label: 'Files and chat' },
-  { value: 'files', label: 'Files', detail: 'the chat stays' },
-  { value: 'chat', label: 'Chat', detail: 'the files stay' },
-] as const;
-
-type Target = (typeof TARGETS)[number]['value'];
+interface Undone {
+  steps: Step[];
+  done: FileStep[];
+  undone: string[];
+  left: string[];
+}
 
 export async function rewind(args: string, context: CommandContext): Promise<void> {
   const { ask, signal } = context;
   const given = parse(args);
-  const turns = context.turns();
-  if (turns.length === 0) throw new KiwiError('There is no turn to go back over yet.');
-  if (!ask.available && !(given.back && given.target))
+  if (context.turns().length === 0) throw new KiwiError('There is no turn to go back over yet.');
+  if (!ask.available && !(given.point && given.target))
     throw new KiwiError(`Both arguments are needed. ${USAGE}`);
 
-  const back = given.back ?? (await pickTurn(context));
-  if (back === undefined) return;
-  const turn = turns.at(-back)?.turn;
-  if (turn === undefined) throw new KiwiError(`The chat has only ${count(turns.length, 'turn')}.`);
-  const target = given.target ?? (await ask.choose(`Rewind ${count(back, 'turn')}`, [...TARGETS], signal));
-  if (target === undefined) return;
+  const point = given.point ?? (await pickPoint(context, (given.target ?? 'files') !== 'files'));
+  if (!point) return;
+  const span = find(point, context);
+  const isSpelledOut = given.target && (given.point || given.target === 'chat');
+  const target = isSpelledOut ? given.target : await confirm(span, given.target, context);
+  if (!target) return;
 
   // They would go on editing through the rewind, and report into a chat that never started them.
   const stopped = await context.stopAgents();
-  const since = context.checkpoints.steps().filter((step) => step.turn >= turn);
-  const { undone, left } =
+  const command = `/rewind ${point.back}${point.step ? `.${point.step}` : ''} ${target}`;
+  const { steps, done, undone, left } =
     target === 'chat'
-      ? { undone: [], left: [] }
-      : await rewindFiles(since, turn, `/rewind ${back} ${target}`, context);
+      ? { steps: [], done: [], undone: [], left: [] }
+      : await rewindFiles(span, command, context);
+  const isWhole = target !== 'files' && !signal.aborted;
+  const redo = offerRedo(context, {
+    files: done,
+    steps,
+    ...(isWhole && { lastTurn: context.conversation.record.lastTurn }),
+  });
   // The chat stays, so that the same command can finish the job.
   if (signal.aborted) throw new KiwiError('Interrupted. Run the same /rewind again to finish.');
-  if (target !== 'files') context.rewindChat(turn);
+  if (isWhole) context.rewindChat(span.turn);
 
   const report = [...section('Undone:', undone), ...section('Not undone:', left)];
+  const ran = section(
+    "These also ran, and what they did outside the project's files stays:",
+    commandsIn(steps),
+  );
   const what = { both: 'the files and the chat', files: 'the files', chat: 'the chat' }[target];
   const nothing = target !== 'chat' && report.length === 0 ? ' No file had a change to undo.' : '';
   const agents = stopped > 0 ? ` Stopped ${count(stopped, 'delegated agent')}.` : '';
-  context.say([`Rewound ${what} by ${count(back, 'turn')}.${nothing}${agents}`, ...report].join('\n\n'));
+  context.say([`Rewound ${what} ${span.words}.${nothing}${agents}`, ...report, ...ran, ...redo].join('\n\n'));
 
   if (stopped > 0) context.tell(`The user's rewind stopped ${count(stopped, 'delegated agent')}.`);
   if (target === 'files' && undone.length > 0) {
-    context.tell(
-      [`The user undid your file changes of the last ${count(back, 'turn')}.`, ...report].join('\n'),
-    );
-  } else if (target === 'chat' && since.some((step) => step.files.length > 0)) {
+    context.tell([`The user undid your file changes, going back ${span.words}.`, ...report].join('\n'));
+  } else if (target === 'chat' && stepsOf(span, context).some((step) => step.files.length > 0)) {
     context.tell(
       'The user took back later turns of this chat, but kept their changes to files. Read before you edit.',
     );
-  } else if (target === 'both' && left.length > 0) {
+  } else if (target === 'both' && left.length + ran.length > 0) {
     context.tell(
-      section('The user took back later turns of this chat. Of those, this remains:', left).join(),
+      [
+        'The user took back later turns of this chat.',
+        ...section('Of those, this remains:', left),
+        ...ran,
+      ].join('\n'),
     );
   }
 }
 
-function parse(args: string): { back?: number; target?: Target } {
-  const given: { back?: number; target?: Target } = {};
-  for (const word of args.toLowerCase().split(/\s+/).filter(Boolean)) {
-    const target = TARGETS.find(({ value }) => value === word)?.value;
-    if (target && !given.target) given.target = target;
-    else if (/^[1-9]\d*$/.test(word) && !given.back) given.back = Number(word);
-    else throw new KiwiError(`"${word}" does not fit here. ${USAGE}`);
-  }
-  return given;
+function find({ back, step }: Point, { turns, checkpoints, dirs }: CommandContext): Span {
+  const turn = turns().at(-back)?.turn;
+  if (turn === undefined) throw new KiwiError(`The chat has only ${count(turns().length, 'turn')}.`);
+  if (!step) return { turn, words: `by ${count(back, 'turn')}` };
+  const steps = changingSteps(checkpoints.steps(), turn);
+  const first = steps[step - 1];
+  if (!first) throw new KiwiError(`That turn has ${count(steps.length, 'step')} with changes to undo.`);
+  return { turn, first, words: `to just before ${inlineCode(oneLine(titleOf(first, dirs)))}` };
 }
 
-function pickTurn(context: CommandContext): Promise<number | undefined> {
-  const steps = context.checkpoints.steps();
-  const options = context
-    .turns()
-    .toReversed()
-    .map(({ turn, prompt }, index) => {
-      const files = new Set(
-        steps.flatMap((step) => (step.turn === turn ? step.files.map(({ path }) => path) : [])),
-      );
-      const detail = files.size > 0 ? `changed ${count(files.size, 'file')}` : undefined;
-      return { label: oneLine(prompt, 60), detail, value: index + 1 };
-    });
-  return context.ask.choose('Go back to just before', options, context.signal);
+function stepsOf({ turn, first }: Span, { checkpoints }: CommandContext): Step[] {
+  return checkpoints.steps().filter((step) => step.turn >= turn && step.number >= (first?.number ?? 0));
 }
 
-async function rewindFiles(
-  steps: Step[],
-  turn: number,
-  command: string,
+/** What no rewind of these steps can undo. */
+function beyondReach(steps: Step[], { turn }: Span, context: CommandContext): string[] {
+  const lasting = new Set(steps.flatMap(({ irreversible }) => irreversible ?? []));
+  return [
+    ...notKept(steps, turn, context),
+    ...[...lasting].map((what) => `${inlineCode(oneLine(what))}: its effects stay`),
+  ];
+}
+
+function commandsIn(steps: Step[]): string[] {
+  const named = new Set(steps.map(({ irreversible }) => irreversible));
+  const titles = new Set(steps.flatMap(({ ran }) => (ran === undefined || named.has(ran) ? [] : ran)));
+  return [...titles].map((title) => inlineCode(oneLine(title)));
+}
+
+/** Shows what would change, and asks what to rewind. */
+async function confirm(
+  span: Span,
+  given: Target | undefined,
   context: CommandContext,
-): Promise<{ undone: string[]; left: string[] }> {
+): Promise<Target | undefined> {
+  const steps = stepsOf(span, context);
+  const tracks = await unwind(steps, context.checkpoints, context.workspace());
+  const { blocks, size = 'no file changes' } = previewOf(tracks, beyondReach(steps, span, context), context);
+  const options: { value: Target; label: string; detail: string }[] = [
+    { value: 'both', label: 'Files and chat', detail: size },
+    { value: 'files', label: 'Files', detail: `${size}; the chat stays` },
+    { value: 'chat', label: 'Chat', detail: 'the files stay' },
+  ];
+  const only = span.first ? 'files' : given;
+  const preview = context.conversation.transcript.notice(
+    [`Rewinding the files ${span.words} would do this:`, ...blocks].join('\n\n'),
+  );
+  try {
+    return await context.ask.choose(
+      `Rewind ${span.words.replaceAll('`', '')}`,
+      options.filter(({ value }) => value === (only ?? value)),
+      context.signal,
+    );
+  } finally {
+    preview.remove();
+  }
+}
+
+async function rewindFiles(span: Span, command: string, context: CommandContext): Promise<Undone> {
   const { checkpoints } = context;
+  const steps = stepsOf(span, context);
   const tracks = await unwind(steps, checkpoints, context.workspace());
-  const { failed, undone, left } = await takeBack(tracks, context, { command });
+  const { done, failed, undone, left } = await takeBack(tracks, context, { command });
   checkpoints.forget(steps, (file) => failed.has(file));
-  const commands = new Set(steps.flatMap(({ irreversible }) => irreversible ?? []));
-  return {
-    undone,
-    left: [
-      ...left,
-      ...notKept(steps, turn, context),
-      ...[...commands].map((what) => `${inlineCode(oneLine(what))}: its effects stay`),
-    ],
-  };
+  return { steps, done, undone, left: [...left, ...beyondReach(steps, span, context)] };
 }

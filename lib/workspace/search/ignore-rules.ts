@@ -45,7 +45,7 @@ export class IgnoreRules {
 }
 
 /** Like git, passes over one that cannot be read. */
-function readIgnoreFile(path: string): string {
+export function readIgnoreFile(path: string): string {
   try {
     return statOf(path)?.isFile() ? withoutBom(readFileSync(path, 'utf8')) : '';
   } catch {

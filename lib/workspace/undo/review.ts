@@ -1,6 +1,7 @@
 import type { ProjectDirs } from '../../base/project-dirs.ts';
-import type { Proposal, Verdict } from '../../protocol/messages.ts';
-import { destinationOf } from '../file-diff.ts';
+import type { FileDiff, Proposal, Verdict } from '../../protocol/messages.ts';
+import { describeMode } from '../checkpoints/diffs.ts';
+import { destinationOf, fileDiff } from '../file-diff.ts';
 import { applyVerdicts, propose } from '../proposals.ts';
 import type { Change } from '../workspace.ts';
 import { isChanged } from './revert.ts';
@@ -19,7 +20,7 @@ export function netChanges(tracks: Track[], dirs: ProjectDirs): NetChange[] {
     if (!change) return [];
     // A frontend draws on the file under its present name.
     const path = destinationOf(change);
-    const mode = track.mode ? ` (${describeMode(track.mode)})` : '';
+    const mode = track.mode ? describeMode(track.mode) : '';
     return propose([change], dirs).map((proposal) => ({
       track,
       change,
@@ -28,8 +29,21 @@ export function netChanges(tracks: Track[], dirs: ProjectDirs): NetChange[] {
   });
 }
 
-const describeMode = ({ was, now }: { was: number; now: number }): string =>
-  `mode ${was.toString(8)} -> ${now.toString(8)}`;
+/** What undoing would do to each file. */
+export function reversals(tracks: Track[], dirs: ProjectDirs): FileDiff[] {
+  return tracks.filter(isChanged).map((track) => {
+    const diff = fileDiff(reversalOf(track), dirs);
+    const { mode } = track;
+    return { ...diff, label: diff.label + (mode ? describeMode({ was: mode.now, now: mode.was }) : '') };
+  });
+}
+
+function reversalOf({ now, path, text }: Track): Change {
+  if (!now) return { kind: 'create', path, after: text ?? '' };
+  if (text === undefined) return { kind: 'delete', path: now.path, before: now };
+  const edit = { path: now.path, before: now, after: text };
+  return path === now.path ? { kind: 'edit', ...edit } : { kind: 'rename', to: path, ...edit };
+}
 
 function changeOf({ now, path, text, isAdopted, mode }: Track): Change | undefined {
   if (now && (text === undefined || isAdopted)) return { kind: 'create', path: now.path, after: now.text };

@@ -1,0 +1,72 @@
+import { type FSWatcher, readFileSync, statfsSync, watch } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** ext, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlayfs: every change to them goes through this kernel. */
+const LOCAL = new Set([
+  0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0xca451a4e, 0x01021994, 0x794c7630,
+]);
+/** The user's editor and dev servers need watches too. */
+const SHARE_OF_WATCHES = 0.1;
+
+function inotifyLimit(name: string): number {
+  try {
+    return Number(readFileSync(`/proc/sys/fs/inotify/${name}`, 'utf8'));
+  } catch {
+    return 0;
+  }
+}
+
+/** Which folders had a change, where inotify can tell. It only saves work: without it every file is looked at. */
+export class Hints {
+  private readonly watchers = new Map<string, FSWatcher>();
+  private readonly maxWatches = inotifyLimit('max_user_watches') * SHARE_OF_WATCHES;
+  /** Node does not say when the kernel's queue has overflowed, so a count that comes near is taken for that. */
+  private readonly maxEvents = inotifyLimit('max_queued_events') / 2;
+  private touched = new Set<string>();
+  private events = 0;
+  isOn: boolean;
+
+  constructor(root: string) {
+    this.isOn = LOCAL.has(statfsSync(root).type);
+  }
+
+  /** Again whenever a folder is listed, since it may be another of the same name. */
+  watch(folder: string): void {
+    this.unwatch(folder);
+    if (this.watchers.size >= this.maxWatches) this.close();
+    if (!this.isOn) return;
+    try {
+      const watcher = watch(folder, { persistent: false }, () => {
+        this.touched.add(folder);
+        this.events++;
+      });
+      this.watchers.set(
+        folder,
+        watcher.on('error', () => this.close()),
+      );
+    } catch {
+      this.close();
+    }
+  }
+
+  unwatch(folder: string): void {
+    this.watchers.get(folder)?.close();
+    this.watchers.delete(folder);
+  }
+
+  /** The folders that had a change since the last call. Undefined: any may have. */
+  async take(): Promise<Set<string> | undefined> {
+    // The loop polls between two of its turns, and so hears all that has happened by now.
+    await nextTurn();
+    await nextTurn();
+    const touched = this.isOn && this.events < this.maxEvents ? this.touched : undefined;
+    this.touched = new Set();
+    this.events = 0;
+    return touched;
+  }
+
+  close(): void {
+    this.isOn = false;
+    for (const folder of this.watchers.keys()) this.unwatch(folder);
+  }
+}
