@@ -34,7 +34,7 @@ vim.api.nvim_create_autocmd("CmdlineChanged", {
 
 local actions = [[
   toggle focus type close help fix interrupt background mode
-  send newline complete older newer fold open-file next-prompt previous-prompt
+  send newline complete older newer fold put open-file next-prompt previous-prompt
   yes no all always reason edit diff choose mark
   review next-hunk previous-hunk accept reject accept-rest reject-rest again side-by-side
   comment send-comments
@@ -42,14 +42,9 @@ local actions = [[
 for name in actions:gmatch("%S+") do
   local run = "<Cmd>lua require('kiwi.actions')['" .. name .. "']()<CR>"
   vim.api.nvim_set_keymap("n", "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
-  vim.api.nvim_set_keymap("i", "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
+  local other = (name == "comment" or name == "put") and "x" or "i"
+  vim.api.nvim_set_keymap(other, "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
 end
-vim.api.nvim_set_keymap(
-  "x",
-  "<Plug>(kiwi-comment)",
-  "<Cmd>lua require('kiwi.actions').comment()<CR>",
-  { noremap = true }
-)
 for _, mode in ipairs({ "n", "x" }) do
   local run = "v:lua.require'kiwi.context'.operator()"
   vim.api.nvim_set_keymap(mode, "<Plug>(kiwi-ask)", run, { noremap = true, expr = true })
@@ -71,6 +66,8 @@ for _, key in ipairs({
   { "x", "o", "ask", "ask about the selection" },
   { "n", "m", "comment", "comment on this line or hunk" },
   { "x", "m", "comment", "comment on the selection" },
+  { "n", "p", "put", "put the reply's code block here" },
+  { "x", "p", "put", "replace the selection with the reply's code block" },
   { "n", "M", "send-comments", "send the comments" },
 }) do
   local mode, lhs = key[1], "<Leader>k" .. key[2]

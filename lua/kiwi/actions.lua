@@ -87,6 +87,7 @@ return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   older = with(input.recall, -1),
   newer = with(input.recall, 1),
   fold = transcript.fold,
+  put = require("kiwi.ui.put").code_block,
   ["open-file"] = require("kiwi.ui.jump").open,
   ["next-prompt"] = with(transcript.to_prompt, 1),
   ["previous-prompt"] = with(transcript.to_prompt, -1),

@@ -10,10 +10,16 @@ const snapshot = (items: Item[]): Event => ({ type: 'snapshot', version: 1, item
 
 test('any run of events leaves the same text as a snapshot of its result', async () => {
   const chat = await startPuppet(scratch());
-  const text = fc.string({ unit: fc.constantFrom('a', ' ', '\n', '```', '🥝', '**'), maxLength: 8 });
+  const text = fc.string({
+    unit: fc.constantFrom('a', ' ', '\n', '```', '🥝', '**', '|', '\n|a|b|\n|-|-|\n', 'word '.repeat(40)),
+    maxLength: 8,
+  });
   const kinds = ['user', 'text', 'thinking', 'tool', 'notice', 'error'] as const;
   const step = fc.tuple(fc.constantFrom('item', 'append', 'append', 'remove'), fc.nat(5), text);
-  for (const steps of fc.sample(fc.array(step, { minLength: 10, maxLength: 30 }), { seed: 7, numRuns: 40 })) {
+  for (const steps of fc.sample(fc.array(step, { minLength: 10, maxLength: 30 }), {
+    seed: 7,
+    numRuns: 150,
+  })) {
     const items = new Map<number, Item>();
     const events = steps.flatMap(([type, id, body]): Event[] => {
       const known = items.get(id);
@@ -83,17 +89,18 @@ test('from another window, the end stays in view past wrapped lines', async () =
   }
 });
 
-test('a tool call shows its latest output, folds to a line, and unfolds', async () => {
+test('a tool call shows its latest output, folds to its result, and unfolds', async () => {
   const chat = await startPuppet(scratch());
   const run = item(1, 'tool', '', { title: 'Run make', state: 'running' });
   await chat.emit({ type: 'item', item: run }, { type: 'append', id: 1, text: `${numbered(50)}\n` });
   expect(await chat.transcript()).toMatch(/^▸ Run make\n {2}line 45\n.*line 50\n$/s);
   await chat.emit({ type: 'item', item: { ...run, state: 'done', summary: 'exit 0', body: numbered(50) } });
-  expect(await chat.transcript()).toBe('✓ Run make  exit 0\n');
+  const folded = '✓ Run make  exit 0\n  line 48\n  line 49\n  line 50\n';
+  expect(await chat.transcript()).toBe(folded);
   await chat.keys('gg<Tab>');
   expect(await chat.transcript()).toContain('  line 1\n  line 2\n');
   await chat.keys('5jza');
-  expect(await chat.transcript()).toBe('✓ Run make  exit 0\n');
+  expect(await chat.transcript()).toBe(folded);
 });
 
 test('Markdown marks are hidden on screen and kept in the buffer, and code is left alone', async () => {
@@ -176,4 +183,90 @@ test('the windows close together, and the chat survives the loss of its buffer',
   expect(await chat.transcript()).toBe('kept!!!!\n');
   await chat.input('<C-w>h:quit<CR>');
   expect(await chat.exited).toEqual([0, null]);
+});
+
+test.each([
+  ['the code', '<C-w>h'],
+  ['the input', 'i'],
+  ['the transcript', ''],
+])('from %s, it follows past a paragraph that is taller than the window', async (_, keys) => {
+  const chat = await startPuppet(scratch(), { width: 120, height: 30 });
+  await chat.keys(keys);
+  let id = 0;
+  for (const words of [60, 100, 110, 120, 180, 400]) {
+    const paragraph = item(++id, 'text', '', { state: 'running' });
+    const text = `${'some words '.repeat(words)}end${id}.`;
+    await chat.emit({ type: 'item', item: paragraph }, { type: 'append', id, text });
+    expect(await chat.screen()).toContain(`end${id}.`);
+    await chat.emit({ type: 'item', item: { ...paragraph, body: text, state: 'done' } });
+    await chat.screen();
+    await chat.emit({ type: 'item', item: item(++id, 'tool', '', { title: 'Run make', state: 'running' }) });
+    await chat.screen();
+    await chat.ask({ kind: 'approve', title: 'Run make', reason: 'Asks.', body: 'make', canAlways: false });
+    expect(await chat.screen()).toMatch(/Asks\..*make.*y yes/s);
+    await chat.emit({ type: 'settled', id: id / 2 });
+  }
+});
+
+test('a table stands in columns that fit the window, or as records where they cannot', async () => {
+  const chat = await startPuppet(scratch(), { width: 100 });
+  const table = [
+    '| Name | Size | What it is for |',
+    '|---|--:|:--|',
+    '| `a\\|b` | 7 | **Short** |',
+    '| 漢字 | 1200 | A longer remark that has to wrap at some word |',
+  ];
+  await chat.emit({ type: 'item', item: item(1, 'text', `${table.join('\n')}\nAfter.`) });
+  expect(await chat.lines('kiwi://chat')).toEqual([
+    'Name  Size  What it is for',
+    `────  ────  ${'─'.repeat(29)}`,
+    'a|b      7  Short',
+    '漢字  1200  A longer remark that has to',
+    '            wrap at some word',
+    'After.',
+    '',
+  ]);
+  await chat.keys(':vertical resize 21<CR>');
+  await expect.poll(chat.transcript).toContain('- Name: a|b\n  Size: 7\n  What it is for: Short\n');
+});
+
+test('an approval shows its command once, and a finished test run its counts', async () => {
+  const chat = await startPuppet(scratch());
+  const run = item(1, 'tool', '', { title: 'Run npm test', state: 'waiting' });
+  await chat.emit({ type: 'item', item: run });
+  const reason = 'ask mode asks before running `npm test`';
+  await chat.ask({ kind: 'approve', title: run.title, reason, body: 'npm test', canAlways: true });
+  expect((await chat.screen()).match(/npm test/g)).toHaveLength(1);
+  const body = 'ok 1 - adds\n# tests 2\n# pass 2\n# fail 0\n# skipped 0\n# todo 0\n# duration_ms 40';
+  await chat.emit({ type: 'settled', id: 1 }, { type: 'item', item: { ...run, state: 'done', body } });
+  expect(await chat.transcript()).toBe('✓ Run npm test\n  # pass 2\n  # fail 0\n');
+});
+
+test('a streamed paragraph writes as much for its last word as for an early one', async () => {
+  const chat = await startPuppet(scratch());
+  await chat.emit({ type: 'item', item: item(1, 'text', '', { state: 'running' }) });
+  const [early, late] = await chat.lua(`
+    local real, most = vim.api.nvim_buf_set_lines, { 0, 0 }
+    for word = 1, 4000 do
+      vim.api.nvim_buf_set_lines = function(...)
+        most[word <= 400 and 1 or 2] = math.max(most[word <= 400 and 1 or 2], #table.concat((select(5, ...)), ''))
+        return real(...)
+      end
+      require('kiwi.client').receive({ { type = 'append', id = 1, text = 'word ' } })
+    end
+    return most`);
+  expect(late).toBe(early);
+  expect((await chat.transcript()).replaceAll('\n', '')).toBe('word '.repeat(4000));
+});
+
+test('a code block is put below the cursor of the code, or in place of a selection', async () => {
+  const chat = await startPuppet(scratch({ 'a.txt': 'one\n    two\nthree\n' }), { args: ['a.txt'] });
+  const long = `\t${'x = 1; '.repeat(100)}`;
+  const reply = `1. First:\n   \`\`\`ts\n   if (a)\n   ${long}\n   \`\`\`\nThen:\n\`\`\`\nb(\n  c)\n\`\`\``;
+  await chat.emit({ type: 'item', item: item(1, 'text', reply) });
+  expect(await chat.screen()).toMatch(/│ {40,}ts$/m);
+  await chat.keys('3G\\kp');
+  expect(await chat.lines()).toEqual(['one', 'if (a)', long, '    two', 'three']);
+  await chat.keys('u2GV\\kp');
+  expect(await chat.lines()).toEqual(['one', '    b(', '      c)', 'three']);
 });

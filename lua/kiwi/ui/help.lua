@@ -17,6 +17,7 @@ local ANYWHERE = {
   { "interrupt", "interrupt", {} },
   { "ask", "ask about a motion or selection", {} },
   { "fix", "fix the diagnostic under the cursor", {} },
+  { "put", "put a reply's code block in the code", {} },
   { "comment", "comment on a hunk, line or selection", {} },
   { "send-comments", "send the comments", {} },
 }

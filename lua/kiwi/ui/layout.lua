@@ -121,7 +121,8 @@ local function dress(win)
     scrollbind = false,
     cursorbind = false,
     scrolloff = 0,
-    smoothscroll = true,
+    -- With wrapping at words, it garbles the top line and loses the end of the transcript.
+    smoothscroll = false,
     winfixwidth = true,
     winbar = " ",
     fillchars = "eob: ",
@@ -186,6 +187,11 @@ local function watch()
       M.close()
     end
   end)
+  on("WinResized", function()
+    if M.visible() then
+      transcript.fit(wins.transcript)
+    end
+  end)
   on("VimResized", function()
     if M.visible() then
       transcript.following(function()
@@ -226,6 +232,7 @@ function M.open()
   dress(top)
   dress(bottom)
   M.fit_input()
+  transcript.fit(top)
   transcript.to_end(top)
   watch()
   vim.api.nvim_exec_autocmds("User", { pattern = "KiwiOpen", modeline = false })

@@ -1,29 +1,43 @@
 -- The transcript's buffer: the items, then a footer. An update writes only the lines that it changes.
+local body = require("kiwi.ui.draw.body")
 local canvas = require("kiwi.ui.draw.canvas")
 local draw = require("kiwi.ui.draw.item")
 local keys = require("kiwi.ui.keys")
+local markdown = require("kiwi.ui.draw.markdown")
 local row = require("kiwi.ui.draw.row")
 local state = require("kiwi.state")
 
 local M = {}
 
+-- Only so many entries keep their rows: the garbage collector's pauses grow with all that is kept.
+local LAID_OUT = 300
+
 ---@class kiwi.Block
----@field rows kiwi.Row[]
+---@field rows? kiwi.Row[]
+---@field height integer
 ---@field offset integer How many lines are above it.
 
 ---@class kiwi.Entry: kiwi.Block
 ---@field item kiwi.Item
----@field lines string[] The body.
 ---@field index integer
+---@field width integer The one that it is laid out for.
+---@field fitted? boolean Whether its rows depend on that.
 ---@field open? boolean Unfolded.
+---@field appended? string[] Text that is not yet joined to the item's body.
+---@field tail? kiwi.Tail Where more text goes on from, while the body shows.
+---@field settled? integer How many rows lie before the tail.
 
 ---@type kiwi.Entry[]
 local entries = {}
 ---@type table<integer, kiwi.Entry>
 local by_id = {}
+---Those that have rows, oldest first.
+---@type kiwi.Entry[]
+local laid_out = {}
+local width = 50
 ---It always ends with an empty line, where the cursor rests.
 ---@type kiwi.Block
-local footer = { rows = { row.plain("") }, offset = 0 }
+local footer = { rows = { row.plain("") }, height = 1, offset = 0 }
 local buf = -1
 
 ---@param line integer
@@ -44,19 +58,65 @@ local function entry_at(line)
   return entries[low]
 end
 
+---@param entry kiwi.Entry
+---@return string
+local function text_of(entry)
+  if entry.appended then
+    entry.item.body, entry.appended = entry.item.body .. table.concat(entry.appended), nil
+  end
+  return entry.item.body
+end
+
+---@param entry kiwi.Entry
+---@return kiwi.Row[]
+local function lay_out(entry)
+  local item, text, before = entry.item, text_of(entry), entries[entry.index - 1]
+  local rows, shows_body = draw.head(item, entry.open, before and before.item)
+  local length = #text
+  while item.state ~= "running" and text:byte(length) == 10 do
+    length = length - 1
+  end
+  entry.tail, entry.fitted = nil, nil
+  if shows_body and length > 0 then
+    local more, tail, settled, fitted =
+      body.rows(item, { text = text:sub(1, length), first = true }, entry.width)
+    entry.tail, entry.settled, entry.fitted = item.state == "running" and tail or nil, #rows + settled, fitted
+    vim.list_extend(rows, more)
+  end
+  return rows
+end
+
+---@param block kiwi.Block|kiwi.Entry
+---@param rows? kiwi.Row[] Its rows, if they have just been laid out.
+---@return kiwi.Row[]
+local function rows_of(block, rows)
+  if not block.rows then
+    ---@cast block kiwi.Entry
+    block.rows = rows or lay_out(block)
+    table.insert(laid_out, block)
+    if #laid_out > LAID_OUT then
+      table.remove(laid_out, 1).rows = nil
+    end
+  end
+  return block.rows
+end
+
 ---@param line integer
 ---@return kiwi.Row?
 function M.row_at(line)
   local block = entry_at(line) or footer
-  return block.rows[line - block.offset]
+  return rows_of(block)[line - block.offset]
 end
 
 local function write_all()
   local lines = {}
   for _, entry in ipairs(entries) do
-    vim.list_extend(lines, row.texts(entry.rows))
+    entry.rows, entry.width, entry.offset = nil, width, #lines
+    vim.list_extend(lines, row.texts(lay_out(entry)))
+    entry.height = #lines - entry.offset
   end
-  canvas.write(buf, 0, -1, vim.list_extend(lines, row.texts(footer.rows)))
+  laid_out, footer.offset = {}, #lines
+  canvas.write(buf, 0, -1, vim.list_extend(lines, row.texts(rows_of(footer))))
 end
 
 ---Made again if the user has deleted it.
@@ -80,26 +140,25 @@ end
 ---@param first integer
 ---@param rows kiwi.Row[]
 local function splice(block, first, rows)
-  local target, old_count = M.buffer(), #block.rows
-  for index = old_count, first, -1 do
-    block.rows[index] = nil
+  local kept, old_height = rows_of(block, {}), block.height
+  for index = #kept, first, -1 do
+    kept[index] = nil
   end
-  vim.list_extend(block.rows, rows)
-  local growth = #block.rows - old_count
+  block.height = #vim.list_extend(kept, rows)
+  local growth = block.height - old_height
   if block ~= footer and growth ~= 0 then
     for index = block.index + 1, #entries do
       entries[index].offset = entries[index].offset + growth
     end
     footer.offset = footer.offset + growth
   end
-  canvas.write(target, block.offset + first - 1, block.offset + old_count, row.texts(rows))
+  canvas.write(buf, block.offset + first - 1, block.offset + old_height, row.texts(rows))
 end
 
 ---@param entry kiwi.Entry
----@return kiwi.Row[]
-local function rows_of(entry)
-  local before = entries[entry.index - 1]
-  return draw.rows(entry, before and before.item)
+local function redraw(entry)
+  entry.width = width
+  splice(entry, 1, lay_out(entry))
 end
 
 ---@param item kiwi.Item
@@ -107,28 +166,40 @@ end
 local function store(item)
   local entry = by_id[item.id]
   if not entry then
-    entry = { item = item, lines = {}, rows = {}, offset = footer.offset, index = #entries + 1 }
+    entry = { item = item, height = 0, offset = footer.offset, index = #entries + 1, width = width }
     entries[entry.index], by_id[item.id] = entry, entry
   end
-  entry.item, entry.lines = item, item.body == "" and {} or row.split(item.body)
-  while item.state ~= "running" and entry.lines[#entry.lines] == "" do
-    table.remove(entry.lines)
-  end
+  entry.item, entry.appended = item, nil
   return entry
 end
 
 ---@param items kiwi.Item[]
 function M.reset(items)
   M.buffer()
-  entries, by_id, footer.offset = {}, {}, 0
+  entries, by_id = {}, {}
   for _, item in ipairs(items) do
-    local entry = store(item)
-    entry.rows = rows_of(entry)
-    footer.offset = footer.offset + #entry.rows
+    store(item)
   end
   write_all()
   for _, win in ipairs(vim.fn.win_findbuf(buf)) do
     M.to_end(win)
+  end
+end
+
+---Lays out tables and long lines for this window.
+---@param win integer
+function M.fit(win)
+  -- One column is the margin.
+  local room = math.max(vim.api.nvim_win_get_width(win) - 1, 20)
+  if room ~= width then
+    width = room
+    M.following(function()
+      for _, entry in ipairs(entries) do
+        if entry.fitted or entry.tail then
+          redraw(entry)
+        end
+      end
+    end)
   end
 end
 
@@ -140,8 +211,8 @@ end
 
 ---@param item kiwi.Item
 function M.put(item)
-  local entry = store(item)
-  splice(entry, 1, rows_of(entry))
+  M.buffer()
+  redraw(store(item))
 end
 
 ---@param id integer
@@ -151,18 +222,18 @@ function M.append(id, text)
   if not entry then
     return
   end
-  local lines, parts = entry.lines, row.split(text)
-  local head, changed = #entry.rows - #lines, math.max(#lines, 1)
-  lines[changed] = (lines[changed] or "") .. parts[1]
-  vim.list_extend(lines, parts, 2)
-  if not draw.shows_body(entry) then
-    return splice(entry, 1, rows_of(entry))
+  M.buffer()
+  entry.appended = entry.appended or {}
+  table.insert(entry.appended, text)
+  local tail, before = entry.rows and entry.tail, entry.settled
+  if tail and before then
+    tail.text = tail.text .. text
+    local rows, rest, settled, fitted = body.rows(entry.item, tail, entry.width)
+    entry.tail, entry.settled, entry.fitted = rest, before + settled, entry.fitted or fitted
+    splice(entry, before + 1, rows)
+  elseif entry.item.kind ~= "thinking" or entry.open then
+    redraw(entry)
   end
-  local rows = {}
-  for index = changed, #lines do
-    table.insert(rows, draw.body_row(entry, index, rows[#rows] or entry.rows[head + changed - 1]))
-  end
-  splice(entry, head + changed, rows)
 end
 
 ---@param id integer
@@ -171,6 +242,7 @@ function M.remove(id)
   if not entry then
     return
   end
+  M.buffer()
   splice(entry, 1, {})
   by_id[id] = nil
   table.remove(entries, entry.index)
@@ -179,7 +251,7 @@ function M.remove(id)
   end
   local after = entries[entry.index]
   if after then
-    splice(after, 1, rows_of(after))
+    redraw(after)
   end
 end
 
@@ -188,13 +260,14 @@ function M.abandon()
   for _, entry in ipairs(entries) do
     if entry.item.state == "running" or entry.item.state == "waiting" then
       entry.item.state = "failed"
-      splice(entry, 1, rows_of(entry))
+      redraw(entry)
     end
   end
 end
 
 ---@param rows kiwi.Row[]
 function M.set_footer(rows)
+  M.buffer()
   splice(footer, 1, vim.list_extend(vim.list_slice(rows), { row.plain("") }))
 end
 
@@ -205,7 +278,7 @@ end
 
 ---@param win integer
 function M.to_end(win)
-  local last = footer.offset + #footer.rows
+  local last = footer.offset + footer.height
   vim.api.nvim_win_call(win, function()
     vim.fn.winrestview({ lnum = last, col = 0, topline = math.max(1, last - vim.fn.winheight(0) + 1) })
     -- Neovim scrolls past wrapped lines to the cursor by itself only in the current window.
@@ -241,8 +314,28 @@ function M.fold()
   local entry = M.focused() and entry_at(vim.fn.line("."))
   if entry and draw.folds(entry.item) then
     entry.open = not entry.open
-    splice(entry, 1, rows_of(entry))
-    vim.api.nvim_win_set_cursor(0, { entry.offset + (entry.rows[1].text == "" and 2 or 1), 0 })
+    redraw(entry)
+    vim.api.nvim_win_set_cursor(0, { entry.offset + (rows_of(entry)[1].text == "" and 2 or 1), 0 })
+  end
+end
+
+---The code block at or above a line of the transcript, within its item; with no line, the last of any reply.
+---@param line? integer
+---@return string[]?
+function M.code_block(line)
+  local entry = line and entry_at(line)
+  if entry then
+    local number = 0
+    for index = 1, line - entry.offset do
+      number = number + (rows_of(entry)[index].label and 1 or 0)
+    end
+    return markdown.code_blocks(text_of(entry))[math.max(number, 1)]
+  end
+  for index = #entries, 1, -1 do
+    local blocks = entries[index].item.kind == "text" and markdown.code_blocks(text_of(entries[index])) or {}
+    if #blocks > 0 then
+      return blocks[#blocks]
+    end
   end
 end
 

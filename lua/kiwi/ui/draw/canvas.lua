@@ -50,6 +50,11 @@ local function paint(buf, line, drawn)
       { end_row = line + 1, hl_group = drawn.fill, hl_eol = true, priority = 100, ephemeral = true }
     vim.api.nvim_buf_set_extmark(buf, namespace, line, 0, whole)
   end
+  if drawn.label then
+    local label = { { drawn.label .. " ", { "KiwiCode", "KiwiMuted" } } }
+    local beside = { virt_text = label, virt_text_pos = "right_align", ephemeral = true }
+    vim.api.nvim_buf_set_extmark(buf, namespace, line, 0, beside)
+  end
   if drawn.markdown then
     drawn.spans = drawn.spans or {}
     for _, span in ipairs(markdown.spans(drawn.text:sub(drawn.markdown + 1))) do
@@ -60,6 +65,9 @@ local function paint(buf, line, drawn)
   end
   paint_spans(buf, line, drawn.spans or {}, 0)
   local block = drawn.code and drawn.code.block
+  if block and block.words then
+    paint_spans(buf, line, block.words[drawn.code.line] or {}, drawn.code.offset)
+  end
   if block and block.spans then
     paint_spans(buf, line, block.spans[drawn.code.line] or {}, drawn.code.offset)
   elseif block and not block.growing then

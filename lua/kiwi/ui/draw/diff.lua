@@ -1,7 +1,9 @@
 local row = require("kiwi.ui.draw.row")
+local words = require("kiwi.ui.draw.words")
 
 local M = {}
 
+local MARKED_HUNKS = 40
 local KINDS = { create = "new file", delete = "deleted", rename = "renamed" }
 local SIGNS = { context = { "  " }, removed = { "- ", "KiwiRemovedSign" }, added = { "+ ", "KiwiAddedSign" } }
 local FILLS = { removed = "KiwiRemoved", added = "KiwiAdded" }
@@ -45,7 +47,7 @@ local function add_hunks(rows, file, context)
     end
   end
 
-  for _, hunk in ipairs(file.hunks) do
+  for number, hunk in ipairs(file.hunks) do
     local above, below = context and hunk.above or {}, context and hunk.below or {}
     if reached and hunk.newStart - #above > reached then
       table.insert(rows, row.plain("  ⋯", "KiwiMuted"))
@@ -56,6 +58,13 @@ local function add_hunks(rows, file, context)
     add(above, hunk.newStart - #above, new, "context")
     add(hunk.removed, hunk.oldStart, old, "removed", hunk.newStart)
     add(hunk.added, hunk.newStart, new, "added")
+    if number <= MARKED_HUNKS then
+      local removed, added = words.changed(old.lines, vim.list_slice(new.lines, #above + 1))
+      old.words, new.words = removed, {}
+      for line, spans in pairs(added) do
+        new.words[line + #above] = spans
+      end
+    end
     add(below, hunk.newStart + #hunk.added, new, "context")
   end
 end

@@ -50,6 +50,7 @@ local function define()
     KiwiEmphasis = { italic = true },
     KiwiPrompt = { bg = tint("Special", 0.12), ctermbg = dark and 236 or 254 },
     KiwiCode = { bg = tint("Normal", 0.05), ctermbg = dark and 234 or 255 },
+    KiwiRegion = { bg = tint("DiagnosticInfo", 0.08), ctermbg = dark and 234 or 255 },
     KiwiRequest = { bg = tint("DiagnosticWarn", 0.16), ctermbg = dark and 237 or 230 },
     KiwiAdded = { bg = tint("Added", 0.16), ctermbg = dark and 22 or 194 },
     KiwiRemoved = { bg = tint("Removed", 0.18), ctermbg = dark and 52 or 224 },

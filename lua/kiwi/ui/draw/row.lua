@@ -11,6 +11,7 @@ local M = {}
 ---@field markdown? integer The byte at which Markdown starts. It is parsed when the row is first seen.
 ---@field code? { block: kiwi.Code, line: integer, offset: integer } The code that the row ends with.
 ---@field fence? kiwi.Fence The fence that is open after this row.
+---@field label? string Shown on the right of the row that opens a fence, in place of its text.
 ---@field target? { path: string, line: integer } Where `gf` goes.
 ---@field option? integer Which option of a pick this is.
 
@@ -20,7 +21,7 @@ local function by_code(character)
   return ("<%x>"):format(vim.fn.char2nr(character))
 end
 
----Spells out control characters and direction overrides, as lib/text/controls.ts does.
+---Spells out control characters and direction overrides, as lib/base/text/controls.ts does.
 ---@param text string
 ---@return string
 function M.visible(text)
@@ -40,6 +41,31 @@ end
 ---@return string[]
 function M.split(text)
   return vim.split(text, "\n", { plain = true })
+end
+
+---Where a screen row ends, as 'linebreak' would have it: after a space, or else in the middle of a word.
+---@param text string
+---@param from integer
+---@param last integer The line's last byte.
+---@param width integer
+---@param tight? boolean Whether the space at the end may lie outside the row.
+---@return integer to
+function M.wrap_end(text, from, last, width, tight)
+  local to = math.min(from + width - 1, last)
+  if text:sub(from, to + 1):find("[\128-\255]") then
+    local used = 0
+    to = from - 1
+    while to < last do
+      local character = text:match("^.[\128-\191]?[\128-\191]?[\128-\191]?", to + 1)
+      used = used + math.max(vim.api.nvim_strwidth(character), 1)
+      if used > width and to >= from then
+        break
+      end
+      to = to + #character
+    end
+  end
+  local space = to < last and text:sub(from, tight and to + 1 or to):match("^.*%S ()")
+  return space and from + space - 2 or to
 end
 
 ---@param chunks kiwi.Chunk[]
@@ -81,12 +107,11 @@ function M.code(block, prefix, line, fill)
 end
 
 ---@param rows kiwi.Row[]
----@param first? integer
 ---@return string[]
-function M.texts(rows, first)
+function M.texts(rows)
   local texts = {}
-  for index = first or 1, #rows do
-    table.insert(texts, rows[index].text)
+  for index, shown in ipairs(rows) do
+    texts[index] = shown.text
   end
   return texts
 end

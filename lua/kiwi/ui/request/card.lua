@@ -52,14 +52,32 @@ function M.keys(request)
   end, keys.approval)
 end
 
+---Whether this is the request's body, or its start and an ellipsis.
+---@param request kiwi.Request
+---@param text string
+---@return boolean
+local function repeats_body(request, text)
+  local whole = vim.trim((request.body or ""):sub(1, 4000)):gsub("%s+", " ")
+  return text == whole or (vim.endswith(text, "...") and vim.startswith(whole, text:sub(1, -4)))
+end
+
 ---The title, without the command or address that stands whole below it.
 ---@param request kiwi.Request
 ---@return string
 function M.title(request)
   local verb, rest = request.title:match("^(%S+) (.+)$")
-  local start = rest and rest:gsub("%.%.%.$", ""):gsub("…$", "")
-  local body = request.body and vim.trim(request.body:sub(1, 4000)):gsub("%s+", " ")
-  return start and body and vim.startswith(body, start) and verb .. " this?" or request.title
+  return rest and repeats_body(request, rest) and verb .. " this?" or request.title
+end
+
+---The same for the reason.
+---@param request kiwi.Request
+---@return string
+function M.reason(request)
+  return (
+    request.reason:gsub("`(.-)`", function(quoted)
+      return repeats_body(request, quoted) and "it" or nil
+    end)
+  )
 end
 
 ---What is asked for: the whole command or diff.
@@ -121,7 +139,7 @@ function M.rows(request, view)
     local sign = { index == 1 and "? " or "  ", "KiwiWaiting" }
     table.insert(rows, row.of({ sign, agent, { line, "KiwiStrong" } }, "KiwiRequest"))
   end
-  for _, line in ipairs(request.reason and row.split(request.reason) or {}) do
+  for _, line in ipairs(request.reason and row.split(M.reason(request)) or {}) do
     table.insert(rows, row.plain("  " .. line, "KiwiMuted"))
   end
   table.insert(rows, row.plain(""))
