@@ -93,6 +93,7 @@ export async function bundle() {
       ...COMMON,
       entryPoints: [
         ...REQUIRED_LATE.map((name) => ({ in: name, out: name })),
+        { in: 'lib/process/sandbox/keeper-main.ts', out: 'sandbox-keeper' },
         { in: 'lib/web/markdown-worker.ts', out: 'markdown-worker' },
       ],
       format: 'cjs',

@@ -10,7 +10,7 @@ import { configFile, SettingsStore } from '../config/settings.ts';
 import { defaultSettings, type Settings } from '../config/settings-schema.ts';
 import { mcpFile } from '../mcp/config.ts';
 import { endpointOf, hasModel, keyName, requireModel } from '../models/provider.ts';
-import { sandboxFault } from '../process/sandbox.ts';
+import { sandboxFault } from '../process/sandbox/sandbox.ts';
 import { error, type Finding, ok, warn } from './check.ts';
 
 export interface Setup {

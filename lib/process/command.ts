@@ -5,6 +5,7 @@ import { redactKeys, secretValues } from '../config/credentials.ts';
 import { type Child, type ChildOptions, startChild } from './child.ts';
 import type { Family } from './family.ts';
 import { Output } from './output.ts';
+import type { Stay } from './sandbox/stay.ts';
 
 const TOKEN = randomBytes(8).toString('hex');
 const END = `\x1e${TOKEN}`;
@@ -36,9 +37,18 @@ export class Command {
   #status: number | undefined;
   #discarding = false;
 
-  constructor(argv: string[], options: ChildOptions) {
+  /** `stay` adds its notes to the output. */
+  constructor(
+    argv: string[],
+    options: ChildOptions,
+    readonly stay?: Stay,
+  ) {
     this.#child = startChild('/bin/sh', ['-c', WRAPPER, 'kiwi', ...argv], options);
-    this.ended = this.#follow();
+    if (stay) stay.say = (line) => this.#say(line);
+    this.ended = this.#follow().then((status) => {
+      stay?.end(status !== 0, this.output.latest);
+      return status;
+    });
   }
 
   get family(): Family {
@@ -97,6 +107,10 @@ export class Command {
     const end = text.slice(-END.length - 2);
     const status = end.includes('\x1e') ? end.length - end.lastIndexOf('\x1e') : 0;
     return Math.max(status, ...this.#secrets.map((secret) => overlap(text, secret)));
+  }
+
+  #say(line: string): void {
+    if (!this.#discarding) this.#emit(`${/[^\n]$/.test(this.output.latest) ? '\n' : ''}${line}\n`);
   }
 
   #emit(text: string): void {

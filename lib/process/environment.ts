@@ -1,3 +1,7 @@
+import { homedir } from 'node:os';
+import { delimiter, isAbsolute } from 'node:path';
+import { isInside } from '../base/project-dirs.ts';
+import { realPath } from '../base/real-path.ts';
 import { childEnvironment } from './child.ts';
 
 /**
@@ -29,4 +33,13 @@ const UNATTENDED = {
 export function commandEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(childEnvironment()).filter(([name]) => !WITHHELD.includes(name));
   return { ...Object.fromEntries(inherited), ...UNATTENDED };
+}
+
+/** PATH without the folders where a sandboxed command could leave a program, such as an active venv's. */
+export function pathOutside(project: string): string {
+  const root = realPath(project);
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  // Someone who works in their home folder keeps their own programs there.
+  if (isInside(root, realPath(homedir()))) return folders.join(delimiter);
+  return folders.filter((folder) => isAbsolute(folder) && !isInside(root, realPath(folder))).join(delimiter);
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { capture } from './capture.ts';
-import { commandEnvironment } from './environment.ts';
+import { commandEnvironment, pathOutside } from './environment.ts';
 
 const INERT_SETTINGS = [
   'core.fsmonitor=',
@@ -39,7 +39,7 @@ export interface Repository {
 }
 
 export async function openRepository(dirs: ProjectDirs, signal?: AbortSignal): Promise<Repository> {
-  const env = { ...commandEnvironment(), ...INERT_ENVIRONMENT };
+  const env = { ...commandEnvironment(), ...INERT_ENVIRONMENT, PATH: pathOutside(dirs.project) };
   const ask = async (...args: string[]): Promise<string> =>
     (await capture('git', args, { cwd: dirs.cwd, env, signal })).stdout.toString();
   const [top, keys] = await Promise.all([

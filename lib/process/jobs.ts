@@ -4,7 +4,8 @@ import { Command } from './command.ts';
 import { commandEnvironment } from './environment.ts';
 import { endFamilies, type Family } from './family.ts';
 import { firstOf, Job } from './job.ts';
-import { type Confinement, Sandbox } from './sandbox.ts';
+import type { Confinement } from './sandbox/limits.ts';
+import { Sandbox } from './sandbox/sandbox.ts';
 import { pacedStream } from './stream.ts';
 
 export type { Confinement };
@@ -52,7 +53,7 @@ export function shellLaunch(line: string, confinement: Confinement): Launch {
 export class Jobs {
   readonly #dirs: ProjectDirs;
   #listener: JobsListener;
-  readonly #sandbox: Sandbox;
+  readonly sandbox: Sandbox;
   readonly #jobs: Job[] = [];
   readonly #families: Family[] = [];
   /** For each foreground command, the function that moves it to the background. */
@@ -62,7 +63,7 @@ export class Jobs {
   constructor(dirs: ProjectDirs, listener: JobsListener) {
     this.#dirs = dirs;
     this.#listener = listener;
-    this.#sandbox = new Sandbox(dirs);
+    this.sandbox = new Sandbox(dirs);
   }
 
   /** Passes the commands on to the next conversation. News of a job still goes to the one that started it. */
@@ -85,7 +86,7 @@ export class Jobs {
   async run(launch: Launch, foreground: Foreground): Promise<Result> {
     const result = await this.#runOnce(launch, foreground);
     const neverBegan =
-      result.outcome === 'exited' && result.status === 1 && this.#sandbox.lostSocket(result.output);
+      result.outcome === 'exited' && result.status === 1 && this.sandbox.lostSocket(result.output);
     return neverBegan ? this.run(launch, foreground) : result;
   }
 
@@ -103,7 +104,9 @@ export class Jobs {
     if (!staysInFront) this.#movers.add(move);
     this.#listener.onForegroundChange();
     try {
-      const outcome = await firstOf(Promise.race([command.ended, moved]), timeoutSeconds, signal);
+      const wait = () => firstOf(Promise.race([command.ended, moved]), timeoutSeconds, signal);
+      let outcome = await wait();
+      while (outcome === 'timeout' && command.stay?.wasHeldUp()) outcome = await wait();
       const afterSeconds = outcome === 'timeout' && outlasts ? timeoutSeconds : undefined;
       if (outcome === 'background' || afterSeconds)
         return {
@@ -147,7 +150,7 @@ export class Jobs {
   async close(): Promise<void> {
     this.#closed = true;
     await endFamilies(this.#families.splice(0));
-    this.#sandbox.close();
+    this.sandbox.close();
   }
 
   async #start(
@@ -160,19 +163,17 @@ export class Jobs {
       );
     if ([label, ...argv].some((word) => Buffer.byteLength(word) > MAX_COMMAND_BYTES))
       throw new KiwiError('The command is longer than 100 KB. Put its text in a file, and name that.');
-    const prefix = await this.#sandbox.prefix(confinement, cwd);
+    const confined = await this.sandbox.confine(confinement, argv, cwd, { ...commandEnvironment(), ...env });
     signal.throwIfAborted();
     if (this.#closed) throw new KiwiError('Not run: Kiwi is exiting.');
-    const command = new Command([...prefix, ...argv], {
-      cwd,
-      env: { ...commandEnvironment(), ...env },
-    });
+    const command = new Command(confined.argv, { cwd, env: confined.env }, confined.stay);
     this.#families.push(command.family);
     return command;
   }
 
   #adopt({ label }: Launch, command: Command): Job {
     const listener = this.#listener;
+    if (command.stay) command.stay.inBackground = true;
     const job = new Job(this.#jobs.length + 1, label, command, (news) => {
       if (!this.#closed) listener.onEnd(news);
     });

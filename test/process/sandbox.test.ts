@@ -3,7 +3,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { Sandbox, sandboxFault } from '../../lib/process/sandbox.ts';
+import { Sandbox, sandboxFault } from '../../lib/process/sandbox/sandbox.ts';
 import { startJobs } from '../support/commands.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -71,10 +71,10 @@ test('a socket that closes while the sandbox starts does not fail the command', 
   const box = scratch();
   const socket = await listen(join(box.root, 'brief.sock'));
   box.write({
-    'bin/bwrap': `#!/bin/sh\ncase "$*" in *brief.sock*) rm "${socket}";; esac\nPATH=\${PATH#*:} exec bwrap "$@"`,
+    '../bin/bwrap': `#!/bin/sh\ncase "$*" in *brief.sock*) rm "${socket}";; esac\nPATH=\${PATH#*:} exec bwrap "$@"`,
   });
-  chmodSync(box.path('bin/bwrap'), 0o755);
-  vi.stubEnv('PATH', `${box.path('bin')}:${process.env.PATH}`);
+  chmodSync(box.path('../bin/bwrap'), 0o755);
+  vi.stubEnv('PATH', `${box.path('../bin')}:${process.env.PATH}`);
   expect(await startJobs(box, READ_ONLY).run('echo ran')).toMatchObject({ status: 0, output: 'ran\n' });
   expect(existsSync(socket)).toBe(false);
 });
@@ -89,8 +89,11 @@ test('a confined job is ended like any other', async () => {
 test('without bubblewrap, workspace refuses and plan runs on', async () => {
   const box = scratch();
   vi.stubEnv('PATH', box.home);
-  await expect(new Sandbox(box.dirs).prefix(WORKSPACE)).rejects.toThrow(
+  await expect(new Sandbox(box.dirs).confine(WORKSPACE, ['ls'], box.project, {})).rejects.toThrow(
     /Not run.*bubblewrap \(bwrap\) was not found/,
   );
-  expect(await new Sandbox(box.dirs).prefix(READ_ONLY)).toEqual([]);
+  expect(await new Sandbox(box.dirs).confine(READ_ONLY, ['ls'], box.project, {})).toEqual({
+    argv: ['ls'],
+    env: {},
+  });
 });
