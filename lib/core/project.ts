@@ -7,6 +7,7 @@ import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
 import type { Recorder } from '../workspace/snapshot/recorder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { WorkingFolder } from './folder.ts';
 
 export interface ProjectOptions {
   dirs: ProjectDirs;
@@ -29,6 +30,7 @@ export interface ProjectListener {
 /** What lives as long as the process, whichever conversation it holds. */
 export class Project {
   readonly dirs: ProjectDirs;
+  readonly folder: WorkingFolder;
   readonly settings: SettingsStore;
   readonly skills: Skills;
   readonly mcp: McpServers;
@@ -43,6 +45,7 @@ export class Project {
     private readonly listener: ProjectListener,
   ) {
     this.dirs = options.dirs;
+    this.folder = new WorkingFolder(this.dirs);
     this.settings = options.settings;
     this.skills = new Skills(this.dirs);
     this.mcp = new McpServers(this.dirs, listener);

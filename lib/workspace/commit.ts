@@ -55,6 +55,7 @@ export async function commitChanges(changes: Change[], options: CommitOptions): 
     const notes = notesOn(changes[index] ?? change, change, final, options);
     const label = displayPath(dirs, destinationOf(change));
     if (file?.notSaved) notes.push(`${label} is changed in the editor but not saved: ${file.notSaved}`);
+    if (file?.notSaved) options.seen.unsaved.add(destinationOf(change));
     if (file?.warning) {
       notes.push(file.warning);
       warnings.push(file.warning);

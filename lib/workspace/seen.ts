@@ -29,6 +29,8 @@ const GONE = 'gone';
 /** Which text of each file one agent's model has seen. */
 export class SeenFiles {
   private readonly sights = new Map<string, Sight>();
+  /** Files of which the model was told that the editor has not saved them. */
+  readonly unsaved = new Set<string>();
   private isInStep = false;
 
   /** The model wrote all the calls of a step before it saw any result, so reads in `step` count only after it. */

@@ -55,8 +55,12 @@ test.each(SERVERS)('%s finds its way around', async (server) => {
   expect(await lsp({ operation: 'definition', path: other, line: 2, symbol: 'greet' })).toMatch(
     new RegExp(`${defined}.*greet\\(`),
   );
+  const character = files[main].split('\n')[2].indexOf('greet') + 2;
+  expect(await lsp({ operation: 'references', path: main, line: 3, character })).toBe(references);
   expect(await lsp({ operation: 'hover', ...at })).toMatch(/greet.*name/s);
-  expect(await lsp({ operation: 'document_symbols', path: main })).toContain(`${main}:2: function run`);
+  expect(await lsp({ operation: 'document_symbols', path: main })).toMatch(
+    new RegExp(`^${main}\n(.*\n)*2-\\d: function run`),
+  );
   expect(await lsp({ operation: 'workspace_symbols', query: 'greet' })).toMatch(
     new RegExp(`${defined}function greet`, 'm'),
   );

@@ -75,6 +75,7 @@ async function readText(path: string, page: Page, context: ToolContext): Promise
     document.unsaved ? 'From the editor, with changes that are not saved.' : undefined,
   );
   seen.record(path, document.text, page.shown);
+  if (document.unsaved) seen.unsaved.add(path);
   return document.unsaved ? { ...output, summary: `${output.summary}, unsaved` } : output;
 }
 

@@ -28,6 +28,7 @@ const lsp = defineTool({
     'rename and rename_file take new_name and update every use. ' +
     'code_action lists fixes at a line; action applies one by title.',
   schema,
+  unlisted: ['character'],
   schedule: (input) => (changesFiles(input) ? 'serial' : 'parallel'),
   title({ operation, path, line, symbol, query, new_name, action }, dirs) {
     const file = path && displayPath(dirs, absolutePath(dirs, path)) + (line ? `:${line}` : '');

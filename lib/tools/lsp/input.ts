@@ -20,6 +20,7 @@ export const schema = z.object({
   ]),
   path: z.optional(z.string()),
   line: z.optional(z.int()),
+  character: z.optional(z.int()),
   symbol: z.optional(z.string()),
   query: z.optional(z.string()),
   new_name: z.optional(z.string()),

@@ -9,7 +9,7 @@ import { type Locations, locationsOf, type Server } from '../../workspace/langua
 import type { ToolOutput } from '../tool.ts';
 import { byPlace, type Hit, hitAt, listHits } from './hits.ts';
 import { askAll, type Inquiry, openFile, required, serversFor } from './inquiry.ts';
-import { findSymbol, lastName, rangeOf } from './position.ts';
+import { findSymbol, lastName, nameAt, rangeOf } from './position.ts';
 import { isSettled, openMentions, stableAnswer } from './settle.ts';
 
 const NOUNS = {
@@ -25,9 +25,10 @@ async function askAtSymbol<T>(
   { method, everywhere }: { method: string; everywhere: boolean },
   ask: (server: Server, params: object) => Promise<T[]>,
 ): Promise<T[]> {
-  const symbol = required(inquiry, 'symbol');
   const { path, uri, text } = await openFile(inquiry);
-  const spot = lastName(findSymbol(text, inquiry.input.line, symbol));
+  const { line, character } = inquiry.input;
+  const pointed = line && character && !inquiry.input.symbol && nameAt(text, line, character);
+  const spot = lastName(findSymbol(text, line, pointed || required(inquiry, 'symbol')));
   return askAll(inquiry, await serversFor(inquiry, path, method), async (server) => {
     const params = { textDocument: { uri }, position: rangeOf(spot, server.encoding).start };
     if (!everywhere) {

@@ -64,6 +64,12 @@ export function findSymbol(source: string, line: number | undefined, symbol: str
   throw new KiwiError(`${problem} "${symbol}" is on ${elsewhere.length > 1 ? 'lines' : 'line'} ${list}.`);
 }
 
+/** The name at a 1-based line and character, or the next on that line: models count columns badly. */
+export function nameAt(source: string, line: number, character: number): string | undefined {
+  const names = [...wholeLine(source, line).text.matchAll(new RegExp(`${WORD}+`, 'gu'))];
+  return (names.find((name) => name.index + name[0].length >= character) ?? names.at(-1))?.[0];
+}
+
 /** `user.name` means its last name, which tells it from another `name` on the line. */
 export function lastName(spot: Spot): Spot {
   const last = new RegExp(`(${WORD}+)(?:(?!${WORD}).)*$`, 'u').exec(spot.text.slice(spot.start, spot.end));

@@ -32,7 +32,12 @@ function nestedHits(path: string, symbol: DocumentSymbol, prefix = ''): Hit[] {
     (child) => !(HAS_LOCALS.has(kindOf(symbol)) && LOCALS.has(kindOf(child))),
   );
   return [
-    { path, line: symbol.selectionRange.start.line + 1, label: `${kindOf(symbol)} ${name}` },
+    {
+      path,
+      line: symbol.selectionRange.start.line + 1,
+      endLine: symbol.range.end.line + 1,
+      label: `${kindOf(symbol)} ${name}`,
+    },
     ...children.flatMap((child) => nestedHits(path, child, `${name}.`)),
   ];
 }
@@ -47,7 +52,7 @@ export async function documentSymbols(inquiry: Inquiry): Promise<ToolOutput> {
       'location' in symbol ? flatHit(symbol) : nestedHits(path, symbol),
     );
   });
-  return listHits(inquiry, hits.sort(byPlace), 'symbol');
+  return listHits(inquiry, hits.sort(byPlace), 'symbol', true);
 }
 
 export async function workspaceSymbols(inquiry: Inquiry): Promise<ToolOutput> {

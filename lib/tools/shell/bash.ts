@@ -53,9 +53,7 @@ export const bash = defineTool({
     const timeoutSeconds = input.timeout ?? settings.current.bash.timeout;
     // Nobody chose the default, so it ends nothing, unless this agent could not read a job.
     const outlasts =
-      input.timeout === undefined &&
-      (settings.saved('bash.timeout') ?? settings.overrides['bash.timeout']) === undefined &&
-      isOn(['bash_output', 'shell']);
+      input.timeout === undefined && !settings.isSet('bash.timeout') && isOn(['bash_output', 'shell']);
     const result = await runInCall(await launchOf(input, context), context, { timeoutSeconds, outlasts });
     return outputOf(
       result,
