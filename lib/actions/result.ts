@@ -7,7 +7,7 @@ import { newSpillPath } from '../base/spill.ts';
 import { clipLine, head, MAX_LINE_LENGTH, oneLine, tail } from '../base/text/clip.ts';
 import { redactKeys } from '../config/credentials.ts';
 import type { LiveItem } from '../core/transcript.ts';
-import type { ToolResultBlock } from '../models/model.ts';
+import type { ResultBlock } from '../models/model.ts';
 import type { FileDiff } from '../protocol/messages.ts';
 import type { ToolOutput } from '../tools/tool.ts';
 import { Refusal, type ToolCall } from './call.ts';
@@ -17,7 +17,7 @@ const RESULT_LIMIT = 30_000;
 const MARKER_ROOM = 500;
 
 export interface Result {
-  content: ToolResultBlock['content'];
+  content: ResultBlock['content'];
   isError: boolean;
 }
 

@@ -5,6 +5,7 @@ import type { Conversation } from '../core/conversation.ts';
 import type { Transcript } from '../core/transcript.ts';
 import type { Frame, SegmentChange } from '../history/format.ts';
 import { Instructions } from '../instructions/instructions.ts';
+import { chosenModel } from '../models/choice.ts';
 import type { Effect } from '../policy/effects.ts';
 import type { Mode } from '../protocol/messages.ts';
 import { definitionOf } from '../tools/tool.ts';
@@ -87,7 +88,7 @@ export class Agent {
 
   async startSegment(change: SegmentChange, signal: AbortSignal): Promise<void> {
     const frame = await untilAborted(this.buildFrame(signal), signal);
-    if (change.compact) {
+    if (change.compact || change.withdraw) {
       this.actions.seen = new SeenFiles();
       this.notes.forgetLater();
       this.toldMode = undefined;
@@ -105,7 +106,7 @@ export class Agent {
   }
 
   private identity(): string {
-    const { provider, model, baseUrl } = this.settings;
+    const { provider, model, baseUrl } = chosenModel(this.settings);
     return cleaned(
       JSON.stringify([
         provider,

@@ -1,18 +1,21 @@
 // Replaces the older part of a history with a summary. The log keeps all of it.
 
 import { displayPath } from '../base/project-dirs.ts';
-import { head, oneLine, tail } from '../base/text/clip.ts';
+import { oneLine } from '../base/text/clip.ts';
 import { shortNumber } from '../core/meters.ts';
 import { contextWindow } from '../models/catalog.ts';
-import { type Message, ModelError } from '../models/model.ts';
+import { type Message, ModelError, textOf } from '../models/model.ts';
 import type { Agent } from './agent.ts';
-import { estimateTokens, isPrompt, noteBlock, textBlock } from './history.ts';
+import { estimateTokens, isFromUser, isPrompt, noteBlock } from './history.ts';
 import { callModel } from './model-call.ts';
+import { cannotFit, quotePrompts, shorten } from './prompts.ts';
 
 const NEARLY_FULL = 0.8;
 /** The summary and the recent messages each get this share of the room, up to a fixed number of tokens. */
 const SHARE = 0.15;
 const MAX_PART_TOKENS = 20_000;
+/** The prompt that is being worked on stays whole up to this share. */
+const PROMPT_SHARE = 0.5;
 
 const SUMMARY_REQUEST = `This conversation is about to be replaced by your summary of it. Call no tool. Write what you need to go on:
 1. The user's task and every standing instruction, in their words.
@@ -27,14 +30,6 @@ export function isNearlyFull(agent: Agent): boolean {
 const sizeOf = (messages: Message[]): number =>
   estimateTokens(messages.flatMap((message) => message.content));
 
-/** Cuts out the middle: the task is at the start, and the present at the end. */
-function shorten(text: string, tokens: number): string {
-  const length = Math.floor((text.length * tokens) / Math.max(1, estimateTokens([textBlock(text)])));
-  return length >= text.length
-    ? text
-    : `${head(text, Math.floor(length / 2))}\n[... cut ...]\n${tail(text, Math.floor(length / 2))}`;
-}
-
 /** How many of the last messages fit in `tokens`, without parting a result from its call. */
 function recentCount(messages: Message[], tokens: number): number {
   let keep = 0;
@@ -42,7 +37,7 @@ function recentCount(messages: Message[], tokens: number): number {
   for (const [index, message] of messages.slice(1).reverse().entries()) {
     size += estimateTokens(message.content);
     if (size > tokens) break;
-    if (message.content[0]?.type !== 'tool_result') keep = index + 1;
+    if (message.content[0]?.type !== 'result') keep = index + 1;
   }
   return keep;
 }
@@ -53,12 +48,13 @@ const SUMMARY_START = 'The conversation was compacted. Files must be read again 
 function digest(messages: Message[]): string {
   const lines = messages.flatMap(({ role, content }) =>
     content.flatMap((block) => {
-      if (block.type === 'tool_use')
-        return `Called ${block.name} ${oneLine(JSON.stringify(block.input), 160)}`;
+      if (block.type === 'call') return `Called ${block.name} ${oneLine(JSON.stringify(block.input), 160)}`;
       if (block.type !== 'text') return [];
       if (block.text.startsWith(`<kiwi>${SUMMARY_START}`))
         return block.text.slice(`<kiwi>${SUMMARY_START}`.length, -'</kiwi>'.length).trim();
-      return isPrompt(block) ? `${role === 'user' ? 'User' : 'You'}: ${block.text}` : [];
+      if (role === 'assistant') return `You: ${block.text}`;
+      // The prompts themselves are quoted apart.
+      return isPrompt(block) ? `User: ${oneLine(block.text, 80)}` : [];
     }),
   );
   return lines.join('\n');
@@ -74,10 +70,7 @@ async function askForSummary(agent: Agent, signal: AbortSignal, focus = ''): Pro
   messages.push({ role: 'user', content: [...(last?.content ?? []), request] });
   try {
     const reply = await callModel(agent, frame, messages, { signal, onText() {} });
-    const text = reply.content
-      .map((block) => (block.type === 'text' ? block.text : ''))
-      .join('')
-      .trim();
+    const text = textOf(reply.content, '').trim();
     return reply.stop === 'end' && text ? text : undefined;
   } catch (error) {
     if (error instanceof ModelError) return undefined;
@@ -90,10 +83,7 @@ async function facts(agent: Agent, tokens: number): Promise<string[]> {
   const { record, services } = agent.conversation;
   const todos = agent.parts.todos.get().map((todo) => `- [${todo.status}] ${todo.text}`);
   const files = (await record.checkpoints.paths()).map((path) => displayPath(services.dirs, path));
-  const { first = '', latest = '' } = agent.history.prompts;
   return [
-    first && `The user's first prompt:\n${shorten(first, tokens / 2)}`,
-    latest === first ? '' : `The user's latest prompt:\n${shorten(latest, tokens / 2)}`,
     todos.length ? `Todo list:\n${todos.join('\n')}` : '',
     files.length ? `Files changed so far: ${shorten(files.join(', '), tokens / 4)}` : '',
   ].filter(Boolean);
@@ -119,8 +109,16 @@ export async function compact(
   const tokens = Math.min(MAX_PART_TOKENS, room * SHARE);
   const keep = recentCount(messages, tokens);
   const older = messages.slice(0, messages.length - keep);
-  // A lone prompt is the user's to shorten, unless the server will not take it at all.
-  if (older.length < 2 && !overflowed) return false;
+  // What the model has yet to answer is the user's to shorten, never Kiwi's.
+  if (older.length < 2 || cannotFit(agent)) return false;
+  const unanswered = agent.history.unanswered();
+  const carried = !keep && unanswered.some(isFromUser) ? unanswered : [];
+  const recent: Message[] = [{ role: 'user', content: carried }, ...messages.slice(older.length)];
+  const stillThere = recent.flatMap(({ role, content }) =>
+    role === 'user' ? content.filter(isPrompt) : [],
+  ).length;
+  const earlier = agent.history.prompts.slice(0, agent.history.prompts.length - stillThere);
+  const { quoted, notice } = quotePrompts(earlier, stillThere ? tokens : room * PROMPT_SHARE, tokens);
 
   const live = agent.transcript.add('tool', { title: 'Compact the conversation' });
   try {
@@ -128,24 +126,23 @@ export async function compact(
     const story = written
       ? shorten(written, Math.max(tokens, Math.min(before / 2, MAX_PART_TOKENS)))
       : shorten(digest(older), tokens);
-    const summary = [SUMMARY_START, story, ...(await facts(agent, tokens))].join('\n\n');
-    const after = estimateTokens([noteBlock(summary)]) + sizeOf(messages.slice(older.length));
+    const summary = [SUMMARY_START, story, ...quoted, ...(await facts(agent, tokens))].join('\n\n');
+    const after = estimateTokens([noteBlock(summary)]) + sizeOf(recent);
     signal.throwIfAborted();
     if (after >= before) {
       live.update({ state: 'failed', summary: 'it would be no shorter' });
       return false;
     }
     // News may have been delivered while the model wrote, and belongs to the recent part.
-    await agent.startSegment(
-      { compact: { summary, keep: agent.history.messages().length - older.length } },
-      signal,
-    );
+    const kept = agent.history.messages().length - older.length;
+    await agent.startSegment({ compact: { summary, keep: kept, carry: carried.length > 0 } }, signal);
     const how = written ? '' : ', by dropping old output';
     live.update({
       state: 'done',
       body: summary,
       summary: `about ${shortNumber(before)} to ${shortNumber(after)} tokens${how}`,
     });
+    if (notice) agent.transcript.notice(notice, 'Warning');
     agent.conversation.refresh();
     return true;
   } catch (error) {

@@ -1,19 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { redactKeys, secretValues } from '../config/credentials.ts';
 import type { Frame, HistoryRecord, SegmentChange } from '../history/format.ts';
-import type { Block, ImageBlock, Message, TextBlock, ToolResultBlock } from '../models/model.ts';
+import type { Block, ImageBlock, Message, ResultBlock, TextBlock } from '../models/model.ts';
 
 export const textBlock = (text: string): TextBlock => ({ type: 'text', text });
 
 /** Kiwi's own words to the model, set apart from the user's. */
 export const noteBlock = (text: string): TextBlock => textBlock(`<kiwi>${text}</kiwi>`);
 
-export function toolResult(
-  id: string,
-  content: ToolResultBlock['content'],
-  isError = false,
-): ToolResultBlock {
-  return { type: 'tool_result', tool_use_id: id, content, ...(isError && { is_error: true }) };
+export function toolResult(id: string, content: ResultBlock['content'], isError = false): ResultBlock {
+  return { type: 'result', callId: id, content, ...(isError && { isError: true }) };
 }
 
 /** A copy in which every string is well-formed and holds no key. */
@@ -30,17 +26,26 @@ export function cleaned<T>(value: T, keys = secretValues()): T {
 export const isPrompt = (block: Block): block is TextBlock =>
   block.type === 'text' && !/^<(kiwi|attachment)>/.test(block.text);
 
-const isThinking = (block: Block): boolean => block.type === 'thinking' || block.type === 'redacted_thinking';
+/** Whether it is the user's words, or something that they attached. */
+export const isFromUser = (block: Block): boolean =>
+  block.type === 'image' || (block.type === 'text' && !block.text.startsWith('<kiwi>'));
+
+/** What is left of a block once what came before it has changed, or, if `foreign`, the model has too. */
+function carriedOver(block: Block, foreign: boolean): Block | [] {
+  if (block.type === 'thinking') return foreign || block.bound ? [] : block;
+  return foreign && 'opaque' in block ? { ...block, opaque: undefined } : block;
+}
+
 const isBlank = (block: Block): boolean => block.type === 'text' && !block.text.trim();
 
 const imagesIn = (blocks: Block[]): ImageBlock[] =>
   blocks.flatMap((block) =>
-    block.type === 'image' ? block : block.type === 'tool_result' ? imagesIn(block.content) : [],
+    block.type === 'image' ? block : block.type === 'result' ? imagesIn(block.content) : [],
   );
 
 function withoutImages<B extends Block>(block: B, images: Set<Block>, why: string): B | TextBlock {
   if (images.has(block)) return textBlock(`[An image was here. ${why}]`);
-  if (block.type !== 'tool_result') return block;
+  if (block.type !== 'result') return block;
   return { ...block, content: block.content.map((inner) => withoutImages(inner, images, why)) };
 }
 
@@ -49,8 +54,8 @@ export class History {
   frame?: Frame;
   /** Tokens in the last request and its reply, as the server counted them. */
   counted = 0;
-  /** The user's first and latest prompts, which outlive any compaction. */
-  readonly prompts: { first?: string; latest?: string } = {};
+  /** All that the user has said, which outlives any compaction. */
+  readonly prompts: string[] = [];
   /** Those that the next request would hold, oldest first. */
   images: ImageBlock[] = [];
   /** As they came: results in the order that they ended, and one message for each delivery. */
@@ -80,11 +85,11 @@ export class History {
     this.record({ type: 'reply', content, tokens });
   }
 
-  addResult(result: ToolResultBlock): void {
+  addResult(result: ResultBlock): void {
     this.record({ type: 'result', result });
   }
 
-  /** The one way to change what the model has seen. Old thinking is signed against it, and so is shed. */
+  /** The one way to change what the model has seen. Thinking that is signed against it is shed. */
   startSegment(frame: Frame, change: SegmentChange = {}): void {
     this.record({ type: 'segment', frame, ...change });
   }
@@ -104,10 +109,10 @@ export class History {
     const closeUserMessage = (): void => {
       const answers = calls.map(
         (id) =>
-          heard.find((block) => block.type === 'tool_result' && block.tool_use_id === id) ??
+          heard.find((block) => block.type === 'result' && block.callId === id) ??
           toolResult(id, [textBlock('Interrupted before it ended. It may have run in part.')], true),
       );
-      const content = [...answers, ...heard.filter((block) => block.type !== 'tool_result')];
+      const content = [...answers, ...heard.filter((block) => block.type !== 'result')];
       if (content.length) messages.push({ role: 'user', content });
       heard = [];
     };
@@ -119,11 +124,18 @@ export class History {
         if (!messages.length)
           messages.push({ role: 'user', content: [noteBlock('The start of this conversation was lost.')] });
         messages.push(entry);
-        calls = entry.content.flatMap((block) => (block.type === 'tool_use' ? [block.id] : []));
+        calls = entry.content.flatMap((block) => (block.type === 'call' ? [block.id] : []));
       }
     }
     closeUserMessage();
     return messages;
+  }
+
+  /** What has been delivered since the last reply, results aside. */
+  unanswered(): Block[] {
+    return this.entries
+      .slice(this.answered)
+      .flatMap(({ content }) => content.filter((block) => block.type !== 'result'));
   }
 
   /** Takes in a record that is already in the log. */
@@ -133,12 +145,11 @@ export class History {
         this.waiting.push(...record.content);
         break;
       case 'deliver':
-        this.prompts.first ??= this.waiting.find(isPrompt)?.text;
-        this.prompts.latest = this.waiting.findLast(isPrompt)?.text ?? this.prompts.latest;
+        this.prompts.push(...this.waiting.filter(isPrompt).map(({ text }) => text));
         this.add('user', this.waiting.splice(0));
         break;
       case 'reply':
-        for (const block of record.content) if (block.type === 'tool_use') this.callIds.add(block.id);
+        for (const block of record.content) if (block.type === 'call') this.callIds.add(block.id);
         this.add('assistant', record.content);
         if (record.tokens) this.count(record.tokens);
         break;
@@ -168,13 +179,27 @@ export class History {
     if (this.counted) this.uncounted.push(...content);
   }
 
-  private applySegment({ frame, compact, dropImages, keepImages }: { frame: Frame } & SegmentChange): void {
+  /** Where the entries start that no reply has followed. */
+  private get answered(): number {
+    return this.entries.findLastIndex(({ role, content }) => role === 'assistant' && content.length) + 1;
+  }
+
+  private applySegment(segment: { frame: Frame } & SegmentChange): void {
+    const { frame, compact, shed, withdraw, dropImages, keepImages } = segment;
+    const foreign = shed || frame.identity !== this.frame?.identity;
     this.frame = frame;
+    if (withdraw) {
+      this.prompts.length -= this.unanswered().filter(isPrompt).length;
+      for (const entry of this.entries.slice(this.answered))
+        entry.content = entry.content.filter((block) => !isFromUser(block));
+      this.add('user', [noteBlock('A prompt here was too long to send. The user knows.')]);
+    }
     if (compact) {
       const kept = compact.keep ? this.messages().slice(-compact.keep) : [];
-      this.entries = [{ role: 'user', content: [noteBlock(compact.summary)] }, ...kept];
-      this.count(0);
+      const carried = compact.carry ? this.unanswered() : [];
+      this.entries = [{ role: 'user', content: [noteBlock(compact.summary), ...carried] }, ...kept];
     }
+    if (compact || withdraw) this.count(0);
     const images = this.entries.flatMap(({ content }) => imagesIn(content));
     const surplus = dropImages ? images.length : images.length - (keepImages ?? images.length);
     const dropped = new Set<Block>(images.splice(0, surplus));
@@ -183,7 +208,7 @@ export class History {
     this.entries = this.entries.map(({ role, content }) => ({
       role,
       content: content
-        .filter((block) => !isThinking(block))
+        .flatMap((block) => carriedOver(block, foreign))
         .map((block) => (dropped.size ? withoutImages(block, dropped, why) : block)),
     }));
   }
@@ -196,9 +221,11 @@ export function estimateTokens(blocks: Block[]): number {
   let tokens = 0;
   for (const block of blocks) {
     if (block.type === 'image') tokens += IMAGE_TOKENS;
-    else if (block.type === 'tool_result') tokens += 10 + estimateTokens(block.content);
-    else
-      tokens += Math.ceil(Buffer.byteLength(block.type === 'text' ? block.text : JSON.stringify(block)) / 3);
+    else if (block.type === 'result') tokens += 10 + estimateTokens(block.content);
+    else {
+      const text = block.type === 'call' ? JSON.stringify([block.name, block.id, block.input]) : block.text;
+      tokens += Math.ceil(Buffer.byteLength(text) / 3);
+    }
   }
   return tokens;
 }

@@ -7,8 +7,8 @@ const MAX_IMAGES = 100;
 /** With more images than this, none may have a side over `LARGE_SIDE` pixels. */
 const MAX_IMAGES_IF_LARGE = 20;
 const LARGE_SIDE = 2000;
-/** Of base64. A request may be 128 MB, with its text. */
-const MAX_BYTES = 100_000_000;
+/** Of base64. A request may be 32 MB, with its text. */
+const MAX_BYTES = 26_000_000;
 /** Dropping images spoils the prompt cache, so it leaves room for more. */
 const KEPT_SHARE = 0.75;
 
@@ -16,7 +16,7 @@ const large = new WeakMap<ImageBlock, boolean>();
 
 function isLarge(image: ImageBlock): boolean {
   if (!large.has(image)) {
-    const bytes = Buffer.from(image.source.data, 'base64');
+    const bytes = Buffer.from(image.data, 'base64');
     large.set(image, Math.max(...(imageFormatOf(bytes)?.size(bytes) ?? [])) > LARGE_SIDE);
   }
   return large.get(image) === true;
@@ -25,7 +25,7 @@ function isLarge(image: ImageBlock): boolean {
 function fitInOne(images: ImageBlock[]): boolean {
   return (
     images.length <= MAX_IMAGES &&
-    images.reduce((bytes, { source }) => bytes + source.data.length, 0) <= MAX_BYTES &&
+    images.reduce((bytes, { data }) => bytes + data.length, 0) <= MAX_BYTES &&
     (images.length <= MAX_IMAGES_IF_LARGE || !images.some(isLarge))
   );
 }

@@ -1,7 +1,7 @@
 import type { Turn } from '../actions/turn.ts';
 import { KiwiError } from '../base/errors.ts';
 import { inputTokens } from '../core/meters.ts';
-import type { Reply, ToolUseBlock } from '../models/model.ts';
+import type { CallBlock, Reply } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
 import { noteBlock } from './history.ts';
@@ -30,9 +30,9 @@ async function mayGoOn(agent: Agent, turn: Turn, why: string, stopped: string): 
 }
 
 /** Adds a reply to the history, and returns its calls. */
-function keep(agent: Agent, reply: Reply): { use: ToolUseBlock; whole: boolean }[] {
+function keep(agent: Agent, reply: Reply): { use: CallBlock; whole: boolean }[] {
   const calls = reply.content
-    .filter((block) => block.type === 'tool_use')
+    .filter((block) => block.type === 'call')
     .map((use) => ({ use, whole: !reply.unfinished.includes(use.id) }));
   for (const { use } of calls) {
     use.id = agent.history.legalId(use.id);

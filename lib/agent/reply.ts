@@ -2,11 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KiwiError } from '../base/errors.ts';
 import type { LiveItem } from '../core/transcript.ts';
+import { statedLimit } from '../models/failures.ts';
 import { ModelError, type Remedy, type Reply } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import { textBlock } from './history.ts';
 import { callModel } from './model-call.ts';
+import { cannotFit, withdrawIfTooLong } from './prompts.ts';
 
 const MAX_COMPACTIONS = 3;
 const MAX_BACKOFF_MS = 8000;
@@ -58,7 +60,7 @@ async function backOff(agent: Agent, error: ModelError, retry: number, signal: A
 
 /** `take` runs before each attempt, since a prompt may come during a wait or a compaction. */
 export async function nextReply(agent: Agent, signal: AbortSignal, take?: Take): Promise<Reply> {
-  const tried: Record<Remedy, number> = {
+  const tried: Record<Exclude<Remedy, 'shrink'>, number> = {
     retry: 0,
     compact: 0,
     'shed-thinking': 0,
@@ -66,7 +68,7 @@ export async function nextReply(agent: Agent, signal: AbortSignal, take?: Take):
     none: 0,
   };
   const { autoCompact, maxRetries } = agent.settings;
-  const allowed: Record<Remedy, number> = {
+  const allowed: Record<Exclude<Remedy, 'shrink'>, number> = {
     retry: maxRetries,
     compact: autoCompact ? MAX_COMPACTIONS : 0,
     'shed-thinking': 1,
@@ -81,13 +83,17 @@ export async function nextReply(agent: Agent, signal: AbortSignal, take?: Take):
         return await attempt(agent, signal, take);
       } catch (error) {
         if (!(error instanceof ModelError) || signal.aborted) throw error;
-        const { remedy } = error;
+        const lighter = agent.history.images.length ? 'drop-images' : 'compact';
+        const remedy = error.remedy === 'shrink' ? lighter : error.remedy;
         const spent = ++tried[remedy] > allowed[remedy];
         if (remedy === 'compact') {
-          if (spent || !(await compact(agent, signal, { overflowed: true })))
-            throw new KiwiError(
-              `${error.message}\nShorten the conversation with /compact or /chat new, or give the model a larger context.`,
-            );
+          const limit = statedLimit(error.message);
+          if (!spent && !cannotFit(agent, limit) && (await compact(agent, signal, { overflowed: true })))
+            continue;
+          const advice =
+            (await withdrawIfTooLong(agent, signal, limit)) ??
+            'Shorten the conversation with /compact or /chat new, or give the model a larger context.';
+          throw new KiwiError(`${error.message}\n${advice}`);
         } else if (spent) {
           throw error;
         } else if (remedy === 'retry') {
@@ -95,7 +101,7 @@ export async function nextReply(agent: Agent, signal: AbortSignal, take?: Take):
         } else {
           if (remedy === 'drop-images')
             agent.transcript.notice(`${error.message}\nGoing on without the images.`);
-          await agent.startSegment({ dropImages: remedy === 'drop-images' }, signal);
+          await agent.startSegment(remedy === 'drop-images' ? { dropImages: true } : { shed: true }, signal);
         }
       }
     }

@@ -7,7 +7,7 @@ import { fail, type Result } from '../actions/result.ts';
 import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
-import type { ToolUseBlock } from '../models/model.ts';
+import type { CallBlock } from '../models/model.ts';
 import { readCall, unwrap } from '../tools/calls/read-call.ts';
 import { withSameNames } from '../tools/calls/same-name.ts';
 import type { Agent } from './agent.ts';
@@ -15,7 +15,7 @@ import { textBlock, toolResult } from './history.ts';
 import { NOTE_AT, type Repeats } from './repeats.ts';
 
 export interface Requested {
-  use: ToolUseBlock;
+  use: CallBlock;
   /** Whether its arguments arrived whole. */
   whole: boolean;
 }

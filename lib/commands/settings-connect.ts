@@ -1,38 +1,53 @@
 // The first run: which model server Kiwi talks to. Nothing is saved until every question has its answer.
 import { messageOf } from '../base/errors.ts';
 import { inlineCode } from '../base/text/markdown.ts';
-import { readKey } from '../config/credentials.ts';
+import { environmentKey, readKey } from '../config/credentials.ts';
 import { checkValue } from '../config/settings-keys.ts';
-import type { Settings } from '../config/settings-schema.ts';
-import { createProvider, endpointOf, keyName } from '../models/provider.ts';
+import { endpointOf, type ModelChoice, NO_KEY, sameServer, urlOf } from '../models/choice.ts';
+import { createProvider } from '../models/provider.ts';
+import { ANTHROPIC, makerOf, SERVICES, type Service } from '../models/services.ts';
 import type { CommandContext } from './command.ts';
 import { askKey, storeKey } from './settings-keys.ts';
 
 const LIST_TIMEOUT_MS = 5000;
 
-interface Server {
-  provider: Settings['provider'];
-  baseUrl?: string;
-  /** Empty keeps the key that there is. */
-  key?: string;
+interface Server extends Pick<ModelChoice, 'provider' | 'baseUrl' | 'apiKeyEnv'> {
+  /** One that was typed, and the name to save it under. */
+  key?: { name: string; value: string };
   advice?: string;
 }
 
 type Flow = (context: CommandContext) => Promise<Server | undefined>;
 
 const hosted =
-  (provider: Server['provider'], title: string): Flow =>
+  (service: Service): Flow =>
   async (context) => {
-    const hasKey = Boolean(readKey(keyName(provider)));
-    const key = await askKey(hasKey ? `${title}; empty keeps the present one` : title, context);
-    return key || (key === '' && hasKey) ? { provider, key } : undefined;
+    const { provider, keyNames } = service;
+    // A provider's own service needs no address, and so still follows its *_BASE_URL.
+    const server = { provider, baseUrl: service === makerOf(provider) ? undefined : service.baseUrl };
+    // A key from the environment would win over one that is typed.
+    if (keyNames.some(environmentKey)) return server;
+    const hasKey = keyNames.some((name) => readKey(name));
+    const value = await askKey(
+      `${service.name} API key${hasKey ? '; empty keeps the present one' : ''}`,
+      context,
+    );
+    if (value) return { ...server, key: { name: keyNames[0], value } };
+    return value === '' && hasKey ? server : undefined;
   };
 
+/** The provider's own key goes along only where the environment already sends it. */
+const keyless = (provider: Server['provider'], baseUrl: string): Server => ({
+  provider,
+  baseUrl,
+  apiKeyEnv: sameServer(baseUrl, urlOf({ provider })) ? undefined : NO_KEY,
+});
+
 const local =
-  (address: string, advice: string): Flow =>
+  (provider: Server['provider'], address: string, advice?: string): Flow =>
   async (context) => {
     const baseUrl = await askUrl(address, context);
-    return baseUrl ? { provider: 'anthropic', baseUrl, advice } : undefined;
+    return baseUrl ? { ...keyless(provider, baseUrl), advice } : undefined;
   };
 
 const other: Flow = async (context) => {
@@ -41,41 +56,53 @@ const other: Flow = async (context) => {
   const provider = await context.ask.choose<Server['provider']>(
     'Which protocol does it speak?',
     [
-      { label: 'Anthropic Messages', detail: 'OpenRouter, vLLM, most gateways', value: 'anthropic' },
       { label: 'Chat completions', detail: 'Any OpenAI-compatible server', value: 'openai' },
+      { label: 'Anthropic Messages', detail: 'Most gateways', value: 'anthropic' },
+      { label: 'Responses', detail: "OpenAI's newer one, as on Azure", value: 'openai-responses' },
     ],
     context.signal,
   );
   if (!provider) return undefined;
-  const name = keyName(provider);
-  const key = await askKey(
-    `Its key; empty ${readKey(name) ? `sends it your ${name}` : 'if it needs none'}`,
+  // Under a name of its own, so that it neither replaces another server's key nor is sent to one.
+  const name = `KIWI_${new URL(baseUrl).host.replace(/\W+/g, '_').toUpperCase()}_API_KEY`;
+  const hasKey = Boolean(readKey(name));
+  const value = await askKey(
+    `Its key; empty ${hasKey ? 'keeps the present one' : 'if it needs none'}`,
     context,
   );
-  return key === undefined ? undefined : { provider, baseUrl, key };
+  if (value === undefined) return undefined;
+  if (!value && !hasKey) return keyless(provider, baseUrl);
+  return { provider, baseUrl, apiKeyEnv: name, key: value ? { name, value } : undefined };
 };
 
-const CHOICES = [
-  { label: 'Anthropic', detail: 'With an API key', value: hosted('anthropic', 'Anthropic API key') },
-  { label: 'OpenAI', detail: 'With an API key', value: hosted('openai', 'OpenAI API key') },
-  {
-    label: 'Ollama',
-    detail: 'On this machine, no key',
-    value: local(
-      'http://localhost:11434',
-      "Ollama's default context can be as small as 4,000 tokens. Raise `OLLAMA_CONTEXT_LENGTH`, and give Kiwi the same number with `/config contextWindow`.",
-    ),
-  },
-  {
-    label: 'llama.cpp',
-    detail: 'On this machine, no key',
-    value: local(
-      'http://localhost:8080',
-      "Give Kiwi the server's context size with `/config contextWindow`.",
-    ),
-  },
-  { label: 'Another server', detail: 'By its base URL', value: other },
-];
+/** Services whose key is already there come first. */
+function choices(): { label: string; detail: string; value: Flow }[] {
+  const services = SERVICES.map((service) => {
+    const found = service.keyNames.find((name) => readKey(name));
+    return {
+      label: service.name,
+      detail: found ? `With your ${found}` : 'With an API key',
+      value: hosted(service),
+      found,
+    };
+  });
+  const detail = 'On this machine, no key';
+  return [
+    ...services.sort((a, b) => Number(!a.found) - Number(!b.found)).map(({ found, ...choice }) => choice),
+    {
+      label: 'Ollama',
+      detail,
+      value: local(
+        'anthropic',
+        'http://localhost:11434',
+        "Ollama's default context can be as small as 4,000 tokens. Raise it with `OLLAMA_CONTEXT_LENGTH`.",
+      ),
+    },
+    { label: 'LM Studio', detail, value: local('openai', 'http://localhost:1234') },
+    { label: 'llama.cpp', detail, value: local('openai', 'http://localhost:8080') },
+    { label: 'Another server', detail: 'By its base URL', value: other },
+  ];
+}
 
 /** A wrong answer is not repeated, in case it was the key. */
 async function askUrl(
@@ -88,16 +115,14 @@ async function askUrl(
   }
 }
 
-async function askModel(
-  { provider, baseUrl, key }: Server,
-  context: CommandContext,
-): Promise<string | undefined> {
+async function askModel(server: Server, context: CommandContext): Promise<string | undefined> {
   const { ask, signal, settings, say } = context;
+  const key = server.key?.value;
   let models: string[] = [];
   try {
-    const endpoint = endpointOf({ ...settings.current, provider, baseUrl });
-    const server = await createProvider(provider, { ...endpoint, apiKey: key || endpoint.apiKey });
-    models = await server.listModels(AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]));
+    const endpoint = endpointOf(settings.current, server);
+    const provider = await createProvider({ ...endpoint, apiKey: key ?? endpoint.apiKey });
+    models = await provider.listModels(AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]));
   } catch (error) {
     signal.throwIfAborted();
     const reason = key ? messageOf(error).replaceAll(key, '[redacted key]') : messageOf(error);
@@ -114,22 +139,24 @@ async function askModel(
 /** Whether it was carried through. */
 export async function connect(context: CommandContext): Promise<boolean> {
   const { ask, settings, signal, say } = context;
-  const flow = await ask.choose('Where does your model run?', CHOICES, signal);
+  const flow = await ask.choose('Where does your model run?', choices(), signal);
   const server = await flow?.(context);
   if (!server) return false;
-  const { provider, baseUrl, key, advice = '' } = server;
-  const isDefault = provider === 'anthropic' && !baseUrl;
+  const { provider, baseUrl, apiKeyEnv, key, advice = '' } = server;
+  const isDefault = provider === ANTHROPIC.provider && !baseUrl;
   const model = isDefault ? undefined : await askModel(server, context);
   if (!isDefault && !model) return false;
 
   // Another server's model would mean nothing to this one.
-  const moves = provider !== settings.current.provider || baseUrl !== settings.current.baseUrl;
-  if (key) storeKey(keyName(provider), key, context);
-  if (model || moves) settings.save('model', model);
+  const before = settings.current;
+  const moves = provider !== before.provider || baseUrl !== before.baseUrl;
+  if (key) storeKey(key.name, key.value, context);
+  if (model || moves || Object.hasOwn(before.models, before.model)) settings.save('model', model);
   if (moves) {
     settings.save('provider', provider);
     settings.save('baseUrl', baseUrl);
   }
+  if (apiKeyEnv !== before.apiKeyEnv) settings.save('apiKeyEnv', apiKeyEnv);
   const where = baseUrl ? ` at ${inlineCode(new URL(baseUrl).host)}` : '';
   say(`Ready, with ${inlineCode(settings.current.model)}${where}. ${advice}`.trimEnd());
   return true;

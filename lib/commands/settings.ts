@@ -93,7 +93,7 @@ async function pickAndEdit(context: CommandContext): Promise<void> {
 
 async function run(args: string, context: CommandContext): Promise<void> {
   const [name, value] = split(args);
-  const keyName = name.toUpperCase();
+  const keyName = isKeyName(name) ? name : name.toUpperCase();
   if (!value && !context.ask.available)
     throw new KiwiError('/config cannot ask here. Use `kiwi settings`, or give it a setting and a value.');
   if (isKeyName(keyName))

@@ -3,7 +3,8 @@ import { KiwiError, messageOf } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { listAgents, loadAgent } from '../config/agents.ts';
 import { KNOWN_MODELS } from '../models/catalog.ts';
-import { providerFor } from '../models/provider.ts';
+import { chosenModel, urlOf } from '../models/choice.ts';
+import { hasModel, providerFor } from '../models/provider.ts';
 import { namesTool } from '../policy/gate.ts';
 import { MODES, type Mode } from '../protocol/messages.ts';
 import { mcpTools } from '../tools/extensions/mcp-tools.ts';
@@ -42,28 +43,41 @@ export const mode: SlashCommand = {
   },
 };
 
+/** The names in `models`, then what the default server has. */
 async function pickModel({ settings, ask, say, signal }: CommandContext): Promise<string | undefined> {
-  let models = settings.current.provider === 'anthropic' ? KNOWN_MODELS : [];
+  const { model: inUse, models: named, provider } = settings.current;
+  const onDefault = { ...settings.current, models: {} };
+  let listed = provider === 'anthropic' ? KNOWN_MODELS : [];
   try {
-    const provider = await providerFor(settings.current);
-    models = await provider.listModels(AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]));
+    const timeout = AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
+    const onlyNamed = Object.keys(named).length && !hasModel(onDefault);
+    listed = onlyNamed ? [] : await (await providerFor(onDefault)).listModels(timeout);
   } catch (error) {
     signal.throwIfAborted();
     say(`The server did not list its models. ${messageOf(error)}`);
   }
-  const ids = [...new Set([settings.current.model, ...models])];
+  const ids = [...new Set([inUse, ...Object.keys(named), ...listed])];
   if (!ask.available) say(ids.map((id) => `- ${id}`).join('\n'));
-  const options = ids.map((label, index) => ({ label, detail: current(index === 0) }));
+  const options = ids.map((label) => {
+    const choice = chosenModel({ ...settings.current, model: label });
+    const where = Object.hasOwn(named, label) && `${choice.model} at ${URL.parse(urlOf(choice))?.host}`;
+    return { label, detail: [where, current(label === inUse)].filter(Boolean).join(', ') || undefined };
+  });
   const answer = await ask.pick({ title: 'Model', options, custom: true });
   return answer?.text?.trim() || ids[answer?.picked?.[0] ?? -1];
 }
 
 export const model: SlashCommand = {
   name: 'model',
-  usage: '[ID]',
+  usage: '[NAME|ID]',
   summary: 'List the models, or switch for this run',
   complete: (words, { settings }) =>
-    words.length || settings.current.provider !== 'anthropic' ? [] : KNOWN_MODELS,
+    words.length
+      ? []
+      : [
+          ...Object.keys(settings.current.models),
+          ...(settings.current.provider === 'anthropic' ? KNOWN_MODELS : []),
+        ],
   async run(args, context) {
     const id = args || (await pickModel(context));
     if (!id) return;

@@ -6,6 +6,10 @@ export const KEY_NAMES = [
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
   'OPENAI_API_KEY',
+  'OPENROUTER_API_KEY',
+  'GEMINI_API_KEY',
+  'DEEPSEEK_API_KEY',
+  'MISTRAL_API_KEY',
   'EXA_API_KEY',
   'JINA_API_KEY',
 ] as const;
@@ -31,20 +35,28 @@ let gathered = false;
 
 export const credentialsPath = (): string => configPath('credentials.json');
 
-export const isKeyName = (name: string): name is KeyName => KEY_NAMES.some((known) => known === name);
+const keyNames = new Set<string>(KEY_NAMES);
+
+/** Makes these variables keys like the usual ones: /config takes them, and their values are hidden. */
+export function addKeyNames(names: string[]): void {
+  for (const name of names) keyNames.add(name);
+  gathered = false;
+}
+
+export const isKeyName = (name: string): boolean => keyNames.has(name);
 
 /** Whether `text` holds something shaped like the key of a service that Kiwi knows. */
 export const looksLikeKey = (text: string): boolean => /(?<![\w-])(sk-|jina_)[\w-]{16}/.test(text);
 
-export const environmentKey = (name: KeyName): string | undefined => process.env[name]?.trim() || undefined;
+export const environmentKey = (name: string): string | undefined => process.env[name]?.trim() || undefined;
 
 /** From the environment, else credentials.json. */
-export function readKey(name: KeyName): string | undefined {
+export function readKey(name: string): string | undefined {
   return environmentKey(name) ?? savedKeys()[name];
 }
 
 /** Undefined removes it. */
-export function saveKey(name: KeyName, value: string | undefined): void {
+export function saveKey(name: string, value: string | undefined): void {
   const key = value?.trim();
   if (key && /^https?:\/\//.test(key))
     throw new UsageError("That is an address, and no key. A server's address goes in the setting baseUrl.");
@@ -76,7 +88,7 @@ function gatherSecrets(): void {
   queueMicrotask(() => {
     gathered = false;
   });
-  for (const name of KEY_NAMES) remember(environmentKey(name));
+  for (const name of keyNames) remember(environmentKey(name));
   try {
     savedKeys();
   } catch (error) {
@@ -90,12 +102,12 @@ export function redactKeys(text: string, values = secretValues()): string {
   return values.reduce((soFar, value) => soFar.replaceAll(value, REDACTED_KEY), text);
 }
 
-function savedKeys(): Partial<Record<KeyName, string>> {
+function savedKeys(): Partial<Record<string, string>> {
   const path = credentialsPath();
   const stored = readJsonObject(path);
   checkVersion(path, stored.version, VERSION);
-  const keys: Partial<Record<KeyName, string>> = {};
-  for (const name of KEY_NAMES) {
+  const keys: Partial<Record<string, string>> = {};
+  for (const name of new Set([...keyNames, ...Object.keys(stored).filter((key) => /_API_KEY$/.test(key))])) {
     const value = stored[name] ?? '';
     if (typeof value !== 'string') throw new UsageError(`${path}: ${name} must be text in double quotes.`);
     keys[name] = value.trim() || undefined;

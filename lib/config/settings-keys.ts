@@ -4,6 +4,7 @@ import { UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { isKeyName, looksLikeKey } from './credentials.ts';
 import { isRecord } from './json-file.ts';
+import { namedModelFault } from './settings-models.ts';
 import { ALIASES, FIELDS, keyPath } from './settings-schema.ts';
 
 const KEY_ADVICE = 'Keys go in the environment, or in through /config.';
@@ -41,6 +42,7 @@ export function settingKey(typed: string): string {
 
 /** What someone who wrote this unknown key probably wants. */
 export function adviceOn(key: string): string | undefined {
+  if (key.startsWith('models.')) return 'models is set whole, as one JSON object.';
   if (isKeyName(key) || /api[_-]?key$/i.test(key)) return KEY_ADVICE;
   if (/^hooks(\.|$)/.test(key)) return 'Hooks are written in config.json itself, as one "hooks" object.';
   const loose = (name: string): string => `.${name}`.toLowerCase().replace(/[\s_-]|s(?=\.|$)/g, '');
@@ -58,10 +60,14 @@ export function checkValue(key: string, value: unknown): { value: unknown } | { 
   });
   const field = FIELDS.get(key);
   if (!field) return isRecord(value) ? { value } : wrong('an object');
-  if (typeof value === 'string' && looksLikeKey(value)) return { fault: `cannot hold a key. ${KEY_ADVICE}` };
+  const mayHoldKey = typeof value === 'string' || key === 'models';
+  if (mayHoldKey && looksLikeKey(JSON.stringify(value))) return { fault: `cannot hold a key. ${KEY_ADVICE}` };
   const result = field.schema.safeParse(value);
   if (result.success) return { value: result.data };
   const [issue] = result.error.issues;
+  const inside = key === 'models' && issue && namedModelFault(issue);
+  if (inside) return { fault: inside };
+  if (key === 'apiKeyEnv') return { fault: `must be ${field.expected}.` };
   if (!Array.isArray(value) || typeof issue?.path[0] !== 'number') return wrong(field.expected);
   const entry = JSON.stringify(value[issue.path[0]]);
   const fault = issue.code === 'custom' ? issue.params?.fault : `it must be ${field.expected}`;

@@ -20,6 +20,7 @@ import {
   url,
   wholeNumber,
 } from './settings-fields.ts';
+import { efforts, keyVariable, namedModels, providers } from './settings-models.ts';
 
 const searchRules = (tool: string) =>
   z.object({
@@ -74,15 +75,17 @@ export const rulesSchema = z.object({
 
 export const settingsSchema = z.object({
   provider: setting(
-    oneOf(['anthropic', 'openai']),
+    providers,
     'anthropic',
-    'The protocol: Anthropic Messages or chat completions',
+    'The protocol: Anthropic Messages, chat completions or Responses',
   ),
-  model: setting(text, 'claude-sonnet-5-6', "The model's id"),
+  model: setting(text, 'claude-sonnet-5-6', "The model's id, or a name in models"),
+  models: setting(namedModels, {}, 'Models by name, each with its own server and key'),
   baseUrl: optional(url, "The model server, if not the provider's own"),
-  effort: optional(oneOf(['low', 'medium', 'high', 'xhigh', 'max']), 'How hard the model thinks'),
+  apiKeyEnv: optional(keyVariable, 'The variable that holds the key for baseUrl, or "none"'),
+  effort: optional(efforts, 'How hard the model thinks'),
   maxTokens: optional(wholeNumber(1), 'Output tokens of one reply; by default what suits the model'),
-  contextWindow: optional(wholeNumber(1), 'Tokens of context, for a model that Kiwi does not know'),
+  contextWindow: optional(wholeNumber(1), 'Tokens of context, where neither Kiwi nor the server knows'),
   streamIdleTimeout: setting(seconds, 300, 'Seconds that a reply may stay silent before it is tried again'),
   maxRetries: setting(wholeNumber(0), 5, 'Further tries after a passing failure of the model server'),
   maxSteps: setting(wholeNumber(1), 200, 'Steps in one turn before Kiwi asks whether to go on'),

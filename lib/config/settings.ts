@@ -2,6 +2,7 @@ import { UsageError } from '../base/errors.ts';
 import { configPath, projectKey } from '../base/folders.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import type { AgentFile } from './agents.ts';
+import { addKeyNames } from './credentials.ts';
 import type { Hook, HookEvent } from './hooks.ts';
 import { checkVersion, editJsonKeys, isRecord, readJsonObject } from './json-file.ts';
 import { ProjectSettings } from './project-settings.ts';
@@ -18,6 +19,7 @@ import {
   union,
   type Values,
 } from './settings-layer.ts';
+import { keyVariablesIn } from './settings-models.ts';
 import { isRuleKey, keyPath, type Rules, type Settings } from './settings-schema.ts';
 import { Trust } from './trust.ts';
 
@@ -181,6 +183,7 @@ export class SettingsStore {
         this.#overrides,
       ]);
       this.#merged = { values, settings: settingsInForce(values) };
+      addKeyNames(keyVariablesIn(this.#merged.settings));
     }
     return this.#merged;
   }

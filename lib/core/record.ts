@@ -40,6 +40,8 @@ export class ConversationRecord {
   label: Label = {};
   /** Records wait here until the first turn, so that opening Kiwi leaves no empty conversation behind. */
   private early?: LogRecord[];
+  /** The log ends in an older format, and what is added must say where the present one starts. */
+  private isOlder = false;
 
   private constructor(private readonly log: ConversationLog) {
     this.checkpoints = new Checkpoints(log.id);
@@ -57,8 +59,9 @@ export class ConversationRecord {
   static resume(path: string, warn: Warn): { record: ConversationRecord; items: Item[]; warning?: string } {
     const log = new ConversationLog(path, warn);
     try {
-      const { records, damaged } = parseLog(log.claim(), path);
+      const { records, damaged, format } = parseLog(log.claim(), path);
       const record = new ConversationRecord(log);
+      record.isOlder = format !== CONVERSATION_FORMAT;
       for (const entry of records) {
         if (entry.type === 'usage') record.total(entry.usage);
         if (entry.type === 'turn') record.lastTurn = Math.max(record.lastTurn, entry.turn);
@@ -182,6 +185,8 @@ export class ConversationRecord {
   }
 
   private append(record: LogRecord): void {
+    if (this.isOlder) this.log.append({ type: 'header', format: CONVERSATION_FORMAT });
+    this.isOlder = false;
     if (this.early) this.early.push(record);
     else this.log.append(record);
   }

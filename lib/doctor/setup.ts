@@ -9,7 +9,8 @@ import { credentialsPath, readKey } from '../config/credentials.ts';
 import { configFile, SettingsStore } from '../config/settings.ts';
 import { defaultSettings, type Settings } from '../config/settings-schema.ts';
 import { mcpFile } from '../mcp/config.ts';
-import { endpointOf, hasModel, keyName, requireModel } from '../models/provider.ts';
+import { chosenModel, endpointOf } from '../models/choice.ts';
+import { hasModel, requireModel } from '../models/provider.ts';
 import { sandboxFault } from '../process/sandbox/sandbox.ts';
 import { error, type Finding, ok, warn } from './check.ts';
 
@@ -40,14 +41,18 @@ export function loadSetup(dirs: ProjectDirs, options: { agent?: string; model?: 
 export function lookAtModel(settings: Settings): Finding {
   if (!hasModel(settings))
     return error(
-      'there is no key and no base URL',
-      `Set ${keyName(settings.provider)}, or start kiwi and choose a model in /config.`,
+      chosenModel(settings).baseUrl
+        ? `there is no key for ${settings.model}`
+        : 'there is no key and no base URL',
+      `Set ${endpointOf(settings).keyName ?? 'a key'}, or start kiwi and choose a model in /config.`,
     );
   requireModel(settings);
   const { apiKey, baseUrl } = endpointOf(settings);
   // The rest of a URL may hold a login.
-  const where = baseUrl ? new URL(baseUrl).origin : settings.provider;
-  return ok(`${settings.model} at ${where}, ${apiKey ? 'with a' : 'with no'} key (not contacted)`);
+  const where = new URL(baseUrl).origin;
+  return ok(
+    `${chosenModel(settings).model} at ${where}, ${apiKey ? 'with a' : 'with no'} key (not contacted)`,
+  );
 }
 
 export function lookAtSearch(): Finding {

@@ -1,21 +1,25 @@
 // A conversation is a file of these records, one JSON object a line. It only grows.
-import type { Block, ToolDefinition, ToolResultBlock } from '../models/model.ts';
+import type { Block, ResultBlock, ToolDefinition } from '../models/model.ts';
 import type { Item, Todo, Usage } from '../protocol/messages.ts';
 
-export const CONVERSATION_FORMAT = 1;
+export const CONVERSATION_FORMAT = 2;
 
 /** What stays the same in every request of a segment. */
 export interface Frame {
-  /** The provider, model and agent. Thinking signed under one is not sent to another. */
+  /** The provider, model and agent. What is opaque under one is not sent to another. */
   identity: string;
   system: string;
   tools: ToolDefinition[];
 }
 
-/** How a segment's history differs from the last one's, besides having no thinking. */
+/** How a segment's history differs from the last one's, besides having no bound thinking. */
 export interface SegmentChange {
-  /** `summary` stands for all but the last `keep` messages. */
-  compact?: { summary: string; keep: number };
+  /** `summary` stands for all but the last `keep` messages. With `carry`, what was unanswered follows it too. */
+  compact?: { summary: string; keep: number; carry?: boolean };
+  /** The server rejected what it had signed, so all thinking and all that is opaque go. */
+  shed?: boolean;
+  /** What the user has sent since the last reply was too long, and goes. */
+  withdraw?: boolean;
   /** The server rejected an image, so all of them go. */
   dropImages?: boolean;
   /** All but this many of the latest images go. */
@@ -31,10 +35,11 @@ export type HistoryRecord =
   | { type: 'deliver' }
   /** `tokens` is the size of the request and this reply, as the server counted it. */
   | { type: 'reply'; content: Block[]; tokens?: number }
-  | { type: 'result'; result: ToolResultBlock };
+  | { type: 'result'; result: ResultBlock };
 
 export type LogRecord =
-  | { type: 'header'; format: number; project: string; created: string }
+  /** The first line. A log of an older format gets another, without the details, where its newer part starts. */
+  | { type: 'header'; format: number; project?: string; created?: string }
   | HistoryRecord
   | { type: 'turn'; turn: number; prompt: string }
   | { type: 'item'; item: Item }

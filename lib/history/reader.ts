@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { UsageError } from '../base/errors.ts';
 import { CONVERSATION_FORMAT, type LogRecord } from './format.ts';
+import { upgradeRecord } from './upgrade.ts';
 
 const kind = <Shape extends z.core.$ZodLooseShape>(type: string, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -8,16 +9,16 @@ const kind = <Shape extends z.core.$ZodLooseShape>(type: string, shape: Shape) =
 /** Built on first use, since most runs open no saved conversation. */
 const recordSchema = z.lazy(() => {
   const strings = z.array(z.string());
-  const text = kind('text', { text: z.string() });
-  const image = kind('image', { source: z.object({ media_type: z.string(), data: z.string() }) });
-  const result = kind('tool_result', { tool_use_id: z.string(), content: z.array(z.union([text, image])) });
+  const opaque = z.optional(z.record(z.string(), z.object({})));
+  const text = kind('text', { text: z.string(), opaque });
+  const image = kind('image', { mediaType: z.string(), data: z.string() });
+  const result = kind('result', { callId: z.string(), content: z.array(z.union([text, image])) });
   const content = z.array(
     z.discriminatedUnion('type', [
       text,
       image,
-      kind('thinking', { thinking: z.string(), signature: z.string() }),
-      kind('redacted_thinking', { data: z.string() }),
-      kind('tool_use', { id: z.string(), name: z.string(), input: z.object({}) }),
+      kind('thinking', { text: z.string(), opaque }),
+      kind('call', { id: z.string(), name: z.string(), input: z.object({}), opaque }),
     ]),
   );
   const hunk = z.object({
@@ -73,7 +74,7 @@ const recordSchema = z.lazy(() => {
 
 function parseRecord(line: string): LogRecord | undefined {
   try {
-    const record: unknown = JSON.parse(line);
+    const record: unknown = upgradeRecord(JSON.parse(line));
     // The record itself is kept, not zod's copy: its keys must go back to the model in the same order.
     return recordSchema.safeParse(record).success ? (record as LogRecord) : undefined;
   } catch {
@@ -82,7 +83,10 @@ function parseRecord(line: string): LogRecord | undefined {
 }
 
 /** The records of a log, and the numbers of the lines that were torn or damaged. `name` is for errors. */
-export function parseLog(log: string, name: string): { records: LogRecord[]; damaged: number[] } {
+export function parseLog(
+  log: string,
+  name: string,
+): { records: LogRecord[]; damaged: number[]; format?: number } {
   const records: LogRecord[] = [];
   const damaged: number[] = [];
   log.split('\n').forEach((line, index) => {
@@ -91,10 +95,10 @@ export function parseLog(log: string, name: string): { records: LogRecord[]; dam
     if (record) records.push(record);
     else damaged.push(index + 1);
   });
-  const header = records.find((record) => record.type === 'header');
+  const header = records.findLast((record) => record.type === 'header');
   if (!header && !records.some((record) => record.type === 'turn'))
     throw new UsageError(`${name} is not a Kiwi conversation: it has no header line.`);
   if (header && header.format > CONVERSATION_FORMAT)
     throw new UsageError(`${name} has format ${header.format}, from a newer Kiwi. Upgrade Kiwi to open it.`);
-  return { records, damaged };
+  return { records, damaged, format: header?.format };
 }

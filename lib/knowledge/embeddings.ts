@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { KiwiError } from '../base/errors.ts';
-import { readKey } from '../config/credentials.ts';
 import type { Settings } from '../config/settings-schema.ts';
+import { keyAt } from '../models/choice.ts';
 import { bearer, callService } from '../web/service.ts';
 
 export const EMBEDDING_BATCH = 32;
@@ -21,12 +21,6 @@ function unitVector(values: number[]): Float32Array {
   return Float32Array.from(values, (value) => value / length);
 }
 
-/** The model key goes only to the service that it belongs to. */
-function keyFor(url: URL, { provider, baseUrl }: Settings): string | undefined {
-  const owner = (provider === 'openai' && baseUrl) || process.env.OPENAI_BASE_URL || 'https://api.openai.com';
-  return URL.parse(owner)?.origin === url.origin ? readKey('OPENAI_API_KEY') : undefined;
-}
-
 export function embedderFor(settings: Settings): Embedder | undefined {
   const { embeddings, embeddingsModel: model = DEFAULT_MODEL } = settings.knowledge;
   if (!embeddings) return undefined;
@@ -34,12 +28,13 @@ export function embedderFor(settings: Settings): Embedder | undefined {
   url.pathname = url.pathname.replace(/^(\/v1)?\/?$/, '/v1/embeddings');
 
   async function embedBatch(input: string[], signal: AbortSignal): Promise<Float32Array[]> {
+    const { apiKey, keyName = 'OPENAI_API_KEY' } = keyAt(url, settings);
     const { data } = await callService(
-      { name: 'The embeddings endpoint', keyName: 'OPENAI_API_KEY' },
+      { name: 'The embeddings endpoint', keyName },
       url,
       {
         method: 'POST',
-        headers: bearer(keyFor(url, settings)),
+        headers: bearer(apiKey),
         body: JSON.stringify({ model, input }),
         signal,
         timeoutMs: TIMEOUT_MS,

@@ -1,17 +1,16 @@
 import { Anthropic, APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { modelFetch } from '../base/http/fetch.ts';
-import { isClaude, isClaude45 } from './catalog.ts';
-import { explainConnection, explainFailure, type Service } from './failures.ts';
+import { messagesRequest, type Signed } from './anthropic-request.ts';
+import { explainConnection, explainFailure, type Server } from './failures.ts';
 import {
   type Block,
   type Endpoint,
-  type Message,
   ModelError,
-  type ModelRequest,
   type Provider,
   parseArguments,
   type Reply,
   type StreamOptions,
+  type ThinkingBlock,
 } from './model.ts';
 
 const STOPS: Record<string, Reply['stop']> = {
@@ -22,34 +21,22 @@ const STOPS: Record<string, Reply['stop']> = {
   refusal: 'refusal',
   schema_enforcement_failed: 'invalid',
 };
-const CACHE = { cache_control: { type: 'ephemeral' } } as const;
 
-/**
- * Marks the end of this request for the cache, and the end of the one before: the server looks back only 20
- * blocks for a hit, and one step can add more.
- */
-function withBreakpoints(messages: Message[]): Anthropic.MessageParam[] {
-  return messages.map((message, index) => {
-    const last = message.content.at(-1);
-    if (message.role !== 'user' || index < messages.length - 3 || !last) return message;
-    return { role: 'user', content: [...message.content.slice(0, -1), { ...last, ...CACHE }] };
-  });
-}
-
-function thinkingFor({ model, maxTokens }: ModelRequest): Anthropic.ThinkingConfigParam | undefined {
-  if (!isClaude(model)) return undefined;
-  if (!isClaude45(model)) return { type: 'adaptive', display: 'summarized' };
-  return maxTokens > 2048 ? { type: 'enabled', budget_tokens: Math.floor(maxTokens / 2) } : undefined;
-}
+const thinkingBlock = (text: string, signed?: Signed): ThinkingBlock => ({
+  type: 'thinking',
+  text,
+  bound: true,
+  opaque: signed && { anthropic: signed },
+});
 
 /** Only the fields that go back to the server. Blocks of kinds that Kiwi never asks for are passed over. */
 function openBlock(block: Anthropic.ContentBlock): Block | undefined {
   if (block.type === 'text') return { type: 'text', text: block.text };
   if (block.type === 'thinking')
-    return { type: 'thinking', thinking: block.thinking, signature: block.signature ?? '' };
-  if (block.type === 'redacted_thinking') return { type: 'redacted_thinking', data: block.data };
+    return thinkingBlock(block.thinking, block.signature ? { signature: block.signature } : undefined);
+  if (block.type === 'redacted_thinking') return thinkingBlock('', { redacted: block.data });
   if (block.type === 'tool_use')
-    return { type: 'tool_use', id: block.id, name: block.name, input: block.input ?? {} };
+    return { type: 'call', id: block.id, name: block.name, input: block.input ?? {} };
   return undefined;
 }
 
@@ -76,13 +63,14 @@ async function collect(
       const { delta, index } = event;
       const block = blocks[index];
       if (delta.type === 'input_json_delta') json[index] = (json[index] ?? '') + delta.partial_json;
-      if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
+      if (delta.type === 'signature_delta' && block?.type === 'thinking' && delta.signature)
+        block.opaque = { anthropic: { signature: delta.signature } };
       if (delta.type === 'text_delta' && block?.type === 'text') {
         block.text += delta.text;
         options.onText('text', delta.text);
       }
       if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
-        block.thinking += delta.thinking;
+        block.text += delta.thinking;
         options.onText('thinking', delta.thinking);
       }
     }
@@ -106,36 +94,37 @@ async function collect(
   if (!whole) return undefined;
 
   blocks.forEach((block, index) => {
-    if (block?.type === 'tool_use') {
+    if (block?.type === 'call') {
       const cut = (reply.stop === 'cut' || reply.stop === 'full') && index === blocks.length - 1;
       const input = cut ? undefined : parseArguments(json[index] || JSON.stringify(block.input));
       if (!input) reply.unfinished.push(block.id);
       block.input = input ?? {};
     }
     // Thinking that was cut before its signature cannot be sent back.
-    if (block && (block.type !== 'thinking' || block.signature)) reply.content.push(block);
+    if (block && (block.type !== 'thinking' || block.opaque)) reply.content.push(block);
   });
   return reply;
 }
 
-function explain(error: unknown, service: Service): ModelError {
+function explain(error: unknown, server: Server): ModelError {
   if (error instanceof ModelError) return error;
   if (!(error instanceof APIError) || error instanceof APIConnectionError)
-    return explainConnection(error, service);
+    return explainConnection(error, server);
   const body = (error.error as { error?: { message?: string; details?: { error_code?: string } } })?.error;
   const { status, headers, type } = error;
   return explainFailure(
     { status, headers, kinds: [type, body?.details?.error_code], message: body?.message ?? error.message },
-    service,
+    server,
   );
 }
 
-export function anthropicProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint): Provider {
+export function anthropicProvider({ apiKey, keyName, baseUrl, idleTimeoutMs }: Endpoint): Provider {
   const client = new Anthropic({
     // Without a key the SDK would go looking for profiles on disk. A local server takes any.
     apiKey: apiKey ?? 'none',
     authToken: null,
-    baseURL: baseUrl,
+    // OpenAI's protocols have the /v1 in the base URL, and people copy it from there.
+    baseURL: baseUrl.replace(/\/v1\/?$/, ''),
     fetch: modelFetch,
     maxRetries: 0,
     timeout: idleTimeoutMs,
@@ -143,44 +132,32 @@ export function anthropicProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint):
     openTelemetry: false,
     logLevel: 'off',
   });
-  const service = { url: client.baseURL.replace(/\/\/[^/]*@/, '//'), keyName: 'ANTHROPIC_API_KEY' };
+  const server = { url: client.baseURL.replace(/\/\/[^/]*@/, '//'), keyName };
 
   return {
     async stream(request, options) {
       try {
         const { data, response } = await client.messages
-          .create(
-            {
-              model: request.model,
-              max_tokens: request.maxTokens,
-              system: [{ type: 'text', text: request.system, ...CACHE }],
-              tools: request.tools,
-              messages: withBreakpoints(request.messages),
-              thinking: thinkingFor(request),
-              output_config: request.effort && { effort: request.effort },
-              stream: true,
-            },
-            { signal: options.signal },
-          )
+          .create(messagesRequest(request), { signal: options.signal })
           .withResponse();
         const reply = await collect(data, options);
         if (reply) return reply;
         if (response.headers.get('content-type')?.includes('event-stream'))
           throw new ModelError("The model's reply was cut off before its end.", 'retry');
         throw new ModelError(
-          `What ${service.url} sent is not a Messages stream. Check the base URL with /config.`,
+          `What ${server.url} sent is not a Messages stream. Check the base URL with /config.`,
           'none',
         );
       } catch (error) {
         options.signal.throwIfAborted();
-        throw explain(error, service);
+        throw explain(error, server);
       }
     },
     async listModels(signal) {
       try {
         return (await client.models.list({ limit: 100 }, { signal })).data.map((model) => model.id);
       } catch (error) {
-        throw explain(error, service);
+        throw explain(error, server);
       }
     },
   };

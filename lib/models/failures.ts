@@ -12,13 +12,15 @@ export interface Failure {
   headers?: { get(name: string): string | null | undefined };
 }
 
-export interface Service {
+export interface Server {
   url: string;
-  keyName: string;
+  keyName?: string;
 }
 
 const OVERFLOW =
-  /prompt is too long|request_too_large|exceed_context_size|context[_ ](length|window|size)|maximum context/i;
+  /(prompt|input) (is )?too long|context[_ ](length|window|size)|maximum (context|prompt length)|input token count.*exceeds|reduce the length/i;
+const STALE_THINKING =
+  /bound to a different conversation|signature|encrypted[_ ]content|reasoning_(content|details)|type 'reasoning'|'reasoning' is unsupported/i;
 const FINAL = /enforced_spend_limit_reached|insufficient_quota|billing_error/;
 const FINAL_IN_STREAM = /invalid_request|authentication|permission|not_found/;
 
@@ -28,24 +30,32 @@ function waitAskedFor(headers: Failure['headers']): number | undefined {
 }
 
 /** Names the cause of a failure, and what would help. */
-export function explainFailure({ status, kinds, message, headers }: Failure, service: Service): ModelError {
+export function explainFailure({ status, kinds, message, headers }: Failure, server: Server): ModelError {
   const said = oneLine(message, 400);
   const all = `${kinds.join(' ')} ${message}`;
   const answered = `The model server answered${status ? ` ${status}` : ''}: ${said}`;
-  if (status === 401 || status === 403)
-    return new ModelError(
-      `The model server refused the key (${status}: ${said}). Set ${service.keyName}, or enter a key with /config.`,
-      'none',
-    );
+  // Gemini and xAI answer a wrong key with 400.
+  if (
+    status === 401 ||
+    status === 403 ||
+    (status === 400 && /(valid|incorrect) API key|API key not valid/i.test(all))
+  ) {
+    const advice = server.keyName
+      ? `Set ${server.keyName}, or enter a key with /config.`
+      : 'It was sent none. Name the variable that holds its key in apiKeyEnv.';
+    return new ModelError(`The model server refused the key (${status}: ${said}). ${advice}`, 'none');
+  }
   if (status === 404)
     return new ModelError(
-      `${answered}\nChoose a model with /model, or check the base URL (${service.url}) with /config.`,
+      `${answered}\nChoose a model with /model, or check the base URL (${server.url}) with /config.`,
       'none',
     );
-  if (FINAL.test(all))
+  if (status === 402 || FINAL.test(all))
     return new ModelError(`${answered}\nRaise the account's spending limit, or add credit.`, 'none');
-  if (status === 413 || OVERFLOW.test(all)) return new ModelError(answered, 'compact');
-  if (status === 400 && /bound to a different conversation|signature/i.test(all))
+  if (status === 413 || /request_too_large/.test(all)) return new ModelError(answered, 'shrink');
+  // A limit on tokens a minute is worded much like an overflow.
+  if (status !== 429 && OVERFLOW.test(all)) return new ModelError(answered, 'compact');
+  if ((status === 400 || status === 422) && STALE_THINKING.test(all))
     return new ModelError(answered, 'shed-thinking');
   if (status === 400 && /\bimages?\b|image_url/i.test(all)) return new ModelError(answered, 'drop-images');
 
@@ -59,13 +69,20 @@ export function explainFailure({ status, kinds, message, headers }: Failure, ser
 }
 
 /** For a connection that could not be made, broke, or went silent. */
-export function explainConnection(error: unknown, service: Service): ModelError {
+export function explainConnection(error: unknown, server: Server): ModelError {
   let cause = error;
   while (cause instanceof Error && cause.cause) cause = cause.cause;
   const why = messageOf(cause) || String((cause as { code?: string }).code);
   return new ModelError(
-    `The connection to the model server at ${service.url} failed: ${oneLine(why, 200)}\n` +
+    `The connection to the model server at ${server.url} failed: ${oneLine(why, 200)}\n` +
       'Check that it is running and reachable, or change the base URL with /config.',
     'retry',
   );
 }
+
+const STATED_LIMIT =
+  /> (\d+) maximum|maximum (?:context|prompt) length is (\d+)|context size \((\d+)|tokens allowed \((\d+)|with (\d+) maximum context/;
+
+/** Most servers name their context size when they refuse a request that is over it. */
+export const statedLimit = (refusal: string): number | undefined =>
+  Number(STATED_LIMIT.exec(refusal)?.slice(1).find(Boolean)) || undefined;

@@ -2,39 +2,51 @@
 import { KiwiError } from '../base/errors.ts';
 import type { Usage } from '../protocol/messages.ts';
 
-export interface TextBlock {
+export type Protocol = 'anthropic' | 'chat' | 'responses';
+
+interface FromModel {
+  /**
+   * What the server wants back with this block, under its protocol's name: signatures, ids, encrypted reasoning.
+   * Only that protocol's code looks inside, and it goes only to the model that made it.
+   */
+  opaque?: Partial<Record<Protocol, object>>;
+}
+
+export interface TextBlock extends FromModel {
   type: 'text';
   text: string;
 }
 
 export interface ImageBlock {
   type: 'image';
-  source: {
-    type: 'base64';
-    media_type: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
-    data: string;
-  };
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  /** Base64. */
+  data: string;
 }
 
-/** A provider that does not sign its thinking leaves `signature` empty. */
-export type ThinkingBlock =
-  { type: 'thinking'; thinking: string; signature: string } | { type: 'redacted_thinking'; data: string };
+export interface ThinkingBlock extends FromModel {
+  type: 'thinking';
+  /** Empty where the server shows none of it. */
+  text: string;
+  /** It is signed against all that came before it, and is refused once any of that has changed. */
+  bound?: boolean;
+}
 
-export interface ToolUseBlock {
-  type: 'tool_use';
+export interface CallBlock extends FromModel {
+  type: 'call';
   id: string;
   name: string;
   input: unknown;
 }
 
-export interface ToolResultBlock {
-  type: 'tool_result';
-  tool_use_id: string;
+export interface ResultBlock {
+  type: 'result';
+  callId: string;
   content: (TextBlock | ImageBlock)[];
-  is_error?: boolean;
+  isError?: boolean;
 }
 
-export type Block = TextBlock | ImageBlock | ThinkingBlock | ToolUseBlock | ToolResultBlock;
+export type Block = TextBlock | ImageBlock | ThinkingBlock | CallBlock | ResultBlock;
 
 export interface Message {
   role: 'user' | 'assistant';
@@ -47,13 +59,16 @@ export interface ToolDefinition {
   input_schema: { type: 'object'; [keyword: string]: unknown };
 }
 
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 export interface ModelRequest {
   model: string;
   system: string;
   tools: ToolDefinition[];
   messages: Message[];
   maxTokens: number;
-  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  effort?: Effort;
 }
 
 export interface Reply {
@@ -73,8 +88,11 @@ export interface StreamOptions {
 }
 
 export interface Endpoint {
+  protocol: Protocol;
+  baseUrl: string;
   apiKey?: string;
-  baseUrl?: string;
+  /** The variable that the key comes from, or would. Undefined where none belongs to this server. */
+  keyName?: string;
   /** How long a stream may stay silent. */
   idleTimeoutMs: number;
 }
@@ -85,8 +103,11 @@ export interface Provider {
   listModels(signal: AbortSignal): Promise<string[]>;
 }
 
-/** What would help: waiting, a shorter history, shedding thinking, dropping images, or only the user. */
-export type Remedy = 'retry' | 'compact' | 'shed-thinking' | 'drop-images' | 'none';
+/**
+ * What would help: waiting, fewer tokens (`compact`), fewer bytes (`shrink`), shedding thinking, dropping images,
+ * or only the user.
+ */
+export type Remedy = 'retry' | 'compact' | 'shrink' | 'shed-thinking' | 'drop-images' | 'none';
 
 export class ModelError extends KiwiError {
   constructor(
@@ -97,6 +118,9 @@ export class ModelError extends KiwiError {
     super(message);
   }
 }
+
+export const textOf = (blocks: Block[], separator = '\n\n'): string =>
+  blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join(separator);
 
 /** A call's arguments, if they are a whole JSON object. */
 export function parseArguments(json: string): object | undefined {

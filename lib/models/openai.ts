@@ -1,10 +1,23 @@
-// Chat completions, as OpenAI, Ollama, llama.cpp, vLLM and OpenRouter speak them.
-import OpenAI from 'openai';
+// OpenAI's two protocols, which most other servers speak too: chat completions and Responses.
+import OpenAI, { type APIError } from 'openai';
 import { modelFetch } from '../base/http/fetch.ts';
-import { type Endpoint, ModelError, type Provider } from './model.ts';
-import { chatFailure } from './openai-failures.ts';
-import { ReplyBuilder } from './openai-reply.ts';
+import { type Endpoint, ModelError, type Provider, type Reply } from './model.ts';
+import { errorBody, openaiFailure } from './openai-failures.ts';
+import { ChatReply } from './openai-reply.ts';
 import { chatRequest } from './openai-request.ts';
+import { ResponsesReply } from './responses-reply.ts';
+import { responsesRequest } from './responses-request.ts';
+
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return super.makeStatusError(status, errorBody(body), text, headers);
+  }
+}
 
 /** `baseUrl` also serves Anthropic's protocol, where it is written without the /v1. */
 function apiUrl(baseUrl: string): URL {
@@ -27,20 +40,21 @@ const watchedFetch =
     return { ...response, body: watched() } as unknown as Response;
   };
 
-export function openaiProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint): Provider {
+export function openaiProvider({ protocol, apiKey, keyName, baseUrl, idleTimeoutMs }: Endpoint): Provider {
+  const url = apiUrl(baseUrl);
+
   async function call<T>(
     signal: AbortSignal,
-    work: (client: OpenAI, url: URL, signal: AbortSignal) => Promise<T>,
+    work: (client: OpenAI, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted();
-    const url = apiUrl(baseUrl ?? 'https://api.openai.com');
     const attempt = new AbortController();
     const interrupt = (): void => attempt.abort(signal.reason);
     const silence = `${url.host} sent nothing for ${idleTimeoutMs / 1000} s (the streamIdleTimeout setting).`;
     const idle = setTimeout(() => attempt.abort(new ModelError(silence, 'retry')), idleTimeoutMs);
     signal.addEventListener('abort', interrupt);
     try {
-      const client = new OpenAI({
+      const client = new Client({
         baseURL: url.href,
         // The SDK insists on a key, which a local server does without.
         apiKey: apiKey || 'none',
@@ -50,37 +64,57 @@ export function openaiProvider({ apiKey, baseUrl, idleTimeoutMs }: Endpoint): Pr
         maxRetries: 0,
         logLevel: 'off',
       });
-      return await work(client, url, attempt.signal);
+      return await work(client, attempt.signal);
     } catch (error) {
       attempt.signal.throwIfAborted();
-      throw chatFailure(error, url);
+      throw openaiFailure(error, url, keyName);
     } finally {
       clearTimeout(idle);
       signal.removeEventListener('abort', interrupt);
     }
   }
 
+  async function read<Event>(
+    sent: { withResponse(): Promise<{ data: AsyncIterable<Event>; response: Response }> },
+    builder: { add(event: Event): void; finish(): Reply | undefined },
+  ): Promise<Reply> {
+    const { data, response } = await sent.withResponse();
+    for await (const event of data) builder.add(event);
+    const reply = builder.finish();
+    if (reply) return reply;
+    if (response.headers.get('content-type')?.includes('event-stream'))
+      throw new ModelError(`The reply from ${url.host} ended before it was whole.`, 'retry');
+    const kind = protocol === 'chat' ? 'chat-completions' : 'Responses';
+    throw new ModelError(`What ${url.host} sent is not a ${kind} stream. Check the base URL.`, 'none');
+  }
+
+  let summaries = true;
+  const stream: Provider['stream'] = async (request, options) => {
+    const { onText } = options;
+    const askedForSummary = summaries && protocol === 'responses';
+    try {
+      return await call(options.signal, ({ chat, responses }, signal) =>
+        protocol === 'chat'
+          ? read(chat.completions.create(chatRequest(request, url), { signal }), new ChatReply(onText))
+          : read(
+              responses.create(responsesRequest(request, summaries), { signal }),
+              new ResponsesReply(onText),
+            ),
+      );
+    } catch (error) {
+      // OpenAI shows its reasoning only to organisations that it has verified.
+      if (!askedForSummary || !/reasoning[ .]summar/i.test(String(error))) throw error;
+      summaries = false;
+      return stream(request, options);
+    }
+  };
+
   return {
-    stream: (request, { signal, onText }) =>
-      call(signal, async (client, url, signal) => {
-        const builder = new ReplyBuilder(onText);
-        const { data, response } = await client.chat.completions
-          .create(chatRequest(request, url), { signal })
-          .withResponse();
-        for await (const chunk of data) builder.add(chunk);
-        signal.throwIfAborted();
-        const reply = builder.finish();
-        if (reply) return reply;
-        if (response.headers.get('content-type')?.includes('event-stream'))
-          throw new ModelError(`The reply from ${url.host} ended before it was whole.`, 'retry');
-        throw new ModelError(
-          `What ${url.host} sent is not a chat-completions stream. Check the base URL.`,
-          'none',
-        );
-      }),
+    stream,
     listModels: (signal) =>
-      call(signal, async (client, _, signal) =>
-        (await client.models.list({ signal })).data.map(({ id }) => id),
+      call(signal, async (client, signal) =>
+        // Gemini lists its models under a prefix that requests do without.
+        (await client.models.list({ signal })).data.map(({ id }) => id.replace(/^models\/(?=gem)/, '')),
       ),
   };
 }

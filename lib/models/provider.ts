@@ -1,55 +1,56 @@
 import { UsageError } from '../base/errors.ts';
-import { type KeyName, readKey } from '../config/credentials.ts';
+import { readKey } from '../config/credentials.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import { anthropicProvider } from './anthropic.ts';
+import { chosenModel, endpointOf, NO_KEY, urlVariable } from './choice.ts';
 import type { Endpoint, Provider } from './model.ts';
+import { SERVICES, serviceAt } from './services.ts';
 
-const variablePrefix = (settings: Settings): string => settings.provider.toUpperCase();
-
-export const keyName = (provider: Settings['provider']): KeyName =>
-  provider === 'openai' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY';
-
-/** The `baseUrl` setting is Kiwi's own, so it wins over a variable that other programs share. */
-export function endpointOf(settings: Settings): Endpoint {
-  const apiKey =
-    settings.provider === 'openai'
-      ? readKey('OPENAI_API_KEY')
-      : (readKey('ANTHROPIC_API_KEY') ?? readKey('ANTHROPIC_AUTH_TOKEN'));
-  const baseUrl =
-    settings.baseUrl ?? (process.env[`${variablePrefix(settings)}_BASE_URL`]?.trim() || undefined);
-  return { apiKey, baseUrl, idleTimeoutMs: Math.ceil(settings.streamIdleTimeout * 1000) };
+/** Why there is no model to talk to, if there is none. */
+export function missingKey(settings: Settings): string | undefined {
+  const choice = chosenModel(settings);
+  const { apiKey, keyName, baseUrl } = endpointOf(settings);
+  if (apiKey) return undefined;
+  if (choice.apiKeyEnv && choice.apiKeyEnv !== NO_KEY)
+    return `The key of ${settings.model} is not set. Set ${keyName}, or enter it with /config ${keyName}.`;
+  const service = serviceAt(baseUrl);
+  if (!service) return undefined;
+  const [variable] = service.keyNames;
+  if (choice.baseUrl || choice.model !== settings.model)
+    return `There is no key for ${service.name}. Set ${variable}, or enter it with /config ${variable}.`;
+  const other = SERVICES.find((each) => each !== service && each.keyNames.some((name) => readKey(name)));
+  return (
+    `There is no model key. Set ${variable} (or ${urlVariable(choice.provider)} for a local server), or enter one with /config.` +
+    (other ? ` To use your ${other.name} key, choose ${other.name} there.` : '')
+  );
 }
 
-export function hasModel(settings: Settings): boolean {
-  const { apiKey, baseUrl } = endpointOf(settings);
-  return Boolean(apiKey || baseUrl);
-}
+export const hasModel = (settings: Settings): boolean => !missingKey(settings);
 
 /** Throws a UsageError that names the variable, unless there is a model to talk to. */
 export function requireModel(settings: Settings): void {
-  const prefix = variablePrefix(settings);
-  const { apiKey, baseUrl } = endpointOf(settings);
-  if (!apiKey && !baseUrl)
+  const missing = missingKey(settings);
+  if (missing) throw new UsageError(missing);
+  const { baseUrl } = endpointOf(settings);
+  if (!(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl)))
     throw new UsageError(
-      `There is no model key. Set ${prefix}_API_KEY (or ${prefix}_BASE_URL for a local server), or enter one with /config.`,
+      `${urlVariable(chosenModel(settings).provider)} must be an http:// or https:// URL, and is "${baseUrl}".`,
     );
-  if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl)))
-    throw new UsageError(`${prefix}_BASE_URL must be an http:// or https:// URL, and is "${baseUrl}".`);
 }
 
-export async function createProvider(provider: Settings['provider'], endpoint: Endpoint): Promise<Provider> {
-  const create = provider === 'openai' ? (await import('./openai.ts')).openaiProvider : anthropicProvider;
-  return create(endpoint);
+export async function createProvider(endpoint: Endpoint): Promise<Provider> {
+  if (endpoint.protocol === 'anthropic') return anthropicProvider(endpoint);
+  return (await import('./openai.ts')).openaiProvider(endpoint);
 }
 
-let last: { identity: string; provider: Provider } | undefined;
+const providers = new Map<string, Provider>();
 
 /** The provider for the settings and keys as they are now. */
 export async function providerFor(settings: Settings): Promise<Provider> {
   requireModel(settings);
   const endpoint = endpointOf(settings);
-  const identity = JSON.stringify([settings.provider, endpoint]);
-  if (last?.identity !== identity)
-    last = { identity, provider: await createProvider(settings.provider, endpoint) };
-  return last.provider;
+  const identity = JSON.stringify(endpoint);
+  const provider = providers.get(identity) ?? (await createProvider(endpoint));
+  providers.set(identity, provider);
+  return provider;
 }

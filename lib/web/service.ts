@@ -2,7 +2,6 @@
 import * as z from 'zod/mini';
 import { KiwiError } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
-import type { KeyName } from '../config/credentials.ts';
 import {
   describeStatus,
   type TransferOptions,
@@ -13,7 +12,7 @@ import {
 
 export interface Service {
   name: string;
-  keyName: KeyName;
+  keyName: string;
 }
 
 const failureSchema = z.union([

@@ -16,7 +16,14 @@ const request: ModelRequest = {
 };
 const quiet = { signal: new AbortController().signal, onText() {} };
 const providerAt = (baseUrl: string, more: Partial<Endpoint> = {}) =>
-  openaiProvider({ baseUrl, apiKey: CHAT_KEY, idleTimeoutMs: 60_000, ...more });
+  openaiProvider({
+    protocol: 'chat',
+    keyName: 'OPENAI_API_KEY',
+    baseUrl,
+    apiKey: CHAT_KEY,
+    idleTimeoutMs: 60_000,
+    ...more,
+  });
 const replyTo = async (step: Step) => providerAt((await startChatModel([step])).url).stream(request, quiet);
 
 test.each(['standard', 'whole calls'] as const)(
@@ -34,7 +41,11 @@ test.each(['standard', 'whole calls'] as const)(
     expect(seen).toEqual({ text: '你好 🥝 there', thinking: 'Let me see' });
     expect(reply).toEqual({
       content: [
-        { type: 'thinking', thinking: 'Let me see', signature: '' },
+        {
+          type: 'thinking',
+          text: 'Let me see',
+          opaque: { chat: { field: expect.stringMatching(/^reasoning/) } },
+        },
         { type: 'text', text: '你好 🥝 there' },
       ],
       stop: 'end',
@@ -86,12 +97,16 @@ test('a content filter is a refusal', async () => {
 test("sends another provider's history: no thinking, short ids, images after the results", async () => {
   const model = await startChatModel([say('ok')]);
   const id = `toolu_${'x'.repeat(50)}`;
-  const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } } as const;
-  const thinking = { type: 'thinking', thinking: 'private', signature: 'signed' } as const;
+  const image = { type: 'image', mediaType: 'image/png', data: 'AAAA' } as const;
+  const thinking = {
+    type: 'thinking',
+    text: 'private',
+    opaque: { anthropic: { signature: 'signed' } },
+  } as const;
   const messages: Message[] = [
     hello,
-    { role: 'assistant', content: [thinking, { type: 'tool_use', id, name: 'read_file', input: {} }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: [image] }, ...hello.content] },
+    { role: 'assistant', content: [thinking, { type: 'call', id, name: 'read_file', input: {} }] },
+    { role: 'user', content: [{ type: 'result', callId: id, content: [image] }, ...hello.content] },
     { role: 'assistant', content: [thinking] },
     hello,
   ];
@@ -130,6 +145,40 @@ test.each([
   [400, 'invalid_request_error', 'image_url is only supported by certain models', 'drop-images', /image/],
   [500, 'server_error', 'image input is not supported', 'drop-images', /image/],
   [404, 'not_found', 'No endpoints found that support image input', 'drop-images', /image/],
+  [
+    400,
+    'INVALID_ARGUMENT',
+    'The input token count (9) exceeds the maximum number of tokens allowed (8).',
+    'compact',
+    /9/,
+  ],
+  [
+    400,
+    'invalid',
+    "This model's maximum prompt length is 8 but the request contains 9 tokens.",
+    'compact',
+    /9/,
+  ],
+  [400, 'ValidationException', 'Input is too long for requested model.', 'compact', /too long/],
+  [
+    400,
+    'invalid_request_error',
+    'Please reduce the length of the messages or completion.',
+    'compact',
+    /reduce/,
+  ],
+  [400, '1261', 'Prompt too long', 'compact', /too long/],
+  [429, 'tokens', 'Too many tokens a minute: reduce the length, or wait.', 'retry', /minute/],
+  [413, 'invalid_request_error', 'Request Entity Too Large', 'shrink', /Too Large/],
+  [400, 'INVALID_ARGUMENT', 'API key not valid. Please pass a valid API key.', 'none', /OPENAI_API_KEY/],
+  [
+    400,
+    'invalid_request_error',
+    'Function tools with reasoning_effort are not supported. Use /v1/responses.',
+    'none',
+    /openai-responses/,
+  ],
+  [402, 'unknown_error', 'Insufficient Balance', 'none', /credit/],
   [400, 'api_error', 'gemma does not support tools', 'none', /can call tools/],
 ])('%i %s: %s', async (status, type, message, remedy, words) => {
   const model = await startChatModel([{ error: { status, type, message } }]);

@@ -2,6 +2,7 @@
 // the same one plays on both.
 import type { ServerResponse } from 'node:http';
 import { onTestFinished } from 'vitest';
+import { type ChatService, localServer, words } from './chat-services.ts';
 import { sendJson, startHttp } from './http.ts';
 import { type Body, nextStep, type Script, type Step } from './model-script.ts';
 import { resultsOf, userTextOf } from './model-server.ts';
@@ -54,7 +55,7 @@ export const DIALECTS = {
 const FINISH: Record<string, string> = { max_tokens: 'length', refusal: 'content_filter', end_turn: 'stop' };
 const NAME = /^[\w-]{1,64}$/;
 
-function requestFault(body: Body, raw: string): string | undefined {
+function requestFault(body: Body, raw: string, service: ChatService): string | undefined {
   if (!body.model || !body.stream) return 'model and stream are required';
   if (/(?<!\\)(\\\\)*\\ud[89a-f]/i.test(raw)) return 'lone surrogate';
   if (body.tools?.length === 0) return 'tools: [] is too short';
@@ -70,7 +71,10 @@ function requestFault(body: Body, raw: string): string | undefined {
     { role, content, tool_calls: calls, tool_call_id: id, ...rest },
   ] of body.messages.entries()) {
     const at = `messages[${index}]`;
-    if (Object.keys(rest).length) return `${at}: unknown field ${Object.keys(rest)}`;
+    const unknown = Object.keys(rest).find(
+      (field) => role !== 'assistant' || !service.fields.includes(field),
+    );
+    if (unknown) return `${at}: unknown field ${unknown}`;
     if (!content?.length && !calls?.length) return `${at}: content is required`;
     if (role === 'system' && index) return `${at}: the system message must come first`;
     if (role === 'tool' && (!open.includes(id) || typeof content !== 'string'))
@@ -86,7 +90,7 @@ function requestFault(body: Body, raw: string): string | undefined {
     )
       return `${at}: invalid call`;
   }
-  if (open.length) return 'a call was not answered';
+  return open.length ? 'a call was not answered' : service.fault?.(body.messages);
 }
 
 function asMessagesRequest(body: Body): Body {
@@ -116,23 +120,31 @@ function asMessagesRequest(body: Body): Body {
   };
 }
 
-async function stream(response: ServerResponse, step: Step, dialect: keyof typeof DIALECTS, tokens: number) {
+async function stream(
+  response: ServerResponse,
+  step: Step,
+  dialect: keyof typeof DIALECTS,
+  service: ChatService,
+  tokens: number,
+) {
   const send = (chunk: object) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
   const delta = (delta: object, finish_reason: string | null = null) =>
     send({ choices: [{ index: 0, delta, finish_reason }] });
-  const words = (text = '') => text.match(/\s*\S+|\s+/g) ?? [];
   response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': OPENROUTER PROCESSING\n\n');
   delta({ role: 'assistant', content: '' });
-  for (const word of words(step.thinking))
-    delta({ [dialect === 'standard' ? 'reasoning_content' : 'reasoning']: word });
-  for (const content of words(step.text)) delta({ content });
-  // Local servers number the calls of each reply from zero.
   const calls = (step.calls ?? []).map(({ name, input, json }, index) => ({
-    id: `call_${index}`,
+    id: service.callId(index),
     name,
     json: json ?? JSON.stringify(input ?? {}),
   }));
-  for (const part of DIALECTS[dialect](calls)) delta({ content: null, tool_calls: [part] });
+  for (const part of service.thinking(
+    step,
+    calls.map(({ id }) => id),
+  ))
+    delta(part);
+  for (const content of words(step.text)) delta({ content });
+  for (const [at, part] of DIALECTS[dialect](calls).entries())
+    delta({ content: null, tool_calls: [{ ...part, ...(at === 0 && service.sign?.()) }] });
   await step.until;
   if (step.fault === 'silent') return;
   if (step.fault === 'overloaded')
@@ -147,8 +159,13 @@ async function stream(response: ServerResponse, step: Step, dialect: keyof typeo
 }
 
 /** For one test, which fails if Kiwi sent anything that OpenAI would reject. */
-export async function startChatModel(script: Script, dialect: keyof typeof DIALECTS = 'standard') {
+export async function startChatModel(
+  script: Script,
+  dialect: keyof typeof DIALECTS = 'standard',
+  service = localServer(dialect === 'standard' ? 'reasoning_content' : 'reasoning'),
+) {
   const requests: Body[] = [];
+  const bodies: Body[] = [];
   const rejections: string[] = [];
   const { url, received } = await startHttp(async ({ url, headers, body: raw }, response) => {
     const refuse = (status: number, message: string) => sendJson(response, { error: { message } }, status);
@@ -157,16 +174,18 @@ export async function startChatModel(script: Script, dialect: keyof typeof DIALE
     if (url === '/v1/models') return sendJson(response, { data: [{ id: 'qwen3' }, { id: 'gpt-test' }] });
     if (url !== '/v1/chat/completions') return refuse(404, 'Not found');
     const body = JSON.parse(raw);
-    const fault = requestFault(body, raw);
+    const fault = requestFault(body, raw, service);
     if (fault) {
       rejections.push(fault);
       return refuse(400, fault);
     }
+    bodies.push(body);
     requests.push(asMessagesRequest(body));
     const step = await nextStep(script, requests.at(-1));
-    if (!step.error) return stream(response, step, dialect, step.inputTokens ?? Math.ceil(raw.length / 4));
+    if (!step.error)
+      return stream(response, step, dialect, service, step.inputTokens ?? Math.ceil(raw.length / 4));
     const { status, headers: extra, ...error } = step.error;
-    sendJson(response, { error }, status, extra);
+    sendJson(response, service.errorBody?.(error, status) ?? { error }, status, extra);
   });
   onTestFinished(() => {
     if (rejections.length) throw new Error(`The chat server rejected: ${rejections.join('; ')}`);
@@ -176,6 +195,7 @@ export async function startChatModel(script: Script, dialect: keyof typeof DIALE
     env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: CHAT_KEY },
     /** As they came over the wire. */
     received,
+    bodies,
     requests,
     results: () => resultsOf(requests.at(-1)),
     userText: () => userTextOf(requests.at(-1)),

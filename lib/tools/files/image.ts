@@ -10,7 +10,7 @@ const MAX_SIDE = 8000;
 type Size = [width: number, height: number];
 
 export interface ImageFormat {
-  type: ImageBlock['source']['media_type'];
+  type: ImageBlock['mediaType'];
   /** Over the first bytes, read as Latin-1. */
   starts(head: string): boolean;
   /** Undefined, or a RangeError, if the file is cut short or damaged. */
@@ -58,10 +58,7 @@ export function imageBlock(bytes: Buffer, label: string, format: ImageFormat): I
       `${label} is ${width}x${height} pixels, and ${MAX_SIDE} a side is the limit. Scale a copy down.`,
     );
   }
-  return {
-    type: 'image',
-    source: { type: 'base64', media_type: format.type, data: bytes.toString('base64') },
-  };
+  return { type: 'image', mediaType: format.type, data: bytes.toString('base64') };
 }
 
 function checkBytes(length: number, label: string): void {

@@ -21,7 +21,7 @@ test.each([
 test('an image is judged by its content, not by what it claims', () => {
   const image = (data: string) => ({ type: 'image', mimeType: 'image/jpeg', data });
   const output = read({ content: [image(PNG), image(btoa('<svg/>')), image(PNG.slice(0, 40))] });
-  expect(output.images).toMatchObject([{ source: { media_type: 'image/png', data: PNG } }]);
+  expect(output.images).toMatchObject([{ mediaType: 'image/png', data: PNG }]);
   expect(output.text).toMatch(/^\[Left out: an image that is no PNG.*\n\[Left out: .*damaged/);
 });
 

@@ -75,9 +75,9 @@ describe('images', () => {
     ['image/jpeg', '3x2', jpeg],
     ['image/gif', '1x1', bytes('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7')],
     ['image/webp', '1x1', bytes('UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==')],
-  ])('%s is known by its content', async (media_type, summary, content) => {
-    const source = { type: 'base64', media_type, data: content.toString('base64') };
-    expect(await read(content, {}, 'notes.txt')).toMatchObject({ summary, images: [{ source }] });
+  ])('%s is known by its content', async (mediaType, summary, content) => {
+    const image = { mediaType, data: content.toString('base64') };
+    expect(await read(content, {}, 'notes.txt')).toMatchObject({ summary, images: [image] });
   });
 
   test('text named like an image is text', async () => {
