@@ -54,7 +54,7 @@ export function noteReader(actions: Actions, signal?: AbortSignal): Reader {
       if (signal && !signal.aborted && warned.size < warned.add(warning).size) conversation.warn(warning);
     },
     async refusal(candidate) {
-      const { file: path, namedBy, isOwn } = candidate;
+      const { file, standsFor: path = file, namedBy, isOwn } = candidate;
       if ((isOwn && !namedBy) || isPlain(path)) return undefined;
       // --yolo is not trust: a stranger's file gets no secret by it.
       const { decision, reason } = judge(

@@ -7,10 +7,12 @@ import { isListKey, settingKey, showValue, typedValue } from '../config/settings
 import { describeSettings } from '../config/settings-schema.ts';
 import type { Options } from './options.ts';
 
-const USAGE = 'Usage: kiwi settings list | get KEY | set KEY VALUE... | unset KEY';
+const USAGE = 'Usage: kiwi settings list | get KEY | set KEY VALUE... | unset KEY | import [--yes]';
 
 export async function runSettings(args: string[], options: Options): Promise<number> {
   const [action = 'list', key, ...words] = args;
+  if (action === 'import' && !words.length && [undefined, '--yes', '-y'].includes(key))
+    return (await import('./settings-import.ts')).runImport(key !== undefined);
   if (action === 'list' && key === undefined) list(openStore(options), options);
   else if (key === undefined) throw new UsageError(USAGE);
   else if (action === 'get' && !words.length) get(openStore(options), key, options);

@@ -1,12 +1,13 @@
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
+import { isKiwiCommand } from '../client/choose.ts';
 import { SettingsStore } from '../config/settings.ts';
 import { describeOffers, Trust } from '../config/trust.ts';
 
 /** A command that the model runs must not be able to speak for the user. */
 export function requireUser(what: string): void {
-  if (process.env.KIWI_COMMAND)
+  if (isKiwiCommand())
     throw new UsageError(`${what} is for the user, and does not run from a command that Kiwi started.`);
 }
 

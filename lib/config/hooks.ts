@@ -163,3 +163,8 @@ export function describeHook(hook: Hook): string {
   const when = [hook.matcher, hook.if].filter(Boolean).join(', ');
   return `hook ${hook.event}${when && ` (${when})`}: ${commandLineOf(hook)}`;
 }
+
+/** As an entry of its event's list, in Claude Code's format. */
+export function writtenForm({ event, dialect, file, folder, matcher, ...handler }: Hook): object {
+  return { matcher, hooks: [{ type: 'command', ...handler }] };
+}

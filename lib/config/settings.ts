@@ -3,7 +3,7 @@ import { configPath, projectKey } from '../base/folders.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import type { AgentFile } from './agents.ts';
 import { addKeyNames } from './credentials.ts';
-import type { Hook, HookEvent } from './hooks.ts';
+import { type Hook, type HookEvent, writtenForm } from './hooks.ts';
 import { checkVersion, editJsonKeys, isRecord, readJsonObject } from './json-file.ts';
 import { ProjectSettings } from './project-settings.ts';
 import { canonicalKey, checkedValue, isGroupKey, isListKey, settingKey } from './settings-keys.ts';
@@ -32,7 +32,8 @@ const rulesFileOf = (checkout: string): string => configPath('projects', `${proj
 /** Where rules are saved. A repository's worktrees share it. */
 export const projectRulesFile = (dirs: ProjectDirs): string => rulesFileOf(mainCheckout(dirs));
 
-const readConfig = (): LayerWithHooks => readLayerWithHooks(configFile(), readJsonObject(configFile()));
+export const readConfig = (): LayerWithHooks =>
+  readLayerWithHooks(configFile(), readJsonObject(configFile()));
 
 function readProjectRules(file: string): Layer {
   const { version, project, ...content } = readJsonObject(file);
@@ -65,6 +66,25 @@ export function saveSetting(typedKey: string, value: unknown): void {
   const key = settingKey(typedKey);
   const checked = value === undefined ? undefined : checkedValue(key, value);
   editJsonKeys(configFile(), editsFor(sound(readConfig(), key), key, checked));
+}
+
+/** Adds to lists of rules and to the hooks in config.json, in one write. */
+export function addToConfig(lists: Values, hooks: Hook[]): void {
+  const config = sound(readConfig());
+  const { hooks: written } = readJsonObject(configFile());
+  const events = [...new Set(hooks.map(({ event }) => event))];
+  editJsonKeys(configFile(), [
+    ...[...lists].flatMap(([key, rules]) =>
+      editsFor(config, key, checkedValue(key, union(config.values.get(key), rules))),
+    ),
+    ...events.map((event): [string[], unknown] => [
+      ['hooks', event],
+      union(
+        isRecord(written) ? written[event] : [],
+        hooks.filter((hook) => hook.event === event).map(writtenForm),
+      ),
+    ]),
+  ]);
 }
 
 /** Defaults, then config.json, the project's own files, its saved rules, the agent file, and this run's overrides. */

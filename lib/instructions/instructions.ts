@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
-import { dirname } from 'node:path';
-import { isInside, type ProjectDirs } from '../base/project-dirs.ts';
+import { dirname, join } from 'node:path';
+import { findFiles } from '../base/find-files.ts';
+import { isInside, mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
+import { isLink } from '../base/real-path.ts';
 import type { AgentFile } from '../config/agents.ts';
 import type { LeftOut } from '../config/left-out.ts';
 import { pathMatcher } from '../policy/paths/patterns.ts';
-import { findFiles } from './find-files.ts';
 import { type Candidate, type Note, Notes, type Reader, type Rule } from './notes.ts';
 import { onRequest, PROJECT_SOURCES, type Source, userSources } from './sources.ts';
 
@@ -112,9 +113,25 @@ export class Instructions {
   }
 }
 
-function candidatesIn(folder: string, sources: Source[], { switches }: Reader, notes: Notes): Candidate[] {
-  return sources.flatMap(({ name, files: globs, ...format }) => {
+function candidatesIn(
+  folder: string,
+  sources: Source[],
+  { switches, dirs }: Reader,
+  notes: Notes,
+): Candidate[] {
+  return sources.flatMap(({ name, files: globs, isLocal, ...format }) => {
     const files = globs.flatMap((glob) => findFiles(folder, glob));
+    if (switches[name] && isLocal && !files.length && folder === dirs.project)
+      return globs
+        .flatMap((glob) =>
+          findFiles(mainCheckout(dirs), glob).map((file) => ({
+            file,
+            folder,
+            standsFor: join(folder, glob),
+            ...format,
+          })),
+        )
+        .filter(({ file }) => !isLink(file));
     if (switches[name]) return files.map((file) => ({ file, folder, ...format }));
     notes.leftOut.push(...files.map((file) => ({ file, why: `instructions.${name} is off` })));
     return [];

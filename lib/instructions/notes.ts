@@ -31,6 +31,8 @@ export interface Candidate extends Pick<Source, 'applies' | 'dropsComments'> {
   namedBy?: string;
   /** The user's own, outside any project. Nobody else can have made it a link to a secret. */
   isOwn?: boolean;
+  /** The path in this worktree that it stands in for. */
+  standsFor?: string;
 }
 
 export interface Rule extends Omit<Candidate, 'applies'> {

@@ -19,6 +19,8 @@ export interface Source {
   applies?(header: Frontmatter): Applies;
   /** Its HTML comments are for people. */
   dropsComments?: boolean;
+  /** It is not committed, so a linked worktree takes the main checkout's. */
+  isLocal?: boolean;
 }
 
 const ALWAYS: Applies = { when: 'always' };
@@ -59,7 +61,7 @@ export const PROJECT_SOURCES: Source[] = [
   { name: 'kiwi', files: ['KIWI.md'] },
   { name: 'agents', files: ['AGENTS.md'] },
   { name: 'claude', files: ['CLAUDE.md', '.claude/CLAUDE.md'], dropsComments: true },
-  { name: 'claudeLocal', files: ['CLAUDE.local.md'], dropsComments: true },
+  { name: 'claudeLocal', files: ['CLAUDE.local.md'], dropsComments: true, isLocal: true },
   { name: 'claudeRules', ...CLAUDE_RULES },
   { name: 'cursor', files: ['.cursorrules'] },
   { name: 'cursor', files: ['.cursor/rules/**/*.{mdc,md}'], applies: cursorRule },

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { exists, isFolder, realPath } from '../base/real-path.ts';
+import { exists, isFolder, realPath } from './real-path.ts';
 
 /** A link to / in a folder of rules must not hold up the start. */
 const MAX_FOLDERS = 2000;
