@@ -34,14 +34,14 @@ function onTerminal(command: string[], { cwd, env }: Place, more: NodeJS.Process
   });
 }
 
-function latencyRow(measure: string, runs: number[][][]) {
+function latencyRow(measure: string, runs: number[][][], most: number) {
   const [small, large] = runs.map((samples) => samples.flat());
   const show = (samples: number[]) => `${ms(quantile(samples, 0.99))} (median ${ms(median(samples))})`;
   row(
     measure,
     `${show(small)} at 100 lines; ${show(large)} at 100,000`,
-    '8 ms at both',
-    [small, large].every((samples) => quantile(samples, 0.99) < 8),
+    `${most} ms at both`,
+    [small, large].every((samples) => quantile(samples, 0.99) < most),
   );
 }
 
@@ -61,18 +61,35 @@ export async function measureNeovimStart() {
   row("Added to Neovim's start-up", `${median(runs).toFixed(2)} ms`, '1 ms', median(runs) < 1);
 }
 
+/** What test/bench/stream.lua measures, in milliseconds. */
+const inNeovim = (measure: string, size: number) => async (): Promise<number[]> => {
+  const where = place();
+  const nvim = onTerminal(['nvim', '-i', 'NONE', '-u', join(root, 'test/bench/stream.lua')], where, {
+    KIWI_ROOT: root,
+    MEASURE: measure,
+    SIZE: `${size}`,
+  });
+  nvim.stdout.resume();
+  await once(nvim, 'exit');
+  return JSON.parse(readFileSync(join(where.cwd, 'durations.json'), 'utf8'));
+};
+
 export async function measureStreaming() {
-  const stream = (lines: number) => async (): Promise<number[]> => {
-    const where = place();
-    const nvim = onTerminal(['nvim', '-i', 'NONE', '-u', join(root, 'test/bench/stream.lua')], where, {
-      KIWI_ROOT: root,
-      LINES_SHOWN: `${lines}`,
-    });
-    nvim.stdout.resume();
-    await once(nvim, 'exit');
-    return JSON.parse(readFileSync(join(where.cwd, 'durations.json'), 'utf8'));
-  };
-  latencyRow('Neovim blocked by one streamed update, p99', await interleave(SIZES.map(stream), 2));
+  const updates = SIZES.map((lines) => inNeovim('updates', lines));
+  latencyRow('Neovim blocked by one streamed update, p99', await interleave(updates, 2), 4);
+  for (const [name, measure, size] of [
+    ['one streamed paragraph', 'paragraph', 10_000],
+    ['a one-line paste', 'paste', 100_000],
+  ] as const) {
+    const runs = await interleave([inNeovim(measure, size), inNeovim(measure, 10 * size)], 2);
+    const [small, large] = runs.map((samples) => median(samples.flat()));
+    row(
+      `Neovim's CPU for ${name} of ${size / 100} KB, against ${size / 1000} KB`,
+      `${ms(large)} against ${ms(small)} (${(large / small).toFixed(1)}x)`,
+      '12x',
+      large / small < 12,
+    );
+  }
 }
 
 export async function measureKeys() {
@@ -102,7 +119,7 @@ export async function measureKeys() {
       return durations;
     });
   }
-  latencyRow('Key to paint in the pane, p99', await interleave(jobs, 2));
+  latencyRow('Key to paint in the pane, p99', await interleave(jobs, 2), 8);
 }
 
 export async function measureBigEdit() {

@@ -130,19 +130,40 @@ function M.ask_about(selection)
   to_input()
 end
 
--- A paste in the transcript is meant for the input. Left alone, it would end in an error and a prompt.
 local paste = vim.paste
+---The lines of a paste that is still coming in, each in parts.
+---@type string[][]?
+local pasted
+
+---A paste in the transcript is meant for the input. There it is put in at once: a terminal sends it in small
+---parts, and each would cost as much as the whole line that it is added to.
 ---@param lines string[]
 ---@param phase -1|1|2|3
 ---@return boolean
 ---@diagnostic disable-next-line: duplicate-set-field
 vim.paste = function(lines, phase)
-  if not (transcript.focused() and vim.fn.mode() == "n") then
+  local from_transcript = transcript.focused() and vim.fn.mode() == "n"
+  if phase < 2 then
+    pasted = (from_transcript or (vim.bo.filetype == "kiwi-input" and vim.fn.mode() == "i")) and { {} } or nil
+  end
+  if not pasted then
     return paste(lines, phase)
   end
-  M.type()
-  local go_on = paste(lines, phase)
-  vim.cmd.startinsert({ bang = true })
+  for index, line in ipairs(lines) do
+    pasted[#pasted + 1] = index > 1 and {} or nil
+    table.insert(pasted[#pasted], line)
+  end
+  if phase == 1 or phase == 2 then
+    return true
+  elseif from_transcript then
+    M.type()
+  end
+  local whole = vim.tbl_map(table.concat, pasted)
+  pasted = nil
+  local go_on = paste(whole, -1)
+  if from_transcript then
+    vim.cmd.startinsert({ bang = true })
+  end
   return go_on
 end
 
