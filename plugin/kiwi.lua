@@ -33,7 +33,7 @@ vim.api.nvim_create_autocmd("CmdlineChanged", {
 })
 
 local actions = [[
-  toggle focus type close help fix interrupt background mode
+  toggle focus type close help fix why changes interrupt background mode
   send newline complete older newer fold put open-file next-prompt previous-prompt
   yes no all always reason edit diff choose mark
   review next-hunk previous-hunk accept reject accept-rest reject-rest again side-by-side
@@ -62,6 +62,8 @@ for _, key in ipairs({
   { "n", "r", "review", "review in the code" },
   { "n", "c", "interrupt", "interrupt" },
   { "n", "f", "fix", "fix the diagnostic" },
+  { "n", "w", "why", "why is this line here" },
+  { "n", "d", "changes", "review the last turn's changes" },
   { "n", "o", "ask", "ask about a motion" },
   { "x", "o", "ask", "ask about the selection" },
   { "n", "m", "comment", "comment on this line or hunk" },

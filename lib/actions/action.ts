@@ -84,7 +84,12 @@ export async function runAction(actions: Actions, turn: Turn, call: ToolCall): P
 
     const run = async (): Promise<ToolOutput> => {
       // Recording may have had to wait.
-      confirm(actions, turn, call);
+      const decision = confirm(actions, turn, call);
+      if (has('command'))
+        turn.ran = [
+          ...(turn.ran ?? []),
+          { live: call.live, started: Date.now(), mayWrite: mayWrite(call, decision) },
+        ];
       return runTool(call, contextFor(actions, turn, call, draft));
     };
     if (mayWrite(call, confirm(actions, turn, call)))

@@ -131,6 +131,7 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
         throw error;
       })
     : undefined;
+  turn.diagnostics = [...(turn.diagnostics ?? []), ...(committed?.introduced ?? [])];
   if (committed) conversation.emit({ type: 'edited', paths: changes.flatMap(pathsOf) });
 
   // Several calls may have built one file's change. It is shown and explained with the last of them.

@@ -1,3 +1,13 @@
+import type { LiveItem } from '../core/transcript.ts';
+import type { Diagnostic } from '../workspace/diagnostics.ts';
+
+/** A command that was started. Its item says how it ended. */
+export interface Ran {
+  live: LiveItem;
+  started: number;
+  mayWrite: boolean;
+}
+
 /** What holds for one turn. Subagents that the turn waits for share it. */
 export interface Turn {
   signal: AbortSignal;
@@ -5,4 +15,7 @@ export interface Turn {
   asWork?: boolean;
   /** Once the user has been asked about unsaved buffers: those that they agreed to save. */
   savable?: string[];
+  /** For the receipt: its commands, and the diagnostics that its changes brought. */
+  ran?: Ran[];
+  diagnostics?: Diagnostic[];
 }

@@ -5,7 +5,7 @@ import { UsageError } from '../base/errors.ts';
 import { decode } from '../base/text/codec.ts';
 import type { Core } from '../core/core.ts';
 import { MAX_PROMPT_BYTES } from '../core/core.ts';
-import type { Event, Item, Outcome, Status } from '../protocol/messages.ts';
+import type { Event, Item, Outcome, Receipt, Status } from '../protocol/messages.ts';
 import { startCore } from './core.ts';
 import type { Options } from './options.ts';
 
@@ -36,18 +36,22 @@ async function pipedInput(prompt: string): Promise<string> {
 /** Sorts items into progress, for stderr, and the answer: the text that no tool call follows. */
 class Report {
   /** Without a turn the prompt was a command, and what that says is the answer. */
-  turn?: { outcome?: Outcome; answer?: string };
+  turn?: { outcome?: Outcome; answer?: string; receipt?: Receipt };
   private texts: string[] = [];
   private readonly notices = new Map<number, string>();
   private error?: string;
 
-  add({ id, kind, state, title, summary, body }: Item): void {
+  add({ id, kind, state, title, summary, body, isReceipt }: Item): void {
     if (state === 'running' || state === 'waiting') {
       if (kind === 'tool') for (const text of this.texts.splice(0)) console.error(text.trimEnd());
     } else if (kind === 'text') this.texts.push(body);
     else if (kind === 'tool')
       console.error(
         `${state === 'done' ? '-' : '!'} ${title}${state === 'refused' ? ': refused' : ''}${summary ? ` (${summary})` : ''}`,
+      );
+    else if (isReceipt)
+      console.error(
+        `kiwi: ${title}: ${summary}\n${body.replace(/^/gm, '  ').replace(/\*\*(.+?)\*\*(?!.*`)/g, '$1')}`,
       );
     else if (kind === 'notice' && !title && !this.turn) this.notices.set(id, body);
     else if (kind === 'notice' || kind === 'error')
@@ -113,7 +117,7 @@ async function converse(
       cost_usd: cost,
     };
     process.stdout.write(
-      `${JSON.stringify({ result, conversation_id: status.conversation, usage, outcome, error })}\n`,
+      `${JSON.stringify({ result, conversation_id: status.conversation, usage, outcome, error, receipt: report.turn?.receipt })}\n`,
     );
   } else if (output !== 'jsonl' && result) {
     process.stdout.write(`${result}\n`);

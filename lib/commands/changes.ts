@@ -3,9 +3,11 @@ import type { SlashCommand } from './command.ts';
 export const changeCommands: SlashCommand[] = [
   {
     name: 'diff',
-    summary: 'Review what this conversation has changed; a rejected hunk is reverted',
+    usage: '[last]',
+    complete: (words) => (words.length > 0 ? [] : ['last']),
+    summary: 'Review what this conversation, or its last turn, has changed; a rejected hunk is reverted',
     needsIdle: () => true,
-    run: async (_, context) => (await import('./changes/diff.ts')).reviewChanges(context),
+    run: async (args, context) => (await import('./changes/diff.ts')).reviewChanges(args, context),
   },
   {
     name: 'rewind',

@@ -99,7 +99,13 @@ export class Conversation {
 
   /** Takes the chat back to just before that turn. */
   rewind(turn: number): void {
-    this.transcript.reset(this.record.rewind(turn));
+    this.transcript.reset(this.record.rewind({ rewindTo: turn }));
+    this.emit(this.snapshot());
+  }
+
+  /** Brings back the turns that the last rewind took. No turn may have started since. */
+  redo(): void {
+    this.transcript.reset(this.record.rewind({ redo: true }));
     this.emit(this.snapshot());
   }
 

@@ -119,12 +119,7 @@ export class Core {
     // A command such as /rewind gets to stop cleanly, and the prompts that waited for it reach the log.
     if (this.exclusive) await untilAborted(this.exclusive, this.commands.signal, GRACE_MS).catch(() => {});
     const { conversation, project, options } = this;
-    await Promise.all([
-      conversation.close(),
-      conversation.jobs.close(),
-      project.mcp.close(),
-      options.onClose(),
-    ]);
+    await Promise.all([conversation.close(), conversation.jobs.close(), project.close(), options.onClose()]);
   }
 
   private create(parts: Pick<ConversationOptions, 'saved' | 'jobs'>): Conversation {

@@ -5,7 +5,7 @@ import { branchOf } from '../base/git-folders.ts';
 import { isInside } from '../base/project-dirs.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { count, oneLine } from '../base/text/clip.ts';
-import { CONVERSATION_FORMAT, type LogRecord } from '../history/format.ts';
+import { CONVERSATION_FORMAT, type LogRecord, type SegmentChange } from '../history/format.ts';
 import { type Label, readLabel, writeLabel } from '../history/label.ts';
 import { ConversationLog } from '../history/log.ts';
 import { parseLog } from '../history/reader.ts';
@@ -17,12 +17,15 @@ type Warn = (warning: string) => void;
 
 /** The records that still stand, once each rewind has taken back its turns. */
 function standing(records: LogRecord[]): LogRecord[] {
-  const kept: LogRecord[] = [];
+  let kept: LogRecord[] = [];
+  const beforeRewinds: LogRecord[][] = [];
   for (const record of records) {
     if (record.type === 'segment' && record.rewindTo !== undefined) {
       const start = kept.findIndex((earlier) => earlier.type === 'turn' && earlier.turn === record.rewindTo);
-      if (start >= 0) kept.length = start;
+      beforeRewinds.push(kept);
+      kept = kept.slice(0, start >= 0 ? start : undefined);
     }
+    if (record.type === 'segment' && record.redo) kept = beforeRewinds.pop() ?? kept;
     kept.push(record);
   }
   return kept;
@@ -163,11 +166,9 @@ export class ConversationRecord {
     this.append({ type: 'usage', usage });
   }
 
-  /** Takes back `turn` and all after it, and returns the transcript that is left. */
-  rewind(turn: number): Item[] {
-    this.history.startSegment(this.history.frame ?? { identity: '', system: '', tools: [] }, {
-      rewindTo: turn,
-    });
+  /** Takes back a turn and all after it, or the last such rewind. Returns the transcript as it then is. */
+  rewind(change: Pick<SegmentChange, 'rewindTo' | 'redo'>): Item[] {
+    this.history.startSegment(this.history.frame ?? { identity: '', system: '', tools: [] }, change);
     return this.replay(parseLog(this.log.text(), this.log.path).records);
   }
 

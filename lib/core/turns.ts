@@ -2,7 +2,7 @@ import type { Turn } from '../actions/turn.ts';
 import { turnController } from '../base/abort.ts';
 import { branchOf } from '../base/git-folders.ts';
 import { explain } from '../base/logs.ts';
-import type { Outcome } from '../protocol/messages.ts';
+import type { Outcome, Receipt } from '../protocol/messages.ts';
 import type { Prompt } from './backend.ts';
 import type { Conversation } from './conversation.ts';
 import { plain } from './transcript.ts';
@@ -11,6 +11,8 @@ interface Running {
   turn: Turn;
   controller: AbortController;
   ended?: Promise<void>;
+  /** The backend is done with it, and hears no more. */
+  isOver?: boolean;
 }
 
 interface Queued {
@@ -38,7 +40,8 @@ export class Turns {
   /** `wanted` aborts if the user interrupts while the prompt waits. It is then kept, but nothing runs. */
   send(prompt: Prompt, wanted: AbortSignal): void {
     const { backend, record, transcript } = this.conversation;
-    if (this.running && (this.stopping || !backend.steer)) return void this.queued.push({ prompt, wanted });
+    if (this.running && (this.stopping || this.running.isOver || !backend.steer))
+      return void this.queued.push({ prompt, wanted });
     if (!this.running) record.startTurn(prompt.typed, branchOf(this.conversation.project.dirs.project));
     transcript.add('user', { body: prompt.typed, state: 'done' });
     if (this.running) return void backend.steer?.(prompt);
@@ -78,11 +81,29 @@ export class Turns {
       transcript.notice('Interrupted.');
       backend.tell('The user interrupted you here.');
     }
+    if (this.running) this.running.isOver = true;
+    const receipt = await this.receipt(turn);
     if (!this.isEnding) conversation.record.endTurn();
     this.running = undefined;
     const printed = outcome === 'done' && !requests.available;
-    conversation.emit({ type: 'turn_end', outcome, ...(printed && { answer: plain(answer) }) });
+    conversation.emit({
+      type: 'turn_end',
+      outcome,
+      ...(printed && { answer: plain(answer) }),
+      ...(receipt && { receipt }),
+    });
     for (const { prompt, wanted } of this.queued.splice(0)) this.send(prompt, wanted);
     conversation.refresh();
+  }
+
+  private async receipt(turn: Turn): Promise<Receipt | undefined> {
+    const { record, warn } = this.conversation;
+    try {
+      const steps = record.checkpoints.stepsOfLatest(record.lastTurn);
+      if (!steps.some(({ files, unkept }) => files.length > 0 || unkept)) return undefined;
+      return await (await import('./receipt.ts')).showReceipt(this.conversation, turn, steps);
+    } catch (error) {
+      return void warn(`This turn has no receipt: ${explain(error)}`);
+    }
   }
 }

@@ -26,6 +26,8 @@ export interface SegmentChange {
   keepImages?: number;
   /** Everything since the start of this turn is taken back. */
   rewindTo?: number;
+  /** The last rewind is taken back, and so is all that was recorded since. */
+  redo?: boolean;
 }
 
 export type HistoryRecord =

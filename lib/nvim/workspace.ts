@@ -3,6 +3,7 @@ import type { Selection } from '../protocol/messages.ts';
 import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
 import { statOf } from '../workspace/paths.ts';
+import type { Save, Saves } from '../workspace/snapshot/saves.ts';
 import type { Document, Editor, Workspace } from '../workspace/workspace.ts';
 import { applyChanges } from './apply.ts';
 import { Buffers, isAbsent } from './buffers.ts';
@@ -68,7 +69,24 @@ export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
         paths.map((path) => ({ path, error: 'Neovim has exited' })),
       ),
     reload: () => orOnceGone(calls.call<void>('sync.refresh_all'), () => {}),
+    saves: savesOf(calls),
     editor: editorOf(calls),
+  };
+}
+
+function savesOf(calls: EditorCalls): Saves {
+  type Sent = Pick<Save, 'path' | 'time'> & { before?: string; after: string };
+  const bytes = (base64: string): Buffer => Buffer.from(base64, 'base64');
+  return {
+    watch: (on) => calls.post('saves.watch', calls.channel, on),
+    async list() {
+      const saves = await orOnceGone(calls.call<Sent[]>('saves.list'), () => []);
+      return saves.map(({ before, after, ...save }) => ({
+        ...save,
+        before: before === undefined ? undefined : bytes(before),
+        after: bytes(after),
+      }));
+    },
   };
 }
 

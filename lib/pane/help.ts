@@ -16,6 +16,7 @@ const KEYS: Record<string, Hint[]> = {
   Conversation: [
     ['esc', 'interrupt'],
     ['ctrl-z', 'move the command to the background'],
+    ['ctrl-s', "review the last turn's changes"],
     ['shift-tab', 'next mode'],
     ['ctrl-c', 'clear, interrupt, or twice to exit'],
     ['ctrl-d', 'exit'],

@@ -62,8 +62,9 @@ export class ItemView {
   sheet(unfolded: boolean, selected: boolean): Sheet {
     const { kind, title } = this.item;
     if (this.isOneLine) return stack(this.heading(unfolded, selected), indent(this.details(unfolded), BAR));
+    const note = cells(this.item.summary ? `  ${stripControls(this.item.summary)}` : '', STYLE.muted);
     const heading = title
-      ? single((width) => hang([], cells(stripControls(title), STYLE.strong), width))
+      ? single((width) => hang([], [...cells(stripControls(title), STYLE.strong), ...note], width))
       : NOTHING;
     if (kind === 'error') return indent(stack(heading, this.plain(STYLE.bad)), MARGIN, MARKS.failed);
     if (kind === 'user') {
@@ -89,8 +90,8 @@ export class ItemView {
 
   private get changes(): Sheet {
     const files = this.item.diff ?? [];
-    // The title names a single file already.
-    this.diff ??= files[0] && files.length === 1 ? hunksSheet(files[0].hunks) : diffSheet(files);
+    const isNamed = files.length === 1 && files.every(({ label }) => this.item.title.endsWith(` ${label}`));
+    this.diff ??= files[0] && isNamed ? hunksSheet(files[0].hunks) : diffSheet(files);
     return this.diff;
   }
 
@@ -136,6 +137,7 @@ export class ItemView {
     if (state === 'done') return diff ? preview(this.changes, PREVIEW.diff) : NOTHING;
     if (state !== 'running' && state !== 'failed') return NOTHING;
     const length = this.text.lines.length;
-    return slice(this.plain(STYLE.muted, !this.isShortError), Math.max(0, length - PREVIEW.output));
+    const output = slice(this.plain(STYLE.muted, !this.isShortError), Math.max(0, length - PREVIEW.output));
+    return diff ? stack(output, preview(this.changes, PREVIEW.diff)) : output;
   }
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import type { Answer, Command, Event, Request, Status } from '../protocol/messages.ts';
+import type { Answer, Command, Event, Item, Request, Status } from '../protocol/messages.ts';
 import { SPINNER_MS } from './chrome.ts';
 import { keyHelp } from './help.ts';
 import type { History } from './input/history.ts';
@@ -28,6 +28,8 @@ export class Pane {
   private spinner: NodeJS.Timeout | undefined;
   private paintedAt = Number.NEGATIVE_INFINITY;
   private inTurn = false;
+  /** The one that the key reviews. */
+  private receipt: Item | undefined;
   private lastKey = '';
   /** This pane's answer to the request on show. */
   private given: Answer['choice'] | undefined;
@@ -55,7 +57,10 @@ export class Pane {
       view.todos = event.todos;
       this.setStatus(event.status);
       this.ask(event.request);
-    } else if (event.type === 'item') view.transcript.put(event.item);
+      this.receipt = undefined;
+    } else if (event.type === 'item' && event.item.isReceipt) this.offerReview(event.item);
+    else if (event.type === 'item') view.transcript.put(event.item);
+    else if (event.type === 'draft') this.prompt.giveBack(event.text);
     else if (event.type === 'append') view.transcript.append(event.id, event.text);
     else if (event.type === 'remove') view.transcript.remove(event.id);
     else if (event.type === 'status') this.setStatus(event.status);
@@ -114,6 +119,13 @@ export class Pane {
     this.terminal.paint(this.view.draw(size.width, size.height));
     const spins = this.view.status?.state === 'working' && !this.view.asking;
     if (spins) this.spinner = setTimeout(() => this.redraw(), SPINNER_MS);
+  }
+
+  private offerReview(item: Item): void {
+    const { transcript } = this.view;
+    if (this.receipt) transcript.put(this.receipt);
+    this.receipt = item;
+    transcript.put({ ...item, summary: `${item.summary} · ctrl-s reviews it` });
   }
 
   private setStatus(status: Status): void {
@@ -196,6 +208,8 @@ export class Pane {
   private paneKey(name: string, isTyping: boolean): boolean {
     const { status } = this.view;
     if (name === 'S-tab') this.outlet.send({ type: 'submit', text: '/mode next' });
+    else if (name === 'C-s' && status?.state === 'idle')
+      this.outlet.send({ type: 'submit', text: '/diff last' });
     else if (name === 'C-l') this.terminal.clear();
     else if (name === 'C-g' && isTyping) this.attempt(this.editPrompt());
     else if (name === 'C-z' && status?.canBackground) this.outlet.send({ type: 'background' });

@@ -45,6 +45,36 @@ export interface Item {
   state: 'running' | 'waiting' | 'done' | 'failed' | 'refused';
   body: string;
   diff?: FileDiff[];
+  /** The notice that words a turn's `Receipt`. `/diff last` reviews the latest. */
+  isReceipt?: true;
+}
+
+/** How a command ended: "exit 0", "timed out". `outdated`: Kiwi edited a file after it. */
+export interface CommandEnd {
+  title: string;
+  ended: string;
+  ok: boolean;
+  outdated: boolean;
+}
+
+/** What a turn changed and left open, as Kiwi saw it. Paths are absolute. */
+export interface Receipt {
+  files: { path: string; label: string; kind: FileDiff['kind']; added: number; removed: number }[];
+  /** What changed with no copy kept. */
+  unrecorded: string[];
+  /** The last one. */
+  command?: CommandEnd;
+  /** An earlier one that failed, and was not run again. */
+  failed?: CommandEnd;
+  /** The errors and warnings that the turn brought, and that are still there. */
+  diagnostics: {
+    path: string;
+    line: number;
+    severity: 'error' | 'warning' | 'info' | 'hint';
+    message: string;
+  }[];
+  /** Those that are not done. */
+  todos: string[];
 }
 
 export interface Usage {
@@ -197,8 +227,10 @@ export type Event =
   | { type: 'completions'; id: number; word: string; items: { text: string; detail?: string }[] }
   | { type: 'turn_start' }
   /** Under -p, a turn that is done brings the model's `answer` whole, however many replies it took. */
-  | { type: 'turn_end'; outcome: Outcome; answer?: string }
+  | { type: 'turn_end'; outcome: Outcome; answer?: string; receipt?: Receipt }
   | { type: 'edited'; paths: string[] }
+  /** To the link that sent /rewind: the rewound prompt, which goes in the input above whatever is typed there. */
+  | { type: 'draft'; text: string }
   /** To the link that sent it: the prompt is in the log, or the command has begun, or either was refused. */
   | { type: 'accepted'; id: number }
   /** To a link whose command was not understood. The link stays open. */

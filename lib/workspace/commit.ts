@@ -5,7 +5,7 @@ import { withoutBom } from '../base/text/codec.ts';
 import type { FileDiff } from '../protocol/messages.ts';
 import { applyMerging, type Landed, type MergingOptions } from './apply.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import { describeDiagnostics } from './diagnostics.ts';
+import { type Diagnostic, describeDiagnostics } from './diagnostics.ts';
 import { destinationOf, fileDiff, hunksBetween, textsOf, unified } from './file-diff.ts';
 import type { SeenFiles } from './seen.ts';
 import type { AppliedFile, Change } from './workspace.ts';
@@ -25,6 +25,7 @@ export interface Committed {
   diagnostics: string;
   /** A few words on them for the transcript, such as "1 new error". */
   summary?: string;
+  introduced: Diagnostic[];
   /** For the user. */
   warnings: string[];
 }
@@ -71,7 +72,12 @@ export async function commitChanges(changes: Change[], options: CommitOptions): 
   }
   const changed = new Set(finals.map(destinationOf));
   const mayTell = (path: string): boolean => changed.has(path) || options.mayRead(path);
-  return { files, warnings, ...describeDiagnostics(landed.diagnostics, dirs, mayTell) };
+  return {
+    files,
+    warnings,
+    introduced: landed.diagnostics?.introduced ?? [],
+    ...describeDiagnostics(landed.diagnostics, dirs, mayTell),
+  };
 }
 
 function appliedFileOf(change: Change, files: AppliedFile[]): AppliedFile | undefined {

@@ -4,6 +4,7 @@ import type { Encoding } from '../base/text/codec.ts';
 import type { Selection } from '../protocol/messages.ts';
 import type { Aftermath, Diagnostic, DiagnosticReport, Precheck } from './diagnostics.ts';
 import type { Language } from './language.ts';
+import type { Saves } from './snapshot/saves.ts';
 
 export interface Document {
   path: string;
@@ -92,6 +93,8 @@ export interface Workspace {
   save(paths: string[]): Promise<{ path: string; error: string }[]>;
   /** After a command: clean buffers follow the disk. */
   reload(): Promise<void>;
+  /** What the user writes to disk from the editor. */
+  readonly saves?: Saves;
   readonly editor?: Editor;
   readonly language?: Language;
 }

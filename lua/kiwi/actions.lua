@@ -57,6 +57,8 @@ return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   close = require("kiwi.ui.layout").close,
   help = require("kiwi.ui.help").show,
   fix = require("kiwi.context").fix,
+  why = require("kiwi.context").why,
+  changes = with(chat.converse, "/diff last"),
   interrupt = function()
     -- A delegated agent outlives its turn, but leaving Insert mode must not end it.
     local leaves_insert = state.phase() == "idle" and vim.fn.mode() == "i"

@@ -41,6 +41,14 @@ local function diagnostics_here()
   return #under > 0 and under or on_line
 end
 
+function M.why()
+  local here = M.lines(vim.fn.line("."), vim.fn.line("."))
+  if here.path == "" then
+    return toast.say("This buffer is no file.")
+  end
+  chat.converse(("/why %s:%d"):format(vim.fn.fnamemodify(here.path, ":~"), here.startLine))
+end
+
 function M.fix()
   local found = diagnostics_here()
   if #found == 0 then

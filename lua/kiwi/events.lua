@@ -4,6 +4,7 @@ local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
 local history = require("kiwi.ui.history")
 local input = require("kiwi.ui.input")
+local keys = require("kiwi.ui.keys")
 local layout = require("kiwi.ui.layout")
 local loan = require("kiwi.ui.request.loan")
 local request = require("kiwi.ui.request")
@@ -33,12 +34,28 @@ local function put(item)
   end
 end
 
+---The receipt that the key reviews.
+---@type kiwi.Item?
+local receipt
+
+---@param item kiwi.Item
+local function offer_review(item)
+  if receipt then
+    transcript.put(receipt)
+  end
+  receipt = item
+  local key = keys.label("changes") or keys.label("changes", input.buffer())
+  local summary = ("%s · %s reviews it"):format(item.summary, key or "/diff last")
+  transcript.put(vim.tbl_extend("force", item, { summary = summary }))
+end
+
 ---@type table<string, fun(event: any)>
 local on = {}
 
 function on.snapshot(event)
   request.close()
   state.status, state.todos = event.status, event.todos
+  receipt = nil
   transcript.reset(event.items)
   history.seed(event.items)
   request.draw()
@@ -52,6 +69,9 @@ function on.item(event)
   if event.item.kind == "tool" and not transcript.has(event.item.id) then
     -- The next question is the model's, not the user's.
     loan.withdraw()
+  end
+  if event.item.isReceipt then
+    return offer_review(event.item)
   end
   put(event.item)
 end
@@ -94,7 +114,12 @@ function on.turn_start()
 end
 
 function on.turn_end(event)
-  announce("KiwiTurnEnd", { outcome = event.outcome })
+  announce("KiwiTurnEnd", { outcome = event.outcome, receipt = event.receipt })
+end
+
+function on.draft(event)
+  input.give_back(event.text)
+  layout.fit_input()
 end
 
 function on.edited(event)

@@ -27,6 +27,7 @@
 ---@field state "running"|"waiting"|"done"|"failed"|"refused"
 ---@field body string
 ---@field diff? kiwi.FileDiff[]
+---@field isReceipt? boolean
 
 ---@class kiwi.Status
 ---@field state "idle"|"working"|"waiting"

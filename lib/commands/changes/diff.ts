@@ -8,15 +8,20 @@ import { asMarkdown, notKept, offerRedo, section, takeBack } from './report.ts';
 
 const MAX_PRINTED_LINES = 2000;
 
-export async function reviewChanges(context: CommandContext): Promise<void> {
+export async function reviewChanges(args: string, context: CommandContext): Promise<void> {
   const { dirs, checkpoints, ask, signal } = context;
-  const steps = checkpoints.steps();
+  const all = checkpoints.steps();
+  const isLast = args.toLowerCase() === 'last';
+  if (args && !isLast)
+    context.say(`"${args}" means nothing here, so this is the whole conversation. Use /diff [last].`);
+  const first = isLast ? (all.findLast(({ files, unkept }) => files.length > 0 || unkept)?.turn ?? 0) : 0;
+  const steps = all.filter(({ turn }) => turn >= first);
   const tracks = await unwind(steps, checkpoints, context.workspace());
   const changes = netChanges(tracks, dirs);
   const lost = tracks.flatMap(({ path, isLost, problems }) =>
     isLost ? `${inlineCode(displayPath(dirs, path))}: ${problems.at(-1)}` : [],
   );
-  const [missing] = section('Changed, but not in the review:', [...lost, ...notKept(steps, 0, context)]);
+  const [missing] = section('Changed, but not in the review:', [...lost, ...notKept(steps, first, context)]);
   if (missing) context.say(missing);
   if (changes.length === 0)
     return void (missing || context.say("No file holds a change of this conversation's."));
@@ -28,7 +33,7 @@ export async function reviewChanges(context: CommandContext): Promise<void> {
       ),
     );
 
-  const title = `Changes to ${count(changes.length, 'file')} in this conversation`;
+  const title = `Changes to ${count(changes.length, 'file')} in ${isLast ? 'the last turn' : 'this conversation'}`;
   const answer = await ask.review({ title, files: changes.map(({ proposal }) => proposal) }, signal);
   const verdicts = answer?.choice === 'yes' ? (answer.files ?? []) : [];
   const decided = changes.flatMap((change) => {

@@ -5,7 +5,7 @@ import { section, takeBack } from './report.ts';
 
 /** Undoes the last undoing, by the same merge around what was done since. */
 export async function redo(context: CommandContext): Promise<void> {
-  const { checkpoints } = context;
+  const { checkpoints, conversation } = context;
   const undoing = checkpoints.lastUndoing();
   if (!undoing) throw new KiwiError('There is no rewind to take back.');
   await context.stopAgents();
@@ -20,7 +20,8 @@ export async function redo(context: CommandContext): Promise<void> {
     files.filter((file) => failed.has(file)),
   );
 
-  const hasChat = false;
+  const hasChat = lastTurn === conversation.record.lastTurn;
+  if (hasChat) conversation.redo();
   const chat =
     lastTurn === undefined
       ? ''

@@ -5,7 +5,7 @@ import { type FileStep, type Step, titleOf } from '../../workspace/checkpoints/s
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
 import { previewOf } from './preview.ts';
-import { notKept, offerRedo, section, takeBack } from './report.ts';
+import { notKept, offerRedo, section, takeBack, turnsOf } from './report.ts';
 import { changingSteps, type Point, parse, pickPoint, type Target, USAGE } from './rewind-point.ts';
 
 /** A point, found in the conversation. */
@@ -53,6 +53,7 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   });
   // The chat stays, so that the same command can finish the job.
   if (signal.aborted) throw new KiwiError('Interrupted. Run the same /rewind again to finish.');
+  const prompt = isWhole ? turnsOf(context).get(span.turn)?.prompt : undefined;
   if (isWhole) context.rewindChat(span.turn);
 
   const report = [...section('Undone:', undone), ...section('Not undone:', left)];
@@ -64,6 +65,7 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   const nothing = target !== 'chat' && report.length === 0 ? ' No file had a change to undo.' : '';
   const agents = stopped > 0 ? ` Stopped ${count(stopped, 'delegated agent')}.` : '';
   context.say([`Rewound ${what} ${span.words}.${nothing}${agents}`, ...report, ...ran, ...redo].join('\n\n'));
+  if (prompt) context.reply({ type: 'draft', text: prompt });
 
   if (stopped > 0) context.tell(`The user's rewind stopped ${count(stopped, 'delegated agent')}.`);
   if (target === 'files' && undone.length > 0) {

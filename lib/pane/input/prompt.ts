@@ -54,6 +54,17 @@ export class Prompt {
     this.closeMenu();
   }
 
+  /** Puts a prompt above whatever has been typed, and leaves the cursor in that. */
+  giveBack(text: string): void {
+    const { editor } = this;
+    const { text: typed, cursor } = editor;
+    if (typed === text) return;
+    editor.replace(0, 0, typed ? `${text}\n` : text);
+    editor.cursor += cursor;
+    this.browsing = undefined;
+    this.closeMenu();
+  }
+
   offer(completions: Completions): void {
     if (completions.id !== this.asked.id || this.asked.text !== this.editor.before) return;
     this.menu = completions.items.length > 0 ? { ...completions, current: -1 } : undefined;

@@ -8,7 +8,6 @@ import { pruneBySize } from '../checkpoints/prune.ts';
 import type { Step } from '../checkpoints/steps.ts';
 import type { Checkpoints } from '../checkpoints.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Saves } from './saves.ts';
 import { Snapshot } from './snapshot.ts';
 import { stepsOf } from './steps.ts';
 
@@ -42,7 +41,7 @@ export class Recorder {
 
   constructor(
     project: string,
-    private readonly workspace: () => Workspace & { saves?: Saves },
+    private readonly workspace: () => Workspace,
   ) {
     this.root = realPath(project);
     if (isInside(this.root, realPath(homedir())))

@@ -9,8 +9,8 @@ local MAX_BYTES = 20 * 1024 * 1024
 ---@field before? string In base64, since it need not be UTF-8. Absent if there was no such file.
 ---@field after string
 
----@type table<integer, { group: integer, saves: kiwi.Save[] }>
-local watching = {}
+---@type kiwi.Save[]
+local saves = {}
 
 ---@param path string
 ---@return string? content
@@ -29,15 +29,11 @@ end
 ---@param channel integer
 ---@param on boolean
 function M.watch(channel, on)
-  if watching[channel] then
-    vim.api.nvim_del_augroup_by_id(watching[channel].group)
-    watching[channel] = nil
-  end
+  local group, before = vim.api.nvim_create_augroup("kiwi.editor.saves." .. channel, {}), {}
+  saves = {}
   if not on then
-    return
+    return vim.api.nvim_del_augroup_by_id(group)
   end
-  local group, saves, before = vim.api.nvim_create_augroup("kiwi.editor.saves." .. channel, {}), {}, {}
-  watching[channel] = { group = group, saves = saves }
   vim.api.nvim_create_autocmd({ "BufWritePre", "FileWritePre", "FileAppendPre" }, {
     group = group,
     callback = function(event)
@@ -61,10 +57,9 @@ function M.watch(channel, on)
 end
 
 --- Oldest first, since the watch began.
----@param channel integer
 ---@return kiwi.Save[]
-function M.list(channel)
-  return watching[channel] and watching[channel].saves or {}
+function M.list()
+  return saves
 end
 
 return M

@@ -55,16 +55,25 @@ local function result_of(lines)
   return vim.list_slice(shown, math.max(1, #shown - RESULT_LINES + 1))
 end
 
----What shows under a folded tool call: its latest output, its result, why it failed, or the start of its diff.
+---The start of what a folded tool call changed.
+---@param item kiwi.Item
+---@return kiwi.Row[]
+local function changes(item)
+  local files = item.diff or {}
+  local rows = diff.rows(files, true)
+  if #files == 1 and not vim.endswith(item.title, " " .. files[1].label) then
+    table.insert(rows, 1, diff.heading(files[1]))
+  end
+  local more = row.plain(("  ⋯ %d more lines"):format(#rows - DIFF_LINES), "KiwiMuted")
+  return #rows > DIFF_LINES + 1 and vim.list_extend(vim.list_slice(rows, 1, DIFF_LINES), { more }) or rows
+end
+
+---What shows under a folded tool call: its latest output, its result, or why it failed.
 ---@param item kiwi.Item
 ---@return kiwi.Row[]
 local function preview(item)
   local is_run = vim.startswith(item.title, "Run ")
-  if item.state == "done" and item.diff then
-    local rows = diff.rows(item.diff, true)
-    local more = row.plain(("  ⋯ %d more lines"):format(#rows - DIFF_LINES), "KiwiMuted")
-    return #rows > DIFF_LINES + 1 and vim.list_extend(vim.list_slice(rows, 1, DIFF_LINES), { more }) or rows
-  elseif item.state == "refused" or item.body == "" or (item.state == "done" and not is_run) then
+  if item.state == "refused" or item.body == "" or (item.state == "done" and not is_run) then
     return {}
   end
   local lines = row.split((item.body:gsub("\n$", "")))
@@ -100,7 +109,9 @@ function M.head(item, open, before)
   end
   rows[#rows + 1] = heading(item)
   if M.folds(item) and not open then
-    return item.kind == "tool" and vim.list_extend(rows, preview(item)) or rows, false
+    return item.kind == "tool" and vim.list_extend(vim.list_extend(rows, preview(item)), changes(item))
+      or rows,
+      false
   end
   return vim.list_extend(rows, diff.rows(item.diff or {})), true
 end
