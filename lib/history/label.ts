@@ -1,5 +1,8 @@
-// What a list shows of a conversation. It lies beside the log, so that listing reads no log.
+// What a list shows of a conversation. It is kept apart from the log, so that listing reads no log.
+
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { dataPath } from '../base/folders.ts';
 import { replaceFile } from '../base/replace-file.ts';
 
 const LABEL_FORMAT = 1;
@@ -12,7 +15,7 @@ export interface Label {
   unfinished?: boolean;
 }
 
-export const labelPath = (log: string): string => log.replace(/\.jsonl$/, '.label');
+export const labelPath = (log: string): string => dataPath('labels', `${basename(log, '.jsonl')}.json`);
 
 /** Empty if there is none that can be read: the log alone holds all that matters. */
 export function readLabel(log: string): Label {

@@ -11,8 +11,9 @@ export interface Worktree {
   path: string;
 }
 
+/** Beside Kiwi's own data folder, in which the gate and the sandbox let nothing be changed. */
 const folderOf = (dirs: ProjectDirs): string =>
-  realPath(dataPath('worktrees', projectKey(mainCheckout(dirs))));
+  realPath(dataPath('..', 'kiwi-worktrees', projectKey(mainCheckout(dirs))));
 
 /** A branch's name may hold slashes, and `+` is refused in a worktree's name. */
 export const worktreeAt = (dirs: ProjectDirs, name: string): Worktree => ({

@@ -32,9 +32,9 @@ it('names a wrong command, goes on, and sends no nil', async () => {
   expect(await events()).not.toContain(':null');
 });
 
-it('ends on a signal, and takes its socket along', async () => {
+it('ends on a signal, and takes its core along', async () => {
   const { box, nvim } = await serve();
-  process.kill((await running(box))[0].pid, 'SIGTERM');
+  process.kill(await nvim.lua('return vim.fn.jobpid(job)'), 'SIGTERM');
   await expect.poll(() => nvim.lua('return code')).toBe(143);
   expect(await running(box)).toEqual([]);
 });

@@ -23,6 +23,7 @@ async function host() {
   const stop = await share({
     describe: () => listing,
     offerEditor() {},
+    watch: () => () => {},
     connect(receive) {
       links.add(receive);
       receive({ type: 'snapshot', version: 1, items: [], status: STATUS, todos: [] });
@@ -62,7 +63,7 @@ it('hangs up on garbage, and serves the others as before', async () => {
   scratch();
   const { listing, commands, emit, links, path } = await host();
   const events: Event[] = [];
-  await joinConversation(listing, (event) => events.push(event));
+  await joinConversation(listing, {}, (event) => events.push(event));
   const garbage = [
     Buffer.from('GET / HTTP/1.1\r\n\r\n'),
     Buffer.from([0xdd, 0xff, 0xff, 0xff, 0xff, 1]),
@@ -91,7 +92,7 @@ it('holds little for a frontend that stops reading, and gives it a snapshot when
   await expect.poll(() => stalled).toEqual(['snapshot']);
   socket.pause();
   const heard = new EventTarget();
-  await joinConversation(listing, (event) => heard.dispatchEvent(new globalThis.Event(event.type)));
+  await joinConversation(listing, {}, (event) => heard.dispatchEvent(new globalThis.Event(event.type)));
   await expect.poll(() => links.size).toBe(2);
   for (let megabytes = 0; megabytes < 20; megabytes++) {
     emit({ type: 'append', id: 1, text: 'x'.repeat(2 ** 20) });
@@ -100,6 +101,19 @@ it('holds little for a frontend that stops reading, and gives it a snapshot when
   socket.resume();
   await expect.poll(() => stalled.slice(1)).toContain('snapshot');
   expect(stalled.length).toBeLessThan(10);
+});
+
+it('answers a command or a method that it does not know with an error, and stays on the line', async () => {
+  scratch();
+  const { commands, path } = await host();
+  const events: Event[] = [];
+  const rpc = new Rpc(await dial(path), { events: (batch) => events.push(...batch) });
+  rpc.notify('join');
+  rpc.notify('command', { type: 'levitate' });
+  rpc.notify('levitate');
+  await rpc.request('command', { type: 'interrupt' });
+  expect(commands).toEqual([{ type: 'interrupt' }]);
+  await expect.poll(() => events.map(({ type }) => type)).toEqual(['snapshot', 'error', 'error']);
 });
 
 it('names a conversation of another version', async () => {

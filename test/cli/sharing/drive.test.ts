@@ -89,7 +89,7 @@ it('keeps projects apart, and lists conversations where several could be meant',
   await second.waitFor('Heard to-second.');
 });
 
-it('goes on when a guest is killed, and is resumed once by two guests when the host is', async () => {
+it('goes on when a guest is killed, and is resumed once by two frontends when the core is', async () => {
   const box = scratch();
   const desk = await startDesk(box, echo, { width: 400 });
   const host = await desk.open(['to-first'], '-l', '60');
@@ -111,12 +111,13 @@ it('goes on when a guest is killed, and is resumed once by two guests when the h
   expect(await running(box)).toHaveLength(1);
 });
 
-it('goes on in a guest when the host exits before any prompt', async () => {
-  const desk = await startDesk(scratch(), echo, { width: 200 });
+it('goes on with the next prompt when the core is killed before any', async () => {
+  const box = scratch();
+  const desk = await startDesk(box, echo, { width: 200 });
   const [host, guest] = [await desk.open(), await desk.open(['attach'])];
   enter(host, '/no-such-command');
   await guest.waitFor('no-such-command');
-  host.keys('C-d');
+  process.kill((await running(box))[0].pid, 'SIGKILL');
   await guest.waitFor('enter choose');
   guest.keys('Escape');
   await guest.waitFor('has stopped');

@@ -179,7 +179,7 @@ it('names a --nvim socket that is not there', async () => {
   await shell.waitFor(/--nvim: .*gone\.sock[\s\S]*ended 2/);
 });
 
-it('joins from the pane what Neovim started, and resumes it when Neovim quits', async () => {
+it('joins from the pane what Neovim started, and goes on in the same process when Neovim quits', async () => {
   const box = scratch();
   const desk = await startDesk(box, [say('From Neovim.'), say('From the pane.')], { width: 220 });
   const nvim = desk.split(nvimCommand(box, { plugin: true }), '-l', '190');
@@ -190,17 +190,16 @@ it('joins from the pane what Neovim started, and resumes it when Neovim quits', 
   await expect.poll(() => desk.show(desk.shell, '#{window_panes}')).toBe('3');
   const pane = desk.pane(desk.tmux('display-message', '-p', '#{pane_id}').trim());
   await pane.waitFor(/From Neovim\.[\s\S]*Not applied:[\s╎]+--mode/);
-  const [{ conversation }] = await running(box);
+  const [{ conversation, pid }] = await running(box);
 
   nvim.keys('Escape');
   enter(nvim, ':qa!');
-  await pane.waitFor(/Resume it here[\s\S]*enter choose/);
-  pane.keys('Enter');
+  await expect.poll(() => running(box)).toMatchObject([{ attached: 1 }]);
   await pane.waitFor(IDLE);
   enter(pane, 'and now');
   await pane.waitFor('From the pane.');
   expect(JSON.stringify(desk.model.requests[1].messages)).toContain('remember me');
-  expect(await running(box)).toMatchObject([{ conversation }]);
+  expect(await running(box)).toMatchObject([{ conversation, pid }]);
 });
 
 it('lets a Neovim outside tmux /attach, and uses its buffers', async () => {
