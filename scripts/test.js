@@ -3,5 +3,20 @@ import { chosenVersions, ensurePrograms } from './programs.js';
 import { run } from './run.js';
 
 ensurePackages();
-ensurePrograms([...chosenVersions, 'nvim', 'tmux', 'git', 'bwrap', 'clangd', 'aws', 'openssl']);
+ensurePrograms([
+  ...chosenVersions,
+  'nvim',
+  'tmux',
+  'git',
+  'bwrap',
+  'clangd',
+  'aws',
+  'openssl',
+  'nsenter',
+  'curl',
+  'make',
+  'pytest',
+  'go',
+  'cargo',
+]);
 run('vitest', ['run', ...process.argv.slice(2)]);
