@@ -7,12 +7,11 @@ import type { Frame, SegmentChange } from '../history/format.ts';
 import { Instructions } from '../instructions/instructions.ts';
 import { chosenModel } from '../models/choice.ts';
 import type { Effect } from '../policy/effects.ts';
-import type { Mode } from '../protocol/messages.ts';
 import { definitionOf } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { cleaned, type History, noteBlock } from './history.ts';
 import { imagesToKeep } from './images.ts';
-import { instructions, MODE_NOTES } from './instructions.ts';
+import { instructions, modeNote } from './instructions.ts';
 import { noteReader } from './note-reader.ts';
 import { Toolbox } from './toolbox.ts';
 
@@ -27,7 +26,7 @@ export class Agent {
   readonly toolbox: Toolbox;
   readonly actions: Actions;
   notes: Instructions;
-  private toldMode?: Mode;
+  private toldMode?: string;
   private framed = false;
 
   constructor(
@@ -66,8 +65,9 @@ export class Agent {
       this.framed = true;
     }
     await take?.();
-    const { mode } = this.settings;
-    if (mode !== this.toldMode && !this.parts.role?.explore) this.history.queue(noteBlock(MODE_NOTES[mode]));
+    const { project, requests } = this.conversation;
+    const mode = modeNote(this.settings.mode, project.options.flags, requests.available);
+    if (mode !== this.toldMode && !this.parts.role?.explore) this.history.queue(noteBlock(mode));
     this.toldMode = mode;
     this.history.deliver();
     const frame = this.history.frame as Frame;
@@ -123,6 +123,7 @@ export class Agent {
     const tools = (await this.toolbox.toSend(this.settings)).map(definitionOf);
     const system = instructions(services, {
       role: role ? [role.prompt, role.file?.prompt] : [services.settings.agent?.prompt],
+      editTool: tools.some(({ name }) => name === 'apply_patch') ? 'apply_patch' : 'edit_file',
       deferred: this.toolbox.unsent(tools).map(({ name }) => name),
       projectNotes: await this.notes.atStart(
         noteReader(this.actions, signal),

@@ -6,6 +6,7 @@ import { shortNumber } from '../core/meters.ts';
 import { contextWindow } from '../models/catalog.ts';
 import { type Message, ModelError, textOf } from '../models/model.ts';
 import type { Agent } from './agent.ts';
+import { skillsToReload } from './context/skills.ts';
 import { estimateTokens, isFromUser, isPrompt, noteBlock } from './history.ts';
 import { callModel } from './model-call.ts';
 import { cannotFit, quotePrompts, shorten } from './prompts.ts';
@@ -126,7 +127,15 @@ export async function compact(
     const story = written
       ? shorten(written, Math.max(tokens, Math.min(before / 2, MAX_PART_TOKENS)))
       : shorten(digest(older), tokens);
-    const summary = [SUMMARY_START, story, ...quoted, ...(await facts(agent, tokens))].join('\n\n');
+    const summary = [
+      SUMMARY_START,
+      story,
+      ...quoted,
+      ...(await facts(agent, tokens)),
+      skillsToReload(agent, older),
+    ]
+      .filter(Boolean)
+      .join('\n\n');
     const after = estimateTokens([noteBlock(summary)]) + sizeOf(recent);
     signal.throwIfAborted();
     if (after >= before) {

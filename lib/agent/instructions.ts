@@ -1,15 +1,16 @@
 // The system prompt. It holds nothing that changes during a segment: that goes into notes.
 
 import { memoryInstructions } from '../config/memory.ts';
+import type { Flags } from '../policy/effects.ts';
 import type { Mode } from '../protocol/messages.ts';
 import type { Services } from '../tools/tool.ts';
 
-const CONDUCT = `You are Kiwi, a coding agent in the user's Neovim and terminal.
+const conduct = (editTool: string): string => `You are Kiwi, a coding agent in the user's Neovim and terminal.
 
 Working
 - Do what was asked, all of it, and no more. Answer a question without changing files.
 - Look before you change: find code with glob, grep and lsp rather than the shell, and read what you will edit. Make independent calls in one step.
-- Fix the cause with the smallest change, in the project's own style. Edit with edit_file, never the shell; rename with lsp.
+- Fix the cause with the smallest change, in the project's own style. Edit with ${editTool}, never the shell; rename with lsp.
 - Tools see unsaved buffers, and the user may type while you work. On a conflict, read again.
 - Mend the diagnostics that an edit brings. Then run the project's own tests. Never weaken a test to pass it.
 - For work of several steps, keep a list with todo_write. Ask only when a wrong guess would be costly.
@@ -20,17 +21,33 @@ Answering
 - Be brief: the window is narrow. Lead with the result, in Markdown, and cite code as path:line. The user already sees each diff.
 - Say what you ran and what you could not check. Never claim a result that you did not see.`;
 
-export const MODE_NOTES: Record<Mode, string> = {
+const MODE_NOTES: Record<Mode, string> = {
   plan: 'Mode is plan: read, search and propose. File changes and commands that write are refused.',
   ask: 'Mode is ask: the user approves each change and command. Just make the call; do not ask first.',
   work: 'Mode is work: changes in the project and ordinary commands run unasked.',
 };
+
+/** What runs unasked, as the mode and the flags have it together. */
+export function modeNote(mode: Mode, { yolo, allowWrites, allowBash }: Flags, canAsk: boolean): string {
+  if (mode === 'plan') return MODE_NOTES.plan;
+  if (yolo)
+    return "Changes and commands run unasked (--yolo), so take care. The user's deny rules still hold.";
+  if (mode !== 'ask' || (canAsk && !allowWrites && !allowBash)) return MODE_NOTES[mode];
+  const unasked = [allowWrites && 'changes in the project', allowBash && 'commands']
+    .filter(Boolean)
+    .join(' and ');
+  const rest = canAsk
+    ? 'The user approves the rest. Just make the call; do not ask first.'
+    : 'Nobody can be asked in this run, so what else needs approval is refused.';
+  return `Reads${unasked ? `, ${unasked}` : ' in the project'} run unasked. ${rest}`;
+}
 
 export interface InstructionParts {
   /** What this agent is for, beyond Kiwi's own conduct. */
   role: (string | undefined)[];
   /** Names of built-in tools whose definitions are not sent. */
   deferred: string[];
+  editTool: string;
   projectNotes: string[];
 }
 
@@ -38,7 +55,7 @@ export function instructions({ dirs, skills, mcp }: Services, parts: Instruction
   const today = new Date().toDateString();
   const root = dirs.project === dirs.cwd ? '' : ` Project root: ${dirs.project}.`;
   return [
-    CONDUCT,
+    conduct(parts.editTool),
     `Folder: ${dirs.cwd}.${root} System: ${process.platform}. Date: ${today}.`,
     parts.deferred.length > 0 && `More tools, by tool_search then use_tool: ${parts.deferred.join(', ')}.`,
     mcp.index(),

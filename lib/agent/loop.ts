@@ -4,6 +4,7 @@ import { inputTokens } from '../core/meters.ts';
 import type { CallBlock, Reply } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
+import { News } from './context/news.ts';
 import { noteBlock } from './history.ts';
 import { Repeats } from './repeats.ts';
 import { nextReply } from './reply.ts';
@@ -53,6 +54,7 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
   let answer = '';
   let cuts = 0;
   const repeats = new Repeats();
+  const news = new News(agent, turn.signal);
   for (let steps = 0; ; steps++) {
     if (steps > 0 && steps % agent.settings.maxSteps === 0)
       await mayGoOn(
@@ -67,6 +69,7 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
       await mayGoOn(agent, turn, why, `Stopped. ${why} Send a prompt to go on.`);
     }
     turn.signal.throwIfAborted();
+    await news.tell();
     const reply = await nextReply(agent, turn.signal, steering?.take);
     if (reply.stop === 'refusal')
       throw new KiwiError(

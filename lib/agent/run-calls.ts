@@ -8,9 +8,11 @@ import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import type { CallBlock } from '../models/model.ts';
+import { textOf } from '../models/model.ts';
 import { readCall, unwrap } from '../tools/calls/read-call.ts';
 import { withSameNames } from '../tools/calls/same-name.ts';
 import type { Agent } from './agent.ts';
+import { queueNamedTools } from './context/skills.ts';
 import { textBlock, toolResult } from './history.ts';
 import { NOTE_AT, type Repeats } from './repeats.ts';
 
@@ -75,6 +77,7 @@ export async function runCalls(
     agent.history.addResult(
       toolResult(use.id, times < NOTE_AT ? content : [...content, textBlock(note)], isError),
     );
+    if (call?.tool.name === 'load_skill' && !isError) queueNamedTools(agent, textOf(content));
     if (call && call.live.item.state !== 'refused')
       await untilAborted(agent.noticeFolders(call.effects, turn.signal), turn.signal).catch(
         (error: unknown) => {

@@ -5,6 +5,7 @@ import { oneLine } from '../base/text/clip.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import { toolsForClaudeName } from '../dialects/claude.ts';
 import type { McpServers } from '../mcp/servers.ts';
+import { chosenModel } from '../models/choice.ts';
 import type { ToolDefinition } from '../models/model.ts';
 import { namesTool } from '../policy/gate.ts';
 import { findMcpTool, mcpTools } from '../tools/extensions/mcp-tools.ts';
@@ -59,13 +60,13 @@ export class Toolbox {
     const known = [...builtInTools, ...mcpTools(this.mcp)].filter((each) => this.isOn(namesOf(each)));
     const near = nearestNames(name, known.map(wireName));
     throw new KiwiError(
-      `There is no tool "${oneLine(name)}". ${near.length ? `The nearest: ${near.join(', ')}. ` : ''}Look for others with tool_search.`,
+      `There is no tool "${oneLine(name)}". ${near.length ? `The nearest: ${near.join(', ')}. ` : ''}Look for one with tool_search.`,
     );
   }
 
   /** Not where the user's settings tell the edit tools from apply_patch: they would stop meaning what they did. */
   private offersPatch(settings: Settings): boolean {
-    if (!PATCH_WRITERS.test(settings.model)) return false;
+    if (!PATCH_WRITERS.test(chosenModel(settings).model)) return false;
     const isTrusted = (tool: Tool): boolean =>
       settings.allowedTools.some((pattern) => namesTool(pattern, namesOf(tool)));
     return [applyPatch, ...builtInTools.filter(({ name }) => EDIT_TOOLS.includes(name))].every(

@@ -26,7 +26,9 @@ describe('a prompt', () => {
     expect(await sent('@buffer')).toMatch(/cursor is at a\.txt:2[\s\S]*typed[\s\S]*three/);
     expect(kiwi.model.userText()).not.toContain('bee');
     expect(await sent('@buffers')).toMatch(/typed[\s\S]*bee/);
-    expect(await sent('@selection')).toMatch(/a\.txt:1-2[\s\S]*<attachment>\ntyped\ntwo\n+<\/attachment>/);
+    expect(await sent('@selection')).toMatch(
+      /a\.txt:1-2[\s\S]*<attachment>\n1\ttyped\n2\ttwo\n<\/attachment>/,
+    );
   });
 
   test("gets @diagnostics and @quickfix without a secret's lines, nor a cursor that is in one", async () => {
@@ -62,8 +64,19 @@ describe('before a command, the question about unsaved buffers', () => {
     await kiwi.answer('yes');
     await kiwi.idle();
     const old = expect.stringMatching(/one[\s\S]*Unsaved.*a\.txt/);
-    const saved = expect.stringMatching(/^(?![\s\S]*Unsaved)[\s\S]*typed/);
+    const saved = expect.stringMatching(/^(?![\s\S]*Unsaved)[\s\S]*typed[\s\S]*Saved by now.*a\.txt/);
     expect(kiwi.model.results().map(({ text }) => text)).toEqual([old, old, saved]);
+  });
+
+  test('heeds a save by hand while it is open', async () => {
+    const { kiwi } = await start([call('read_file', { path: 'a.txt' }), cat, say('ok')], { mode: 'work' });
+    kiwi.submit('go');
+    await kiwi.request();
+    const { workspace, dirs } = kiwi.core.project;
+    await workspace.save([`${dirs.project}/a.txt`]);
+    await kiwi.answer('no');
+    await kiwi.idle();
+    expect(kiwi.model.results()[1].text).toMatch(/typed[^U]*Saved by now.*a\.txt\.$/);
   });
 
   test('is not asked for a command that was refused', async () => {

@@ -1,4 +1,4 @@
-// What goes to the model with a prompt: its mentions, where the user is, and what they have changed.
+// What goes to the model with a prompt: its mentions, and where the user is.
 
 import { runAction } from '../../actions/action.ts';
 import { openCall } from '../../actions/call.ts';
@@ -12,6 +12,7 @@ import type { Agent } from '../agent.ts';
 import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
 import { findMentions, type Mentioned } from './mentions.ts';
+import { holdsSkill, queueNamedTools } from './skills.ts';
 
 function readFile(path: string, start_line?: number, end_line?: number): Attachment {
   return { tool: findBuiltInTool('read_file') as Tool, input: { path, start_line, end_line } };
@@ -49,13 +50,15 @@ async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Prom
 }
 
 /** Queues each part as soon as it is read: a file counts as seen from then on, even if an interrupt follows. */
-export async function queueContext(agent: Agent, turn: Turn, { typed, selection }: Prompt): Promise<void> {
+export async function queueContext(
+  agent: Agent,
+  turn: Turn,
+  { typed, text, selection }: Prompt,
+): Promise<void> {
   const { workspace, dirs } = agent.conversation.project;
   const note = (text: string): void => agent.history.queue(noteBlock(text));
 
-  const changed = (await agent.actions.seen.changed(workspace)).map((path) => displayPath(dirs, path));
-  if (changed.length)
-    note(`Changed since you saw them, so read again before relying on them: ${changed.join(', ')}`);
+  if (holdsSkill(text)) queueNamedTools(agent, text);
   const cursor = await workspace.editor?.cursor();
   const [visible] = cursor
     ? agent.actions.searchView(['read_file', 'read'], dirs.project).keepVisible([cursor])

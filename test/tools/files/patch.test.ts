@@ -98,8 +98,9 @@ test.each([
   box.configure({ model, ...settings });
   const kiwi = await startSession(box, [say('Done')]);
   await kiwi.run('go');
-  const [{ tools }] = kiwi.model.requests;
+  const [{ tools, system }] = kiwi.model.requests;
   expect(tools.map(({ name }) => name).filter((name) => /^(apply_patch|edit_file)$/.test(name))).toEqual(
     offered,
   );
+  expect(JSON.stringify(system)).toContain(`Edit with ${offered[0]}`);
 });

@@ -1,0 +1,66 @@
+import { untilAborted } from '../../base/abort.ts';
+import { KiwiError } from '../../base/errors.ts';
+import { displayPath } from '../../base/project-dirs.ts';
+import { followFolder } from '../../core/folder.ts';
+import { firstOf } from '../../process/job.ts';
+import type { Agent } from '../agent.ts';
+import { noteBlock } from '../history.ts';
+import { bounded, gitNote, layoutNote } from './overview.ts';
+
+/** Where git takes longer, its answer comes with a later step. */
+const GIT_WAIT_SECONDS = 0.25;
+const MAX_CHANGED = 30;
+
+/** What one turn's model must hear before each step, besides prompts and results. */
+export class News {
+  private late?: string;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async tell(): Promise<void> {
+    const { agent, signal } = this;
+    if (!agent.parts.role) followFolder(agent.conversation);
+    const isFirst = !agent.parts.role && !agent.history.frame;
+    const notes = isFirst ? await this.overview() : [this.late, await untilAborted(this.changes(), signal)];
+    this.late = undefined;
+    const text = notes.filter(Boolean).join('\n');
+    if (text) agent.history.queue(noteBlock(text));
+  }
+
+  private async overview(): Promise<(string | undefined)[]> {
+    const { agent, signal } = this;
+    const git = gitNote(agent, signal);
+    const [layout, status] = await Promise.all([
+      untilAborted(layoutNote(agent), signal),
+      firstOf(git, GIT_WAIT_SECONDS, signal),
+    ]);
+    if (status !== 'timeout' && status !== 'interrupted') return [layout, status];
+    void git.then(
+      (note) => {
+        this.late = note;
+      },
+      () => {},
+    );
+    return [layout];
+  }
+
+  private async changes(): Promise<string | undefined> {
+    const { actions, conversation } = this.agent;
+    const { dirs, workspace } = conversation.project;
+    const changed = await actions.seen.changed(workspace).catch((error: unknown) => {
+      // An editor that has just gone is no reason to end the turn. The next step looks at the disk.
+      if (error instanceof KiwiError) return [];
+      throw error;
+    });
+    const names = bounded(
+      changed.map((path) => displayPath(dirs, path)),
+      MAX_CHANGED,
+    );
+    return names.length
+      ? `Changed since you saw them, so read again before relying on them: ${names.join(', ')}`
+      : undefined;
+  }
+}
