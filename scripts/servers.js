@@ -1,5 +1,5 @@
 // Gets the eight language servers that test/servers and the benchmark question.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ensurePrograms, works } from './programs.js';
@@ -28,12 +28,12 @@ function ensureFromNpm() {
 
 /** conda-forge has no rust-analyzer, and rustup has a program of that name even without the component. */
 function ensureRust() {
-  if (works('rust-analyzer', {}) && works('cargo', {})) {
-    // The tests have a home of their own, in which rustup's programs find no toolchain.
-    const sysroot = execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim();
-    if (sysroot !== '/usr') putFirstOnPath(join(sysroot, 'bin'));
+  // The tests have a home of their own, in which rustup's programs find no toolchain.
+  const sysroot = spawnSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).stdout?.trim();
+  if (sysroot && sysroot !== '/usr') putFirstOnPath(join(sysroot, 'bin'));
+  const env = { PATH: process.env.PATH, HOME: folder };
+  if (['rust-analyzer', 'cargo'].every((name) => spawnSync(name, ['--version'], { env }).status === 0))
     return;
-  }
   if (!works('/usr/bin/rust-analyzer', {})) {
     if (process.getuid?.() !== 0 || !works('apt-get', {})) {
       console.error(

@@ -1,7 +1,17 @@
 import { Semaphore } from '../base/semaphore.ts';
 import { showControls } from '../base/text/controls.ts';
 import type { Asker } from '../protocol/asker.ts';
-import type { Answer, Event, Input, Pick, Question, Request, Review } from '../protocol/messages.ts';
+import type {
+  Answer,
+  Check,
+  Event,
+  Input,
+  Pick,
+  Proposal,
+  Question,
+  Request,
+  Review,
+} from '../protocol/messages.ts';
 
 export type Put = (question: Question) => Promise<Answer>;
 
@@ -11,12 +21,13 @@ const line = (text: string): string => showControls(text.replace(/\s*\n\s*/g, ' 
 function visible(question: Question): Question {
   const title = line(question.title);
   if (question.kind === 'approve') {
-    const { reason, body, agent } = question;
+    const { reason, body, agent, notes } = question;
     return {
       ...question,
       title,
       reason: line(reason),
       ...(body && { body: showControls(body) }),
+      ...(notes && { notes: notes.map(line) }),
       ...(agent && { agent: line(agent) }),
     };
   }
@@ -36,6 +47,7 @@ export class Requests implements Asker {
   private shown?: { request: Request; settle(answer: Answer): void };
   /** Whether the conversation has closed, so that every request is cancelled. */
   withdrawn = false;
+  private readonly checks = new WeakMap<Proposal[], Check>();
   private readonly floor = new Semaphore(1);
 
   constructor(
@@ -50,6 +62,20 @@ export class Requests implements Asker {
   /** An answer to any request but the one on show is stale, and dropped. */
   answer(id: number, answer: Answer): void {
     if (this.shown?.request.id === id) this.shown.settle(answer);
+  }
+
+  /** Gives the approval of these files its check, whether it is on show, was, or is about to be. */
+  annotate(files: Proposal[], raw: Check): void {
+    const problems = raw.problems.map((each) => ({
+      ...each,
+      label: line(each.label),
+      message: line(each.message),
+    }));
+    const check = { ...raw, line: line(raw.line), problems };
+    this.checks.set(files, check);
+    if (this.shown?.request.kind !== 'approve' || this.shown.request.files !== files) return;
+    this.shown.request = { ...this.shown.request, check };
+    this.emit({ type: 'checked', id: this.shown.request.id, check });
   }
 
   /** Cancels the request on show, and all that come after it. */
@@ -93,7 +119,8 @@ export class Requests implements Asker {
   private async show(question: Question, signal?: AbortSignal): Promise<Answer> {
     signal?.throwIfAborted();
     if (!this.available || this.withdrawn) return { choice: 'no' };
-    const request = { ...visible(question), id: ++lastId };
+    const check = question.kind === 'approve' && question.files && this.checks.get(question.files);
+    const request = { ...visible(question), ...(check && { check }), id: ++lastId };
     const answer = await new Promise<Answer>((resolve) => {
       const withdraw = (): void => settle({ choice: 'no' });
       const settle = (given: Answer): void => {

@@ -8,6 +8,7 @@ const text = z.optional(z.string());
 const answer = z.object({
   choice: z.enum(['yes', 'no', 'all', 'always', 'reason']),
   text,
+  sendBack: z.optional(z.boolean()),
   picked: indexes,
   files: z.optional(z.array(z.object({ path: z.string(), rejected: indexes, text }))),
 });

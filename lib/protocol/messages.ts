@@ -117,6 +117,25 @@ export interface Todo {
   status: 'pending' | 'in_progress' | 'done';
 }
 
+/** An error or warning that a proposal would bring. */
+export interface Problem {
+  /** Absolute. It need not be among the proposal's files. */
+  path: string;
+  label: string;
+  /** 1-based, in the text after. */
+  line: number;
+  severity: 'error' | 'warning';
+  message: string;
+}
+
+/** What the language servers make of a proposal. */
+export interface Check {
+  state: 'running' | 'passed' | 'failed' | 'unchecked';
+  /** "pyright: no new errors, 5 callers checked" */
+  line: string;
+  problems: Problem[];
+}
+
 export interface Approval {
   kind: 'approve';
   title: string;
@@ -129,6 +148,10 @@ export interface Approval {
   language?: string;
   /** The file changes. They can be answered hunk by hunk, or edited. */
   files?: Proposal[];
+  /** What the diff does not show, such as the files that a rename left alone. One line each. */
+  notes?: string[];
+  /** It usually comes later, in a `checked` event. */
+  check?: Check;
   /** Text that `e` lets the user change, when there are no `files`. */
   editable?: string;
   /** Whether the `always` answer has a rule to offer. */
@@ -184,6 +207,8 @@ export interface Answer {
    * `always` and `reason`, which the core follows with an input request of its own.
    */
   choice: 'yes' | 'no' | 'all' | 'always' | 'reason';
+  /** With `no`: the model is told the check's problems, and asked for another try. */
+  sendBack?: boolean;
   /** An input's text, a pick's typed answer, or the changed `editable`. */
   text?: string;
   /** 0-based indexes of the picked options. */
@@ -222,6 +247,8 @@ export type Event =
   | { type: 'todos'; todos: Todo[] }
   /** One at a time: the next comes only after `settled`. */
   | { type: 'request'; request: Request }
+  /** Replaces the `check` of the approval on show. */
+  | { type: 'checked'; id: number; check: Check }
   | { type: 'settled'; id: number }
   /** To the link that asked. Each item's `text` replaces `word`, the end of the input. */
   | { type: 'completions'; id: number; word: string; items: { text: string; detail?: string }[] }
