@@ -4,6 +4,7 @@ import { explain } from '../base/logs.ts';
 import type { Launch, Started } from '../client/launch.ts';
 import { CoreServer } from '../core/server.ts';
 import { NvimFinder } from '../nvim/discovery/finder.ts';
+import { showRequests } from '../nvim/requests.ts';
 import { share } from '../protocol/share.ts';
 import { Segment } from '../tmux/segment.ts';
 import { paneOutput } from '../tmux/shell-output.ts';
@@ -32,7 +33,16 @@ async function serve({
   });
   // The Neovim that Kiwi was started from is of no use to a conversation that works elsewhere.
   if (core.project.dirs.project !== from) delete process.env.NVIM;
-  const finder = new NvimFinder(core, { project: core.project.dirs.project, only: options.nvim, address });
+  const finder = new NvimFinder(
+    core,
+    { project: core.project.dirs.project, only: options.nvim, address },
+    (connection) =>
+      void showRequests(
+        connection,
+        (receive) => core.connect(receive),
+        () => server?.isAttended === true,
+      ),
+  );
   const segment = new Segment(startedIn);
   let stopSharing: (() => void) | undefined;
   try {

@@ -50,6 +50,10 @@ export class CoreServer implements Shared, Lifetime {
     core.connect((event) => this.follow(event));
   }
 
+  get isAttended(): boolean {
+    return this.clients.size > 0;
+  }
+
   /** The tmux panes that show it, the latest to join first. */
   get panes(): TmuxAddress[] {
     return [...this.clients].flatMap(({ tmux }) => tmux ?? []).reverse();

@@ -60,6 +60,9 @@ function M.start()
   if channel then
     return
   end
+  if state.guest then
+    resume = { conversation = state.guest.conversation, cwd = vim.fn.getcwd() }
+  end
   for _, check in ipairs({ install.missing_node, install.missing_build }) do
     local cause, remedy = check()
     if cause then
@@ -96,8 +99,12 @@ end
 
 ---A prompt starts the core. Any other command means nothing without one.
 ---@param command kiwi.Command
-function M.send(command)
-  if command.type == "submit" then
+---@param with_answer? boolean Whether a prompt belongs to the answer to the request.
+function M.send(command, with_answer)
+  if state.guest and (with_answer or command.type == "answer" or command.type == "interrupt") then
+    pcall(vim.rpcnotify, state.guest.channel, "kiwi", command)
+    return
+  elseif command.type == "submit" then
     table.insert(state.unconfirmed, command)
     M.start()
   end

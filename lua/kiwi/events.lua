@@ -54,7 +54,7 @@ local on = {}
 
 function on.snapshot(event)
   request.close()
-  state.status, state.todos = event.status, event.todos
+  state.status, state.todos, state.guest = event.status, event.todos, nil
   receipt = nil
   transcript.reset(event.items)
   history.seed(event.items)

@@ -1,7 +1,10 @@
+---@alias kiwi.Guest { channel: integer, conversation: string }
+
 ---What the core last said.
 ---@class kiwi.State
 ---@field status? kiwi.Status Nil until the core has spoken, and after it has gone.
 ---@field request? kiwi.Request
+---@field guest? kiwi.Guest Where the request came from, if this Neovim has not joined its conversation.
 ---@field todos kiwi.Todo[]
 ---@field running boolean Whether there is a process.
 ---@field unconfirmed kiwi.Command[] Prompts that the core has not yet shown any sign of having.
@@ -9,10 +12,10 @@ local M = { todos = {}, running = false, unconfirmed = {} }
 
 ---@return "off"|"idle"|"working"|"waiting"
 function M.phase()
-  if not M.running then
-    return "off"
-  elseif M.request then
+  if M.request then
     return "waiting"
+  elseif not M.running then
+    return "off"
   elseif #M.unconfirmed > 0 then
     return "working"
   end

@@ -37,6 +37,7 @@ export class NvimFinder {
   constructor(
     private readonly core: EditorUser,
     private readonly where: Whereabouts,
+    private readonly onFound: (connection: NvimConnection) => void = () => {},
   ) {
     const { only } = where;
     this.named = [only || process.env.NVIM || []].flat();
@@ -146,6 +147,7 @@ export class NvimFinder {
       throw error;
     }
     this.connection = connection;
+    this.onFound(connection);
     void connection.closed.then(() => {
       if (this.ending.signal.aborted) return;
       this.connection = undefined;

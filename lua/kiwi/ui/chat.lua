@@ -58,6 +58,7 @@ function M.focus()
     return to_input()
   end
   open()
+  client.start()
   if waiting.kind == "input" then
     request.type_answer()
   elseif not request.select() then

@@ -164,15 +164,16 @@ end
 
 ---For the corner of the screen, while the chat is out of sight.
 ---@param request kiwi.Request
+---@param in_code boolean Whether its hunks are on screen.
 ---@return kiwi.Row[] rows
 ---@return boolean whole Whether they show all that is asked for.
-function M.reminder(request)
-  local subject = request.kind == "approve" and not request.files and M.subject(request) or {}
+function M.reminder(request, in_code)
+  local subject = request.kind == "approve" and not in_code and M.subject(request) or {}
   local title = vim.fn.strcharpart(row.visible(#subject > 0 and M.title(request) or request.title), 0, 120)
   local rows = { row.of({ { " ? ", "KiwiWaiting" }, { title, "KiwiStrong" } }) }
   local whole = #subject > 0 and toast.fits(vim.list_extend(vim.list_slice(rows), subject))
   vim.list_extend(rows, whole and subject or {})
-  local hints = whole and { { "yes", "yes" }, { "no", "no" } } or {}
+  local hints = (whole or in_code) and { { "yes", "yes" }, { "no", "no" } } or {}
   vim.list_extend(hints, { { "focus", "show" }, request.files and { "review", "review" } or nil })
   local chunks = keys.hints(hints)
   chunks = #chunks > 0 and chunks or { { ":Kiwi", "KiwiKey" }, { " show", "KiwiMuted" } }

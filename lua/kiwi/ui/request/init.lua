@@ -29,8 +29,8 @@ local restore_keys = {}
 ---The hunks of the request that waits.
 ---@type kiwi.Review?
 M.review = nil
----What was decided before a follow-up question. If that is cancelled, the same approval comes back.
----@type { files: kiwi.Proposal[], progress: kiwi.Progress }?
+---What was decided on an approval that may come back: after a cancelled follow-up, or with a snapshot.
+---@type { id?: integer, files: kiwi.Proposal[], progress: kiwi.Progress }?
 local interrupted
 
 ---Draws the todo list and the request.
@@ -47,10 +47,16 @@ function M.draw()
   transcript.set_footer(rows)
 end
 
+---Whether the note in the corner shows all that is asked for.
+local reminded_whole = false
+
 local function remind()
-  toast.pin(
-    state.request and not layout.visible() and not compare.current() and card.reminder(state.request) or {}
-  )
+  local rows = {}
+  reminded_whole = false
+  if state.request and not layout.visible() and not compare.current() then
+    rows, reminded_whole = card.reminder(state.request, M.review ~= nil and M.review:in_view())
+  end
+  toast.pin(rows)
 end
 
 ---Scrolls the transcript to the request: to its start, if it does not fit.
@@ -87,6 +93,9 @@ function M.close(answer)
   if not state.request then
     return
   end
+  if M.review and not answered then
+    interrupted = { id = state.request.id, files = state.request.files, progress = M.review:progress() }
+  end
   transcript.following(function()
     state.request, pick.marked = nil, {}
     guard.stop()
@@ -122,7 +131,7 @@ local function send(answer)
   M.close(answer)
   if remarks then
     -- Before the answer, so that the model hears both at once.
-    client.send({ type = "submit", text = remarks })
+    client.send({ type = "submit", text = remarks }, true)
   end
   client.send({ type = "answer", id = request.id, answer = answer })
   if asks_more or request.kind == "pick" or request.kind == "input" then
@@ -151,8 +160,10 @@ end
 
 ---@param request kiwi.Request
 local function start_review(request)
-  local progress = interrupted and vim.deep_equal(interrupted.files, request.files) and interrupted.progress
-    or nil
+  local is_same = interrupted
+    and (interrupted.id or request.id) == request.id
+    and vim.deep_equal(interrupted.files, request.files)
+  local progress = interrupted and is_same and interrupted.progress or nil
   interrupted = nil
   M.review = Review.new(request.files, M.answer, { applied = request.kind == "review", progress = progress })
   -- Unmapped, <Leader>ka would end as `a`: all this turn, or the start of a prompt.
@@ -216,7 +227,7 @@ function M.in_view()
   if viewer.in_view() or (M.review and M.review:in_view()) then
     return true
   elseif not layout.visible() then
-    return not compare.current() and select(2, card.reminder(state.request))
+    return reminded_whole
   end
   local first, last =
     transcript.footer_line() + title_offset, vim.api.nvim_buf_line_count(transcript.buffer())
@@ -239,6 +250,7 @@ function M.takes_key(harmless)
     return false
   elseif not (harmless or M.in_view()) then
     layout.open()
+    client.start()
     M.reveal()
     guard.restart()
     return false
