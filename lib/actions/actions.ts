@@ -2,9 +2,10 @@ import type { AgentFile } from '../config/agents.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import type { Conversation } from '../core/conversation.ts';
 import type { Transcript } from '../core/transcript.ts';
+import type { McpServers } from '../mcp/servers.ts';
 import type { Call, Policy } from '../policy/effects.ts';
 import { namesTool, visibleTo } from '../policy/gate.ts';
-import type { Subagents, Tool, ToolContext } from '../tools/tool.ts';
+import type { Services, Subagents, Tool, ToolContext } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { WorkspaceView } from '../workspace/view.ts';
 import type { Turn } from './turn.ts';
@@ -24,6 +25,8 @@ export interface Actor {
   transcript: Transcript;
   todos: ToolContext['todos'];
   role?: Role;
+  /** For a subagent with servers of its own. */
+  mcp?: McpServers;
   subagents?(turn: Turn): Subagents;
   deferredTools?(): Tool[];
 }
@@ -51,6 +54,11 @@ export class Actions {
     readonly conversation: Conversation,
     readonly actor: Actor,
   ) {}
+
+  get services(): Services {
+    const { services } = this.conversation;
+    return { ...services, mcp: this.actor.mcp ?? services.mcp };
+  }
 
   get settings(): Settings {
     const { current } = this.conversation.project.settings;

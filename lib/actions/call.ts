@@ -64,7 +64,7 @@ export function openCall(actions: Actions, tool: Tool, raw: unknown): ToolCall {
 }
 
 export function contextFor(actions: Actions, turn: Turn, call: ToolCall, draft: Draft): ToolContext {
-  const { services } = actions.conversation;
+  const { services } = actions;
   const { mode, sandbox } = actions.settings;
   return {
     ...services,

@@ -5,6 +5,7 @@ import type { Conversation } from '../core/conversation.ts';
 import type { Transcript } from '../core/transcript.ts';
 import type { Frame, SegmentChange } from '../history/format.ts';
 import { Instructions } from '../instructions/instructions.ts';
+import { briefingsUpFront } from '../mcp/briefings.ts';
 import { chosenModel } from '../models/choice.ts';
 import type { Effect } from '../policy/effects.ts';
 import { definitionOf } from '../tools/tool.ts';
@@ -27,13 +28,14 @@ export class Agent {
   readonly actions: Actions;
   notes: Instructions;
   private toldMode?: string;
+  private readonly briefed = new Set<string>();
   private framed = false;
 
   constructor(
     readonly conversation: Conversation,
     readonly parts: AgentParts,
   ) {
-    const { dirs, mcp } = conversation.project;
+    const { dirs } = conversation.project;
     this.history = parts.history;
     this.transcript = parts.transcript;
     this.notes = new Instructions(dirs);
@@ -41,7 +43,7 @@ export class Agent {
       ...parts,
       deferredTools: () => this.toolbox.unsent(this.history.frame?.tools ?? []),
     });
-    this.toolbox = new Toolbox(mcp, this.actions.isOn);
+    this.toolbox = new Toolbox(this.actions.services.mcp, this.actions.isOn);
   }
 
   get settings(): Settings {
@@ -69,6 +71,7 @@ export class Agent {
     const mode = modeNote(this.settings.mode, project.options.flags, requests.available);
     if (mode !== this.toldMode && !this.parts.role?.explore) this.history.queue(noteBlock(mode));
     this.toldMode = mode;
+    this.briefOnServers();
     this.history.deliver();
     const frame = this.history.frame as Frame;
     const keepImages = imagesToKeep(this.history.images);
@@ -92,6 +95,7 @@ export class Agent {
       this.actions.seen = new SeenFiles();
       this.notes.forgetLater();
       this.toldMode = undefined;
+      this.briefed.clear();
     }
     this.history.startSegment(frame, change);
   }
@@ -102,6 +106,14 @@ export class Agent {
       if (effect.kind !== 'read' && effect.kind !== 'write') continue;
       const notes = await this.notes.newFor(effect.path, () => noteReader(this.actions, signal));
       if (notes.length) this.history.queue(...notes.map(noteBlock));
+    }
+  }
+
+  private briefOnServers(): void {
+    const sent = this.history.frame?.tools.map(({ name }) => name) ?? [];
+    for (const briefing of briefingsUpFront(this.actions.services.mcp, this.actions.isOn, sent)) {
+      if (!this.briefed.has(briefing)) this.history.queue(noteBlock(briefing));
+      this.briefed.add(briefing);
     }
   }
 
@@ -118,7 +130,7 @@ export class Agent {
   }
 
   private async buildFrame(signal?: AbortSignal): Promise<Frame> {
-    const { services } = this.conversation;
+    const { services } = this.actions;
     const { role } = this.parts;
     const tools = (await this.toolbox.toSend(this.settings)).map(definitionOf);
     const system = instructions(services, {

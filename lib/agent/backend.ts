@@ -65,7 +65,7 @@ export class KiwiBackend implements Backend {
 
   steer(input: Prompt): void {
     // In the log at once, so that neither an interrupt nor a crash can lose it.
-    this.agent.history.queue(textBlock(input.text));
+    this.agent.history.queue(textBlock(input.text), ...(input.images ?? []));
     this.unread.push(input);
   }
 

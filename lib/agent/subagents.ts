@@ -104,17 +104,23 @@ export class SubagentPool {
       if (item.diff) conversation.transcript.add('tool', { ...item, title: `${role.name}: ${item.title}` });
     };
     let todos: Todo[] = [];
-    const agent = new Agent(conversation, {
-      role,
-      history: new History(),
-      transcript: new Transcript(relay),
-      todos: { get: () => todos, set: (next) => (todos = next) },
-    });
-    agent.history.queue(textBlock(task.prompt));
     onStatus('queued');
     return this.semaphore.run(async () => {
       onStatus('starting');
-      return (await runLoop(agent, turn)).trim() || 'The subagent ended without a report.';
+      const mcp = role.file && conversation.project.mcp.forSubagent(role.file);
+      try {
+        const agent = new Agent(conversation, {
+          role,
+          mcp,
+          history: new History(),
+          transcript: new Transcript(relay),
+          todos: { get: () => todos, set: (next) => (todos = next) },
+        });
+        agent.history.queue(textBlock(task.prompt));
+        return (await runLoop(agent, turn)).trim() || 'The subagent ended without a report.';
+      } finally {
+        await mcp?.close();
+      }
     }, turn.signal);
   }
 

@@ -20,7 +20,7 @@ async function runChecks(options: Options): Promise<Check[]> {
     check('Files', () => lookAtFiles(dirs)),
     check('Sandbox', () => lookAtSandbox(settings)),
     check('Skills', () => lookAtSkills(dirs)),
-    checkMcp(dirs, agent?.mcpServers ?? {}),
+    checkMcp(dirs, agent),
     ...checkPrograms(),
   ]);
   const safe = (text: string): string => showControls(redactKeys(text));

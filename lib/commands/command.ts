@@ -1,3 +1,4 @@
+import type { Prompt } from '../core/backend.ts';
 import type { Conversation } from '../core/conversation.ts';
 import type { Lifetime } from '../core/core.ts';
 import type { Event, Todo } from '../protocol/messages.ts';
@@ -27,7 +28,7 @@ export interface CommandContext extends Services {
   /** Tells the model something, with its next request. */
   tell(news: string): void;
   /** Sends `text` to the model as the user's prompt. The transcript shows the command as typed. */
-  prompt(text: string): void;
+  prompt(text: string, extras?: Partial<Prompt>): void;
   /** The turns of the chat as it stands, oldest first. Numbers only grow, and are never used again. */
   turns(): { turn: number; prompt: string }[];
   /** Takes the chat back to just before that turn. */

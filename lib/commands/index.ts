@@ -1,8 +1,9 @@
-import type { Skills } from '../skills/skills.ts';
+import type { Services } from '../tools/tool.ts';
 import { changeCommands } from './changes.ts';
 import { chat } from './chat.ts';
 import type { SlashCommand } from './command.ts';
 import { compactCommand, contextCommand, cost, help } from './conversation.ts';
+import { promptCommands } from './extensions/mcp-prompts.ts';
 import { extensionCommands, skillCommands } from './extensions.ts';
 import { fork } from './fork.ts';
 import { jobCommands } from './jobs.ts';
@@ -33,8 +34,8 @@ export const builtInCommands: SlashCommand[] = [
 ];
 
 /** A skill cannot take a built-in command's name. */
-export function slashCommands(skills: Skills): SlashCommand[] {
+export function slashCommands({ skills, mcp }: Pick<Services, 'skills' | 'mcp'>): SlashCommand[] {
   const isFree = ({ name }: SlashCommand): boolean =>
     !builtInCommands.some((command) => command.name === name);
-  return [...builtInCommands, ...skillCommands(skills).filter(isFree)];
+  return [...builtInCommands, ...skillCommands(skills).filter(isFree), ...promptCommands(mcp)];
 }

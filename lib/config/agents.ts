@@ -7,7 +7,7 @@ import { absolutePath } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import type { Hook } from './hooks.ts';
 import { readJsonFile, readJsonObject } from './json-file.ts';
-import { about, names, optional, text } from './settings-fields.ts';
+import { about, flag, names, optional, text } from './settings-fields.ts';
 import { readLayerWithHooks, rulesFrom, sound, type Values } from './settings-layer.ts';
 import { isRuleKey, type Rules } from './settings-schema.ts';
 
@@ -22,6 +22,8 @@ export interface AgentFile {
   tools?: string[];
   /** As written, in the form of mcp.json's entries. */
   mcpServers: Record<string, unknown>;
+  /** False leaves it with only its own servers. */
+  includeMcpJson?: boolean;
   rules: Rules;
   hooks: Hook[];
   /** `file://` or `skill://`, and a path or glob. */
@@ -45,6 +47,7 @@ export const agentSchema = z.object({
     { schema: z.record(z.string(), z.unknown()), expected: 'an object with one entry for each server' },
     'MCP servers of its own, written as in mcp.json',
   ),
+  includeMcpJson: optional(flag, 'false leaves it with only its own MCP servers'),
   resources: optional(
     { schema: z.array(z.unknown()), expected: 'a list' },
     'Files for its instructions, as file://GLOB, and files that it reads when it needs them, as skill://GLOB',

@@ -1,5 +1,6 @@
 import type { Turn } from '../actions/turn.ts';
 import type { LeftOut } from '../config/left-out.ts';
+import type { ImageBlock } from '../models/model.ts';
 import type { Selection, Status } from '../protocol/messages.ts';
 
 export interface Prompt {
@@ -8,6 +9,7 @@ export interface Prompt {
   /** For the model: the same with piped input, or what a skill's command stands for. */
   text: string;
   selection?: Selection;
+  images?: ImageBlock[];
 }
 
 export interface ContextPart {

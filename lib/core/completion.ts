@@ -1,4 +1,5 @@
 import { NAMED_MENTIONS } from '../agent/context/editor-mentions.ts';
+import { completeResource } from '../agent/context/resource-mentions.ts';
 import { displayPath } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
 import { slashCommands } from '../commands/index.ts';
@@ -51,7 +52,7 @@ export class Completer {
 
   private commands({ services }: Conversation, text: string, word: string): Completions['items'] {
     if (!text.startsWith('/')) return [];
-    const commands = slashCommands(services.skills);
+    const commands = slashCommands(services);
     const [name, ...words] = text
       .slice(1, text.length - word.length)
       .split(/\s+/)
@@ -82,7 +83,7 @@ export class Completer {
             ? `@./${path}`
             : `@${path}`,
       }));
-    return [...named, ...files];
+    return [...named, ...(await completeResource(conversation.project.mcp, typed)), ...files];
   }
 
   private files(conversation: Conversation): Promise<string[]> {

@@ -5,6 +5,7 @@ import { count, oneLine } from '../base/text/clip.ts';
 import type { CommandContext } from '../commands/command.ts';
 import { commandContext } from '../commands/context.ts';
 import { offerCutShort } from '../commands/cut-short.ts';
+import { awaitPrompts } from '../commands/extensions/mcp-prompts.ts';
 import { slashCommands } from '../commands/index.ts';
 import { hasModel } from '../models/provider.ts';
 import type { Command, Event, Link, Status } from '../protocol/messages.ts';
@@ -61,6 +62,10 @@ export class Core {
     this.project = new Project(project, {
       onNews: (news) => this.conversation.announce(news),
       onWarning: (warning) => this.conversation.warn(warning),
+      respondent: () => ({
+        ask: this.conversation.requests,
+        say: (markdown) => void this.conversation.transcript.notice(markdown),
+      }),
     });
     this.conversation = this.create({ saved: options.saved });
     if (this.conversation.damage) this.conversation.warn(this.conversation.damage);
@@ -257,11 +262,13 @@ export class Core {
     const typed = submit.text.trim();
     const [start = '', name = ''] = SLASH_COMMAND.exec(typed) ?? [];
     const args = typed.slice(start.length);
-    const commands = slashCommands(this.project.skills);
+    const { signal } = this.commands;
+    if (name.includes(':') && !this.project.skills.find(name))
+      await awaitPrompts(this.project.mcp, name, signal);
+    const commands = slashCommands(this.project);
     const command = commands.find((candidate) => candidate.name === name);
     if (!command) throw new KiwiError(`There is no command /${oneLine(name, 40)}. /help lists them.`);
 
-    const { signal } = this.commands;
     const needsIdle = command.needsIdle?.(args);
     const busy = new KiwiError(
       `/${name} cannot run while Kiwi is busy. Wait, or interrupt it first. /chats new starts a second conversation beside this one.`,
@@ -274,7 +281,8 @@ export class Core {
       const context = this.commandContext({
         commands,
         signal,
-        prompt: (text) => void this.guarded(() => this.send(promptOf(submit, text))),
+        prompt: (text, extras) =>
+          void this.guarded(() => this.send({ ...promptOf(submit, text), ...extras })),
         reply,
       });
       await command.run(args, context);

@@ -1,6 +1,6 @@
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import type { SettingsStore } from '../config/settings.ts';
-import { McpServers } from '../mcp/servers.ts';
+import { type McpListener, McpServers } from '../mcp/servers.ts';
 import type { Flags } from '../policy/effects.ts';
 import { Skills } from '../skills/skills.ts';
 import { disk } from '../workspace/disk.ts';
@@ -21,12 +21,6 @@ export interface ProjectOptions {
   paneOutput(): Promise<string>;
 }
 
-/** Who hears what the project's own programs have to say. */
-export interface ProjectListener {
-  onNews(news: string): void;
-  onWarning(warning: string): void;
-}
-
 /** What lives as long as the process, whichever conversation it holds. */
 export class Project {
   readonly dirs: ProjectDirs;
@@ -42,13 +36,13 @@ export class Project {
 
   constructor(
     readonly options: ProjectOptions,
-    private readonly listener: ProjectListener,
+    private readonly listener: McpListener,
   ) {
     this.dirs = options.dirs;
     this.folder = new WorkingFolder(this.dirs);
     this.settings = options.settings;
     this.skills = new Skills(this.dirs);
-    this.mcp = new McpServers(this.dirs, listener);
+    this.mcp = new McpServers(this.dirs, this.settings.trust, listener);
   }
 
   /** What notices programs' changes to the files. It copies nothing until it is warmed or used. */
@@ -71,6 +65,6 @@ export class Project {
   startAgentFile(): void {
     const { agent } = this.settings;
     for (const warning of agent?.warnings ?? []) this.listener.onWarning(warning);
-    this.mcp.start(agent?.mcpServers ?? {});
+    this.mcp.start(agent);
   }
 }

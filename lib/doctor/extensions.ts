@@ -1,5 +1,7 @@
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import { count } from '../base/text/clip.ts';
+import type { AgentFile } from '../config/agents.ts';
+import { Trust } from '../config/trust.ts';
 import type { McpServer } from '../mcp/server.ts';
 import { McpServers } from '../mcp/servers.ts';
 import { Skills } from '../skills/skills.ts';
@@ -19,7 +21,8 @@ export function lookAtSkills(dirs: ProjectDirs): Finding[] {
   ];
 }
 
-function lookAtServer({ state, status, notes }: McpServer): Finding {
+function lookAtServer({ state, status, notes, needsLogin }: McpServer): Finding {
+  if (needsLogin) return warn(status, 'Run that command in Kiwi.');
   if (state === 'failed' || state === 'lost')
     return error(status, 'Mend its entry in mcp.json, or set "disabled": true there.');
   if (state === 'connecting')
@@ -31,16 +34,17 @@ function lookAtServer({ state, status, notes }: McpServer): Finding {
 }
 
 /** Starts or contacts each server, as a conversation would. */
-export async function checkMcp(dirs: ProjectDirs, agentServers: Record<string, unknown>): Promise<Check[]> {
-  const mcp = new McpServers(dirs, { onNews() {}, onWarning() {} });
-  mcp.start(agentServers);
+export async function checkMcp(dirs: ProjectDirs, agent: AgentFile | undefined): Promise<Check[]> {
+  const mcp = new McpServers(dirs, new Trust(dirs), { onNews() {}, onWarning() {} });
+  mcp.start(agent);
   await mcp.ready(['*'], MCP_WAIT_MS);
   const checks = mcp.all.map((server) => ({ name: `MCP ${server.name}`, ...lookAtServer(server) }));
   await mcp.close();
-  if (mcp.fileProblem)
-    return [
-      { name: 'MCP', ...error(mcp.fileProblem, 'None of its servers starts until it is mended.') },
-      ...checks,
-    ];
+  for (const { file, why } of mcp.passedOver) {
+    const finding = mcp.fileProblems.includes(why)
+      ? error(why, 'None of its servers starts until it is mended.')
+      : warn(`${displayPath(dirs, file)}: ${why}`, 'It is not started.');
+    checks.unshift({ name: 'MCP', ...finding });
+  }
   return checks.length ? checks : [{ name: 'MCP', ...ok('no server is set up') }];
 }

@@ -11,6 +11,18 @@ export interface ListedTool {
   readOnly: boolean;
 }
 
+export interface ListedPrompt {
+  name: string;
+  description: string;
+  arguments: { name: string; description: string; required: boolean }[];
+}
+
+export interface ListedResource {
+  /** For a template, with its `{variables}`. */
+  uri: string;
+  description: string;
+}
+
 const MAX_DESCRIPTION = 4000;
 
 function readTool(tool: Record<string, unknown>): ListedTool {
@@ -41,4 +53,29 @@ export function readListing(listed: unknown[]): { tools: ListedTool[]; dropped: 
     }
   }
   return { tools: [...tools.values()], dropped };
+}
+
+const summaryOf = (...texts: unknown[]): string =>
+  oneLine(stripControls(String(texts.find((text) => typeof text === 'string' && text) ?? '')), 200);
+
+const named = (listed: unknown): (Record<string, unknown> & { name: string })[] =>
+  Array.isArray(listed) ? listed.filter((entry) => isRecord(entry) && typeof entry.name === 'string') : [];
+
+export function readPrompts(listed: unknown[]): ListedPrompt[] {
+  return named(listed).map((prompt) => ({
+    name: prompt.name,
+    description: summaryOf(prompt.description, prompt.title),
+    arguments: named(prompt.arguments).map(({ name, description, required }) => ({
+      name,
+      description: summaryOf(description),
+      required: required === true,
+    })),
+  }));
+}
+
+export function readResources(listed: unknown[]): ListedResource[] {
+  return listed.filter(isRecord).map(({ uri, uriTemplate, title, name }) => ({
+    uri: stripControls(String(uri ?? uriTemplate)),
+    description: summaryOf(title, name),
+  }));
 }

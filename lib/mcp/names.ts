@@ -16,9 +16,17 @@ export function wireNameOf(server: string, tool: string): string {
   return `${(shortPrefix(server) + legal(tool)).slice(0, MAX_LENGTH - hash.length - 1)}_${hash}`;
 }
 
+/** A tool's own name, then its aliases. */
+export function spellingsOf(server: string, tool: string): [string, ...string[]] {
+  return [`@${server}/${tool}`, `${server}::${tool}`, wireNameOf(server, tool)];
+}
+
 /** Whether `name`, in any of its spellings, could be a tool of `server`. */
 export function mayBelongTo(server: string, name: string): boolean {
   return [`@${server}/`, `${server}::`, `${server}__`, shortPrefix(server)].some((start) =>
     name.startsWith(start),
   );
 }
+
+/** A name as it is typed in a command or a mention, where a space would end it. */
+export const typedName = (name: string): string => name.replace(/[^\w.-]+/g, '-');

@@ -1,9 +1,13 @@
-import { KiwiError, messageOf } from '../base/errors.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { KiwiError } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
-import { readEntries } from './config.ts';
+import type { LeftOut } from '../config/left-out.ts';
+import type { Trust } from '../config/trust.ts';
+import type { Respondent } from './elicitation.ts';
 import type { ListedTool } from './listing.ts';
-import { McpServer } from './server.ts';
+import { McpServer, type ServerSource } from './server.ts';
+import { type AgentServers, ServerFiles } from './sources.ts';
 
 // However many servers and tools there are, these keep their cost to the context under 4 KB.
 const INDEX_BYTES = 600;
@@ -21,44 +25,91 @@ function someOf(names: string[], bytes: number): string {
   return [...shown, ...(rest ? [`${rest} more`] : [])].join(', ');
 }
 
+export interface McpListener {
+  /** For both the user and the model. */
+  onNews(news: string): void;
+  onWarning(warning: string): void;
+  /** Without it, a server's questions are cancelled. */
+  respondent?(): Respondent;
+}
+
 export class McpServers {
-  /** Why mcp.json could not be read. */
-  fileProblem: string | undefined;
   private servers = new Map<string, McpServer>();
-  private agentServers: Record<string, unknown> = {};
+  private readonly files: ServerFiles;
+  private agent: AgentServers | undefined;
+  private started = false;
   private newsLeft = NEWS_BYTES;
   private stopping: Promise<unknown> = Promise.resolve();
 
-  /** `onNews` is for both the user and the model; `onWarning` for the user. */
+  /** With `shared`, these are a subagent's own servers, and it has the shared ones besides. */
   constructor(
     private readonly dirs: ProjectDirs,
-    private readonly listener: { onNews(news: string): void; onWarning(warning: string): void },
-  ) {}
-
-  get all(): McpServer[] {
-    return [...this.servers.values()];
+    private readonly trust: Trust,
+    private readonly listener: McpListener,
+    private readonly shared?: McpServers,
+  ) {
+    this.files = shared?.files ?? new ServerFiles(dirs, trust, listener.onWarning);
+    if (!shared) trust.onChange(() => this.started && this.reload());
   }
 
-  /** Connects in the background to mcp.json's servers and these. Called again when the agent changes. Never throws. */
-  start(agentServers: Record<string, unknown>): void {
-    this.agentServers = agentServers;
+  get all(): McpServer[] {
+    const inherited = this.agent?.includeMcpJson === false ? [] : (this.shared?.all ?? []);
+    return [...inherited.filter(({ name }) => !this.servers.has(name)), ...this.servers.values()];
+  }
+
+  /** Why files that list servers could not be read. */
+  get fileProblems(): string[] {
+    return [...this.files.problems.values()];
+  }
+
+  /** The entries that are not used at all. */
+  get passedOver(): LeftOut[] {
+    return this.files.leftOut;
+  }
+
+  /** All that was found and does not reach the model. */
+  get leftOut(): LeftOut[] {
+    return [
+      ...this.files.leftOut,
+      ...this.all.flatMap(({ name, source: { file }, state, status, withheld, notes }) =>
+        [
+          ...(state === 'off' || state === 'failed' ? [status] : []),
+          ...(withheld.size ? [`its entry switches off ${[...withheld.keys()].join(', ')}`] : []),
+          ...notes,
+        ].map((why) => ({ file, why: `MCP server ${name}: ${why}` })),
+      ),
+    ];
+  }
+
+  /** Connects in the background to the files' servers and the agent's. Called again when that changes. Never throws. */
+  start(agent?: AgentServers): void {
+    this.agent = agent;
+    this.started = true;
     this.reload();
   }
 
-  /** Follows mcp.json as it stands. A server whose entry is the same keeps its connection. */
-  reload(): void {
-    const entries = new Map([...this.fileEntries(), ...Object.entries(this.agentServers)]);
-    const kept = this.all.filter(
-      ({ name, entry }) => JSON.stringify(entries.get(name)) === JSON.stringify(entry),
-    );
-    this.stopAll(this.all.filter((server) => !kept.includes(server)));
-    this.servers = new Map();
-    this.newsLeft = NEWS_BYTES;
-    for (const [name, entry] of entries)
-      this.servers.set(name, kept.find((server) => server.name === name) ?? this.connect(name, entry));
+  /** The servers of a subagent: these, and its own, which run until the result is closed. */
+  forSubagent(agent: AgentServers): McpServers {
+    const own = new McpServers(this.dirs, this.trust, { ...this.listener, onNews() {} }, this);
+    own.start(agent);
+    return own;
   }
 
-  /** With its entry as mcp.json has it now. */
+  /** Follows the files as they stand. A server whose entry is the same keeps its connection. */
+  reload(): void {
+    const isRunning = (source: ServerSource, servers: McpServer[]): McpServer | undefined =>
+      servers.find((server) => isDeepStrictEqual(server.source, source));
+    const running = [...this.servers.values()];
+    const sources = this.shared
+      ? this.files.ofSubagent(this.agent, this.shared.all)
+      : this.files.read(this.agent);
+    const kept = sources.map((source) => isRunning(source, running));
+    this.stopAll(running.filter((server) => !kept.includes(server)));
+    this.newsLeft = NEWS_BYTES;
+    this.servers = new Map(sources.map((source, at) => [source.name, kept[at] ?? this.connect(source)]));
+  }
+
+  /** With its entry as its file has it now. */
   restart(name: string): McpServer {
     const running = this.servers.get(name);
     this.reload();
@@ -72,14 +123,18 @@ export class McpServers {
 
   /** A KiwiError names the servers that there are. */
   get(name: string): McpServer {
-    const server = this.servers.get(name);
+    const server = this.find(name);
     if (server) return server;
-    const names = someOf([...this.servers.keys()], INDEX_BYTES) || 'none';
+    const names =
+      someOf(
+        this.all.map((other) => other.name),
+        INDEX_BYTES,
+      ) || 'none';
     throw new KiwiError(`There is no MCP server "${oneLine(name)}". The servers are: ${names}.`);
   }
 
-  isFromAgent(name: string): boolean {
-    return Object.hasOwn(this.agentServers, name);
+  find(name: string): McpServer | undefined {
+    return this.all.find((server) => server.name === name);
   }
 
   /**
@@ -99,7 +154,8 @@ export class McpServers {
   }
 
   async close(): Promise<void> {
-    this.stopAll(this.all);
+    this.started = false;
+    this.stopAll([...this.servers.values()]);
     this.servers = new Map();
     await this.stopping;
   }
@@ -108,22 +164,10 @@ export class McpServers {
     this.stopping = Promise.all([this.stopping, ...servers.map((server) => server.stop())]);
   }
 
-  private fileEntries(): Map<string, unknown> {
-    try {
-      this.fileProblem = undefined;
-      return readEntries();
-    } catch (error) {
-      this.fileProblem = messageOf(error);
-      this.listener.onWarning(this.fileProblem);
-      // A slip while editing the file should not end the servers that are running.
-      return new Map(this.all.map(({ name, entry }) => [name, entry]));
-    }
-  }
-
-  private connect(name: string, entry: unknown): McpServer {
-    const server = new McpServer(name, entry, this.dirs, {
+  private connect(source: ServerSource): McpServer {
+    const server = new McpServer(source, this.dirs, {
+      ...this.listener,
       onTools: (changed, before) => (before ? this.announceChange(changed, before) : this.announce(changed)),
-      onWarning: (warning) => this.listener.onWarning(warning),
     });
     // The server that it replaces may hold a port or a lock.
     server.start(this.stopping);

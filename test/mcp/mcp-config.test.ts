@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mcpFile, parseEntry, readEntries, saveEntry } from '../../lib/mcp/config.ts';
+import { mcpFile, readEntries, saveEntry } from '../../lib/mcp/config.ts';
+import { parseEntry } from '../../lib/mcp/entry.ts';
 import { mayBelongTo, wireNameOf } from '../../lib/mcp/names.ts';
 import { adaptSchema } from '../../lib/mcp/schema.ts';
 import { Variables } from '../../lib/mcp/variables.ts';
@@ -51,13 +52,12 @@ test.each([
   ['a', { url: 'https://example.test', headers: { A: 'x\r\nB: y' } }, /header "A"/],
   ['a/b', { command: 'x' }, /its name/],
 ])('the entry %s %j is refused', (name, entry, reason) => {
-  expect(() => parseEntry(name, entry, new Variables())).toThrow(reason);
+  expect(() => parseEntry(name, entry, { dirs: scratch().dirs, variables: new Variables() })).toThrow(reason);
 });
 
-test('a value is filled in as text, and only fixed arguments take a bare $VAR', () => {
+test('a value is filled in as text into fixed arguments', () => {
   process.env.ODD = `$& "\${HOME}"`;
-  expect(new Variables().expand([`<\${ODD}>`, '$ODD'])).toEqual([`<$& "\${HOME}">`, '$ODD']);
-  expect(new Variables(true).expand({ a: ['$ODD', '$$ODD $5'], n: 1 })).toEqual({
+  expect(new Variables().expand({ a: ['$ODD', '$$ODD $5'], n: 1 })).toEqual({
     a: [process.env.ODD, '$ODD $5'],
     n: 1,
   });

@@ -47,7 +47,7 @@ describe.each(['http', 'sse'] as const)('a remote %s server', (type) => {
   test('that refuses the token or the type says what to check', async () => {
     const { entry } = await remoteServer(type);
     const { settled, mcp } = startServers(scratch(), {
-      token: { ...entry, headers: {} },
+      token: { ...entry, headers: { Authorization: 'Bearer wrong' } },
       type: { ...entry, type: type === 'http' ? 'sse' : 'http' },
     });
     await settled();
@@ -172,7 +172,7 @@ test("an agent's servers come and go with it, and the others keep running", asyn
   const { mcp, call } = startServers(scratch(), { kept: localServer() }, { own: localServer() });
   const pidOf = async (name: string) => JSON.parse(await call(name, 'env')).pid;
   const [kept, own] = [await pidOf('kept'), await pidOf('own')];
-  mcp.start({});
+  mcp.start();
   expect(mcp.index()).toBe('MCP servers, whose tools tool_search finds: kept.');
   await expect.poll(() => isAlive(own)).toBe(false);
   expect(await pidOf('kept')).toBe(kept);

@@ -12,10 +12,10 @@ const ownTools = ['args', 'reply', 'wait', 'seen', 'grow', 'die', 'throw', 'env'
 }));
 
 /** `tools` replaces the usual list; any tool that it does not know answers with its name and arguments. */
-export function buildServer({ tools = [...ownTools], die = () => {} } = {}) {
+export function buildServer({ tools = [...ownTools], die = () => {}, instructions } = {}) {
   const server = new Server(
     { name: 'test', version: '1' },
-    { capabilities: { tools: { listChanged: true } } },
+    { capabilities: { tools: { listChanged: true } }, instructions },
   );
   const seen = [];
   server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
@@ -25,6 +25,10 @@ export function buildServer({ tools = [...ownTools], die = () => {} } = {}) {
   });
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const { name, arguments: input, _meta } = params;
+    if (input?.elicit)
+      return text(
+        JSON.stringify(await server.elicitInput(input.elicit, { relatedRequestId: extra.requestId })),
+      );
     if (name === 'reply') return input.result;
     if (name === 'seen') return text(seen.join());
     if (name === 'env') return text(JSON.stringify({ ...process.env, pid: process.pid }));

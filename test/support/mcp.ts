@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { onTestFinished } from 'vitest';
+import { Trust } from '../../lib/config/trust.ts';
 import { McpServers } from '../../lib/mcp/servers.ts';
 import { buildServer } from './mcp-tools.js';
 import { repository, type Scratch, writeFiles } from './scratch.ts';
@@ -28,7 +29,7 @@ export const referenceServer = (name: 'everything' | 'filesystem', ...args: stri
 });
 
 /** The test server on loopback. It wants `Authorization: Bearer open-sesame`. */
-export async function remoteServer(type: 'http' | 'sse') {
+export async function remoteServer(type: 'http' | 'sse', options = {}) {
   const sessions = new Map<unknown, SSEServerTransport | StreamableHTTPServerTransport>();
   const requests: { method?: string; headers: IncomingHttpHeaders }[] = [];
   const server = createServer(async (request, response) => {
@@ -45,7 +46,7 @@ export async function remoteServer(type: 'http' | 'sse') {
         ? new SSEServerTransport('/messages', response)
         : new StreamableHTTPServerTransport({ sessionIdGenerator: () => sessionId });
     sessions.set(transport.sessionId ?? sessionId, transport);
-    await buildServer().connect(transport);
+    await buildServer(options).connect(transport);
     if (transport instanceof StreamableHTTPServerTransport) await transport.handleRequest(request, response);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -65,14 +66,16 @@ export function startServers(box: Scratch, file: unknown, agentServers = {}) {
   box.configure(file, 'mcp.json');
   const news: string[] = [];
   const warnings: string[] = [];
-  const mcp = new McpServers(box.dirs, {
+  const trust = new Trust(box.dirs);
+  const mcp = new McpServers(box.dirs, trust, {
     onNews: (text) => news.push(text),
     onWarning: (text) => warnings.push(text),
   });
   onTestFinished(() => mcp.close());
-  mcp.start(agentServers);
+  mcp.start({ path: 'agent.json', mcpServers: agentServers });
   return {
     mcp,
+    trust,
     news,
     warnings,
     settled: (...names: string[]) => mcp.ready(names.length ? names : ['*'], 100_000),

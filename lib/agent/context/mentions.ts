@@ -1,8 +1,11 @@
 // Finds what a prompt mentions.
+
 import { existsSync } from 'node:fs';
 import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { typedName } from '../../mcp/names.ts';
 
-export type Mentioned = { name: string } | { path: string; startLine?: number; endLine?: number };
+export type Mentioned =
+  { name: string } | { server: string; uri: string } | { path: string; startLine?: number; endLine?: number };
 
 // A word, with spaces in quotes or after backslashes, as a terminal writes a file that is dropped on it.
 const WORD = /(?<=^|[\s(])(@?)(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))(:\d+(?:-\d+)?)?/g;
@@ -15,6 +18,7 @@ export function findMentions(
   dirs: ProjectDirs,
   names: string[],
   unsaved: string[] = [],
+  servers: string[] = [],
 ): Mentioned[] {
   const exists = (typed: string): boolean => {
     const path = absolutePath(dirs, typed);
@@ -24,6 +28,10 @@ export function findMentions(
     if (!marked) return IMAGE.test(word) && exists(word) ? { path: word } : undefined;
     if (names.includes(word)) return { name: word };
     if (exists(word)) return { path: word };
+    const server = servers.find((name) => word.startsWith(`${typedName(name)}:`));
+    // A resource's address has a scheme. The sentence's own punctuation is no part of it.
+    const uri = server && /:([a-z][\w+.-]*:.+?)[.,;:!?)\]`'"]{0,4}$/i.exec(word)?.[1];
+    if (server && uri) return { server, uri };
     const [, path = '', start, end = start] = /^(.+):(\d+)(?:-(\d+))?$/.exec(word) ?? [];
     return exists(path) ? { path, startLine: Number(start), endLine: Number(end) } : undefined;
   };

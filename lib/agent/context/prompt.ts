@@ -12,6 +12,7 @@ import type { Agent } from '../agent.ts';
 import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
 import { findMentions, type Mentioned } from './mentions.ts';
+import { resourceAttachment } from './resource-mentions.ts';
 import { holdsSkill, queueNamedTools } from './skills.ts';
 
 function readFile(path: string, start_line?: number, end_line?: number): Attachment {
@@ -33,6 +34,7 @@ async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Pr
 }
 
 async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Promise<void> {
+  if ('server' in mention) return attach(agent, turn, resourceAttachment(mention.server, mention.uri));
   try {
     const attachments =
       'path' in mention
@@ -55,7 +57,7 @@ export async function queueContext(
   turn: Turn,
   { typed, text, selection }: Prompt,
 ): Promise<void> {
-  const { workspace, dirs } = agent.conversation.project;
+  const { workspace, dirs, mcp } = agent.conversation.project;
   const note = (text: string): void => agent.history.queue(noteBlock(text));
 
   if (holdsSkill(text)) queueNamedTools(agent, text);
@@ -67,7 +69,8 @@ export async function queueContext(
 
   if (selection) await attach(agent, turn, selectionAttachment(selection, dirs));
   const unsaved = typed.includes('@') ? (await workspace.unsaved()).map(({ path }) => path) : [];
-  for (const mention of findMentions(typed, dirs, Object.keys(NAMED_MENTIONS), unsaved))
+  const servers = mcp.all.map(({ name }) => name);
+  for (const mention of findMentions(typed, dirs, Object.keys(NAMED_MENTIONS), unsaved, servers))
     if (!(selection && 'name' in mention && mention.name === 'selection'))
       await attachMention(agent, turn, mention);
 }

@@ -10,6 +10,7 @@ export interface Guard {
 
 /** Each matches just the text that gives a secret away. */
 const SECRETS = [
+  /(?<=\/kiwi\/)mcp-logins(?=\/)/i,
   /(?<=\/\.)env(?![^/]*(example|sample|template|\.tmpl$|\.dist$))(?=[^/]*$)/i,
   /(?<=\/)id_(rsa|dsa|ecdsa|ed25519)(?=[\w-]*(\.(bak|old))?$)/i,
   /(?<=\/)ssh_host_\w+_key$/,

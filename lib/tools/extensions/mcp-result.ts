@@ -38,11 +38,17 @@ function readBlock(block: Block): ImageBlock | string {
   return `[Left out: the binary resource ${uri}]`;
 }
 
+export function readContent(blocks: unknown[]): { texts: string[]; images: ImageBlock[] } {
+  const parts = blocks.filter(isRecord).map(readBlock);
+  return {
+    texts: parts.filter((part) => typeof part === 'string').filter((text) => text.trim()),
+    images: parts.filter((part) => typeof part !== 'string'),
+  };
+}
+
 /** What the model gets of a call's result. Every text passes through `hide`. */
 export function outputOf(result: Block, hide: (text: string) => string): ToolOutput {
-  const parts = (Array.isArray(result.content) ? result.content : []).filter(isRecord).map(readBlock);
-  const texts = parts.filter((part) => typeof part === 'string').filter((text) => text.trim());
-  const images = parts.filter((part) => typeof part !== 'string');
+  const { texts, images } = readContent(Array.isArray(result.content) ? result.content : []);
   const structured = result.structuredContent;
   if (structured !== undefined && !repeats(texts, structured)) texts.push(JSON.stringify(structured));
   if (images.length > MAX_IMAGES)

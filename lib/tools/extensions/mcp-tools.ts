@@ -3,8 +3,8 @@ import { KiwiError, messageOf } from '../../base/errors.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import type { Rules } from '../../config/settings-schema.ts';
 import type { ListedTool } from '../../mcp/listing.ts';
-import { mayBelongTo, wireNameOf } from '../../mcp/names.ts';
-import { withoutProperties } from '../../mcp/schema.ts';
+import { mayBelongTo, spellingsOf } from '../../mcp/names.ts';
+import { withLegalKeys, withoutProperties } from '../../mcp/schema.ts';
 import type { McpServer } from '../../mcp/server.ts';
 import type { McpServers } from '../../mcp/servers.ts';
 import { Variables } from '../../mcp/variables.ts';
@@ -25,7 +25,7 @@ async function call(
   input: Input,
   context: ToolContext,
 ): Promise<ToolOutput> {
-  const variables = new Variables(true);
+  const variables = new Variables();
   let fixed: Input;
   try {
     fixed = variables.expand(fixedArguments(server, tool, context.rules));
@@ -52,14 +52,16 @@ async function call(
 }
 
 function toolOf(server: McpServer, tool: ListedTool, rules: Rules | undefined): Tool<Input> {
-  const name = `@${server.name}/${tool.name}`;
+  const [name, ...aliases] = spellingsOf(server.name, tool.name);
+  const fixed = Object.keys(fixedArguments(server, tool, rules));
+  const { schema, restore } = withLegalKeys(withoutProperties(tool.schema, fixed));
   return {
     name,
-    aliases: [`${server.name}::${tool.name}`, wireNameOf(server.name, tool.name)],
+    aliases,
     groups: [`@${server.name}`],
     description: tool.description,
     schema: anyInput,
-    jsonSchema: withoutProperties(tool.schema, Object.keys(fixedArguments(server, tool, rules))),
+    jsonSchema: schema,
     deferred: true,
     schedule: () => (tool.readOnly ? 'parallel' : 'serial'),
     title: (input) =>
@@ -67,10 +69,10 @@ function toolOf(server: McpServer, tool: ListedTool, rules: Rules | undefined): 
     effects: () => [{ kind: 'mcp', server: server.name, tool: tool.name, readOnly: tool.readOnly }],
     // Fixed arguments are shown as the user wrote them, with their variables' names.
     preview: async (input, context) => ({
-      body: JSON.stringify({ ...input, ...fixedArguments(server, tool, context.rules) }, null, 2),
+      body: JSON.stringify({ ...restore(input), ...fixedArguments(server, tool, context.rules) }, null, 2),
       language: 'json',
     }),
-    run: (input, context) => call(server, tool, input, context),
+    run: (input, context) => call(server, tool, restore(input), context),
   };
 }
 
@@ -90,10 +92,16 @@ export async function findMcpTool(
   rules?: Rules,
 ): Promise<Tool | undefined> {
   const owners = mcp.all.filter((server) => mayBelongTo(server.name, name));
-  const find = (): Tool | undefined =>
-    owners
-      .flatMap((server) => server.tools.map((tool) => toolOf(server, tool, rules)))
-      .find((tool) => tool.name === name || tool.aliases?.includes(name));
+  const find = (): Tool | undefined => {
+    for (const server of owners) {
+      const isMeant = (tool: string): boolean => spellingsOf(server.name, tool).includes(name);
+      const [, key] = [...server.withheld].find(([tool]) => isMeant(tool)) ?? [];
+      if (key) throw new KiwiError(`${name} is switched off by "${key}" in its server's entry.`);
+      const tool = server.tools.find((listed) => isMeant(listed.name));
+      if (tool) return toolOf(server, tool, rules);
+    }
+    return undefined;
+  };
   for (const server of owners) if (!find()) await server.whenReady(signal);
   return find();
 }

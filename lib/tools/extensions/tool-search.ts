@@ -3,6 +3,7 @@ import { unlessAborted } from '../../base/abort.ts';
 import { KiwiError } from '../../base/errors.ts';
 import { count, oneLine } from '../../base/text/clip.ts';
 import { wrapLongLines } from '../../base/text/runs.ts';
+import { briefingsOnDemand } from '../../mcp/briefings.ts';
 import type { McpServers } from '../../mcp/servers.ts';
 import { defineTool, definitionOf, namesOf, type Tool, type ToolContext, type ToolOutput } from '../tool.ts';
 import { findMcpTool, mcpTools } from './mcp-tools.ts';
@@ -48,7 +49,7 @@ async function byWords(
   return rankTools([...deferredTools(), ...served], query);
 }
 
-function present(found: Tool[], limit: number, notes: string[]): ToolOutput {
+function present(found: Tool[], limit: number, notes: string[], mcp: McpServers): ToolOutput {
   const shown: string[] = [];
   for (const text of found.slice(0, limit).map(show)) {
     if (shown.length && shown.join('').length + text.length > RESULT_LENGTH) break;
@@ -56,8 +57,9 @@ function present(found: Tool[], limit: number, notes: string[]): ToolOutput {
   }
   const others = found.slice(shown.length, shown.length + 15).map(idOf);
   const footer = [...(others.length ? [`Weaker matches, by tool_id: ${others.join(', ')}`] : []), ...notes];
+  const briefings = briefingsOnDemand(mcp, found.slice(0, shown.length).flatMap(namesOf));
   return {
-    text: [...shown, footer.join('\n')].join('\n\n').trim(),
+    text: [...shown, ...briefings.map((text) => wrapLongLines(text)), footer.join('\n')].join('\n\n').trim(),
     summary: shown.length === 1 && found[0] ? idOf(found[0]) : count(shown.length, 'tool'),
   };
 }
@@ -79,7 +81,7 @@ export const toolSearch = defineTool({
     const wanted = oneLine(query?.trim() || tool_id || '', 500);
     if (!wanted) throw new KiwiError('Give a tool_id, or a query that says what the tool should do.');
     const exact = tool_id && (await byId(tool_id.trim(), context));
-    if (exact) return present([exact], 1, []);
+    if (exact) return present([exact], 1, [], context.mcp);
     const found = await byWords(wanted, context);
     const notes = unavailable(context.mcp);
     if (tool_id) {
@@ -89,6 +91,6 @@ export const toolSearch = defineTool({
     }
     if (!found.length)
       notes.unshift("No tool matches. Try other words, or a server's name to list its tools.");
-    return present(found, Math.min(max_results, MAX_RESULTS), notes);
+    return present(found, Math.min(max_results, MAX_RESULTS), notes, context.mcp);
   },
 });

@@ -6,8 +6,8 @@ import { statePath } from '../../base/folders.ts';
 import { head, oneLine } from '../../base/text/clip.ts';
 import { isRecord, readJsonObject } from '../../config/json-file.ts';
 import { packageRoot, version } from '../../package.ts';
+import { openInBrowser } from '../../process/browser.ts';
 import { defineTool, described } from '../tool.ts';
-import { openInBrowser } from './browser.ts';
 import { scrub } from './scrub.ts';
 
 /** GitHub refuses much longer ones. */

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { childEnvironment } from '../../process/child.ts';
+import { childEnvironment } from './child.ts';
 
 /** A launcher fails at once, but one that becomes the browser never ends. */
 const LAUNCH_MS = 2000;

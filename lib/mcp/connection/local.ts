@@ -1,19 +1,22 @@
 import { once } from 'node:events';
-import { absolutePath, type ProjectDirs } from '../base/project-dirs.ts';
-import { childEnvironment, type Exit, startChild } from '../process/child.ts';
-import type { LocalServer } from './config.ts';
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { messageOf } from '../../base/errors.ts';
+import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { oneLine } from '../../base/text/clip.ts';
+import { childEnvironment, type Exit, startChild } from '../../process/child.ts';
+import type { LocalServer } from '../entry.ts';
 
 /** A server gets these and its own `env`, so that a token meant for one program does not reach them all. */
 const INHERITED = /^(HOME|LOGNAME|PATH|SHELL|TERM|USER|LANG|LC_\w+|TMPDIR|TZ|(HTTPS?|NO)_PROXY)$/i;
 const DRAIN_MS = 200;
 
 export interface LocalProcess {
-  write(text: string): void;
+  transport: Transport;
   stop(): Promise<void>;
 }
 
 interface Listener {
-  onOutput(chunk: Buffer): void;
   onLog(text: string): void;
   /** With a clause about the server. */
   onExit(reason: string): void;
@@ -24,6 +27,27 @@ function describe({ code, signal, error }: Exit): string {
   return signal ? `it was ended by ${signal}` : `it exited with status ${code}`;
 }
 
+function readMessages(transport: Transport, listener: Listener): (chunk: Buffer) => void {
+  const buffer = new ReadBuffer();
+  return (chunk) => {
+    try {
+      buffer.append(chunk);
+    } catch {
+      listener.onExit('it sent a message of over 10 MB');
+    }
+    for (;;) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        transport.onmessage?.(message);
+      } catch (error) {
+        listener.onLog(`A line on stdout is not MCP: ${oneLine(messageOf(error), 200)}\n`);
+      }
+    }
+  };
+}
+
+/** The SDK's own stdio transport leaves the server running when Kiwi is killed. */
 export function startLocal(
   { command, args, env, cwd }: LocalServer,
   dirs: ProjectDirs,
@@ -33,10 +57,15 @@ export function startLocal(
   const fromHome = (word: string): string => (/^~(\/|$)/.test(word) ? absolutePath(dirs, word) : word);
   const child = startChild(fromHome(command), args.map(fromHome), {
     cwd: absolutePath(dirs, cwd ?? '.'),
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), CLAUDE_PROJECT_DIR: dirs.project, ...env },
   });
   const { stdin, stdout, stderr } = child.process;
-  stdout.on('data', listener.onOutput);
+  const transport: Transport = {
+    start: async () => {},
+    send: async (message) => void stdin.write(serializeMessage(message)),
+    close: async () => transport.onclose?.(),
+  };
+  stdout.on('data', readMessages(transport, listener));
   stderr.setEncoding('utf8').on('data', listener.onLog);
   void child.exited.then(async (exit) => {
     // Its last answer and its last words may still be in the pipes, which a child of its own can hold open.
@@ -47,7 +76,7 @@ export function startLocal(
     listener.onExit(describe(exit) + hint);
   });
   return {
-    write: (text) => void stdin.write(text),
+    transport,
     async stop() {
       stdin.end();
       await child.end();

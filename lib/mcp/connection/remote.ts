@@ -1,7 +1,9 @@
 import { Readable } from 'node:stream';
-import { send } from '../base/http/http.ts';
+import { send } from '../../base/http/http.ts';
 
 const WITHOUT_BODY = [204, 205, 304];
+
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 /**
  * `fetch` for remote servers. Node's own ignores the proxy variables, and ends an event stream that has been
@@ -11,7 +13,7 @@ export async function remoteFetch(url: string | URL, init: RequestInit = {}): Pr
   const { status, headers, body } = await send(new URL(url), {
     method: init.method,
     headers: Object.fromEntries(new Headers(init.headers)),
-    body: init.body as string | undefined,
+    body: init.body?.toString(),
     signal: init.signal ?? undefined,
   });
   const fields = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
