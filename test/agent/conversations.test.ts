@@ -211,9 +211,9 @@ test.each([
 
 test('a newer format is refused by name', async () => {
   const kiwi = await startSession(
-    scratch({ 'new.jsonl': fixture().replace('"format":1', '"format":2') }),
+    scratch({ 'new.jsonl': fixture().replace('"format":1', '"format":3') }),
     [],
   );
   await kiwi.run('/chat load new.jsonl');
-  expect(kiwi.transcript()).toMatch(/format 2.*Upgrade Kiwi/);
+  expect(kiwi.transcript()).toMatch(/format 3.*Upgrade Kiwi/);
 });

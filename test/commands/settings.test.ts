@@ -8,6 +8,7 @@ import { readJsonFile } from '../../lib/config/json-file.ts';
 import { configFile } from '../../lib/config/settings.ts';
 import { describeSettings } from '../../lib/config/settings-schema.ts';
 import { CHAT_KEY, startChatModel } from '../support/chat-server.ts';
+import { useEnvironment } from '../support/http.ts';
 import { say } from '../support/model.ts';
 import { TEST_KEY } from '../support/model-server.ts';
 import { scratch } from '../support/scratch.ts';
@@ -90,8 +91,28 @@ test('first run: another server, by protocol, key and a typed model', async () =
   await session.type(TEST_KEY);
   expect(await session.type('my-model')).toMatchObject({ kind: 'pick', custom: true });
   await session.idle();
-  expect(readJsonFile(configFile())).toEqual({ provider: 'openai', baseUrl: session.url, model: 'my-model' });
-  expect(readKey('OPENAI_API_KEY')).toBe(TEST_KEY);
+  const { apiKeyEnv, ...server } = readJsonFile(configFile());
+  expect(server).toEqual({ provider: 'openai', baseUrl: session.url, model: 'my-model' });
+  expect([readKey(apiKeyEnv), readKey('OPENAI_API_KEY')]).toEqual([TEST_KEY, undefined]);
+});
+
+test('first run: keys in the environment are noticed, and a local server gets none of them', async () => {
+  const session = await start({ firstRun: true });
+  const server = await startChatModel([say('hello')]);
+  useEnvironment({ MISTRAL_API_KEY: KEY, OPENAI_API_KEY: KEY });
+  session.submit('/config');
+  const { options } = await session.pick('LM Studio');
+  expect(options.map(({ label, detail }) => `${label}: ${detail}`).slice(0, 6)).toEqual([
+    'OpenAI: With your OPENAI_API_KEY',
+    'Mistral: With your MISTRAL_API_KEY',
+    ...['Anthropic', 'OpenRouter', 'Gemini', 'DeepSeek'].map((name) => `${name}: With an API key`),
+  ]);
+  await session.type(server.url);
+  await session.pick('qwen3');
+  await session.idle();
+  await session.run('hi');
+  expect(session.transcript()).toContain('hello');
+  expect(server.received.filter(({ headers }) => headers.authorization)).toEqual([]);
 });
 
 test('first run: OpenAI takes a key, lists its models with it, and answers the next prompt', async () => {
@@ -130,7 +151,6 @@ test("going back to Anthropic drops the other server's address and model", async
   session.submit('/config');
   await session.pick('Model server');
   await session.pick('Anthropic');
-  await session.type('');
   await session.idle();
   expect(readJsonFile(configFile())).toEqual({ provider: 'anthropic' });
 });
