@@ -26,7 +26,7 @@ const PROGRAMS = {
   curl: { spec: 'curl' },
   nsenter: { spec: 'util-linux' },
   aws: { spec: 'awscli', version: /aws-cli\/2/ },
-  'llama-server': { spec: process.platform === 'linux' ? 'llama.cpp=*=cpu*' : 'llama.cpp' },
+  'llama-server': { spec: process.platform === 'linux' ? 'llama.cpp=*=cpu*' : 'llama.cpp', flag: '--help' },
   stylua: { spec: 'stylua=2' },
   'lua-language-server': { spec: 'lua-language-server' },
 };
