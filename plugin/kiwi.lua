@@ -35,7 +35,7 @@ vim.api.nvim_create_autocmd("CmdlineChanged", {
 local actions = [[
   toggle focus type close help fix why changes interrupt background mode
   send newline complete older newer fold put open-file next-prompt previous-prompt
-  yes no all always reason edit diff choose mark
+  yes no all always reason send-back edit diff choose mark
   review next-hunk previous-hunk accept reject accept-rest reject-rest again side-by-side
   comment send-comments
 ]]

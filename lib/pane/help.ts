@@ -37,6 +37,7 @@ const KEYS: Record<string, Hint[]> = {
     ['h', 'hunk by hunk'],
     ['e', 'edit it first'],
     ['r', 'no, with a reason'],
+    ['f', "send the check's errors back"],
     ['tab', 'go between it and the prompt'],
   ],
 };

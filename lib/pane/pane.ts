@@ -67,6 +67,7 @@ export class Pane {
     else if (event.type === 'todos') view.todos = event.todos;
     else if (event.type === 'request') this.ask(event.request);
     else if (event.type === 'settled' && event.id === view.asking?.request.id) this.ask(undefined);
+    else if (event.type === 'checked') view.asking?.annotate(event.id, event.check);
     else if (event.type === 'completions') this.prompt.offer(event);
     else if (event.type === 'turn_start' || event.type === 'turn_end')
       this.inTurn = event.type === 'turn_start';

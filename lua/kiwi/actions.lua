@@ -99,6 +99,7 @@ return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   all = guarded(answer, "all"),
   always = guarded(answer, "always"),
   reason = guarded(answer, "reason"),
+  ["send-back"] = guarded(request.send_back),
   edit = guarded(request.edit),
   diff = guarded(request.show_all),
   choose = picking(request.choose),

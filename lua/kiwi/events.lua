@@ -99,6 +99,12 @@ function on.request(event)
   announce("KiwiRequest", { id = event.request.id, kind = event.request.kind, title = event.request.title })
 end
 
+function on.checked(event)
+  if state.request and state.request.id == event.id then
+    request.annotate(event.check)
+  end
+end
+
 function on.settled(event)
   if state.request and state.request.id == event.id then
     request.close()

@@ -45,6 +45,18 @@
 ---@field text string
 ---@field status "pending"|"in_progress"|"done"
 
+---@class kiwi.Problem
+---@field path string
+---@field label string
+---@field line integer
+---@field severity "error"|"warning"
+---@field message string
+
+---@class kiwi.Check
+---@field state "running"|"passed"|"failed"|"unchecked"
+---@field line string
+---@field problems kiwi.Problem[]
+
 ---@class kiwi.Request
 ---@field id integer
 ---@field kind "approve"|"review"|"pick"|"input"
@@ -54,6 +66,8 @@
 ---@field body? string
 ---@field language? string
 ---@field files? kiwi.Proposal[]
+---@field notes? string[]
+---@field check? kiwi.Check
 ---@field editable? string
 ---@field canAlways? boolean
 ---@field diffTool? string[]
@@ -74,6 +88,7 @@
 ---@class kiwi.Answer
 ---@field choice kiwi.Choice
 ---@field text? string
+---@field sendBack? boolean
 ---@field picked? integer[]
 ---@field files? kiwi.Verdict[]
 

@@ -1,7 +1,7 @@
-import type { FileDiff, Hunk } from '../../protocol/messages.ts';
-import { cells, hang, type Row } from './cells.ts';
+import type { FileDiff, Hunk, Problem } from '../../protocol/messages.ts';
+import { cells, hang, type Row, spaces } from './cells.ts';
 import { pieces, type Sheet, single, stack } from './sheet.ts';
-import { STYLE } from './theme.ts';
+import { STYLE, SYMBOL } from './theme.ts';
 
 interface DiffLine {
   sign: ' ' | '+' | '-';
@@ -19,8 +19,14 @@ export function tally(hunks: Hunk[]): Row {
   return [...cells(`+${sum('added')}`, STYLE.good), ...cells(` -${sum('removed')}`, STYLE.bad)];
 }
 
+export const problemCells = ({ severity, message }: Problem): Row =>
+  cells(`${severity}: ${message}`, severity === 'error' ? STYLE.bad : STYLE.attention);
+
+/** Those of one file. Asked for at each drawing, since they come after the diff is on screen. */
+export type Problems = (path: string) => Problem[];
+
 /** Removed lines carry their numbers in the old text, and all others in the new. */
-export function hunksSheet(hunks: Hunk[]): Sheet {
+export function hunksSheet(hunks: Hunk[], problems?: () => Problem[]): Sheet {
   const lines: DiffLine[] = [];
   const add = (sign: DiffLine['sign'], first: number, texts: string[]): void =>
     texts.forEach((whole, index) => {
@@ -43,12 +49,17 @@ export function hunksSheet(hunks: Hunk[]): Sheet {
     rows(index, width) {
       const { sign, number, text } = lines[index] as DiffLine;
       const gutter = cells(`${number ?? ''}`.padStart(`${highest}`.length), STYLE.muted);
-      return hang(
-        [...gutter, ...cells(` ${sign} `, SIGN_STYLES[sign])],
-        cells(text, SIGN_STYLES[sign]),
-        width,
-        true,
-      );
+      const own = sign === '-' ? [] : (problems?.() ?? []).filter(({ line }) => line === number);
+      const margin = [...spaces(gutter.length), ...cells(` ${SYMBOL.failed} `, STYLE.bad)];
+      return [
+        ...hang(
+          [...gutter, ...cells(` ${sign} `, SIGN_STYLES[sign])],
+          cells(text, SIGN_STYLES[sign]),
+          width,
+          true,
+        ),
+        ...own.flatMap((problem) => hang(margin, problemCells(problem), width)),
+      ];
     },
   };
 }
@@ -58,5 +69,10 @@ export function fileHeading(file: FileDiff): Sheet {
   return single((width) => hang([], [...name, ...tally(file.hunks)], width));
 }
 
-export const diffSheet = (files: FileDiff[]): Sheet =>
-  stack(...files.flatMap((file) => [fileHeading(file), hunksSheet(file.hunks)]));
+export const diffSheet = (files: FileDiff[], problems?: Problems): Sheet =>
+  stack(
+    ...files.flatMap((file) => [
+      fileHeading(file),
+      hunksSheet(file.hunks, () => problems?.(file.path) ?? []),
+    ]),
+  );

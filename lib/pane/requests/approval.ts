@@ -1,12 +1,13 @@
 import type { Answer, Approval, Proposal } from '../../protocol/messages.ts';
 import { cells, type Hint, hang, type Row, spaces } from '../draw/cells.ts';
-import { diffSheet } from '../draw/diff.ts';
+import { diffSheet, type Problems } from '../draw/diff.ts';
 import { highlight } from '../draw/highlight.ts';
 import { Scroller } from '../draw/scroller.ts';
 import { Lines, single } from '../draw/sheet.ts';
 import { STYLE } from '../draw/theme.ts';
 import type { Key } from '../terminal/keys.ts';
 import { diffOutside, editOutside } from '../terminal/outside.ts';
+import { checkRows } from './check.ts';
 import { HunksPanel, stepsOf } from './hunks.ts';
 import {
   type Attention,
@@ -64,12 +65,13 @@ export class ApprovalPanel implements Panel {
     const { diffTool } = this.request;
     if (this.large && ['d', 'q', 'escape', 'enter'].includes(name)) this.large = false;
     else if (choice && (choice !== 'always' || this.request.canAlways)) this.answer(choice);
+    else if (name === 'f' && this.canSendBack) this.context.answer({ choice: 'no', sendBack: true });
     else if (name === 'd' && diffTool?.length && this.files.length > 0)
       this.context.attempt(diffOutside(this.context.terminal, diffTool, this.files));
     else if (name === 'd') this.large = true;
     else if (name === 'e' && this.canEdit) this.context.attempt(this.edit());
     else if (name === 'h' && this.canSplit) {
-      this.hunks ??= new HunksPanel(this.request.title, this.files, this.context, this);
+      this.hunks ??= new HunksPanel(this.request.title, this.files, this.context, this, this.problemsIn);
       this.context.show(this.hunks);
     } else return (this.large || name === 'up' || name === 'down') && pagerKey(this.scroller, name);
     return true;
@@ -87,6 +89,14 @@ export class ApprovalPanel implements Panel {
     return this.text !== undefined || this.editedFiles.length > 0;
   }
 
+  /** The check is of the proposal as it came. */
+  private readonly problemsIn: Problems = (path) =>
+    this.isEdited ? [] : (this.request.check?.problems.filter((problem) => problem.path === path) ?? []);
+
+  private get canSendBack(): boolean {
+    return !this.isEdited && this.request.check?.state === 'failed';
+  }
+
   private get canEdit(): boolean {
     return this.request.editable !== undefined || this.files.some((file) => file.kind !== 'delete');
   }
@@ -99,6 +109,7 @@ export class ApprovalPanel implements Panel {
     const hints: (Hint | false)[] = [
       ['y', 'yes'],
       ['n', 'no'],
+      this.canSendBack && ['f', 'send the errors back'],
       ['a', 'all this turn'],
       this.request.canAlways && ['A', 'always'],
       this.large ? ['q', 'back'] : ['d', this.files.length > 0 ? 'diff' : 'view'],
@@ -113,10 +124,13 @@ export class ApprovalPanel implements Panel {
     const { reason, body, language = '' } = this.request;
     return new Scroller([
       single((width) => hang([], cells(reason, STYLE.muted), width)),
+      single((width) =>
+        checkRows(this.isEdited ? { ...this.request, check: undefined } : this.request, width),
+      ),
       new Lines(this.text ?? body).sheet((line, width) =>
         hang(spaces(2), highlight(line, language), width, true),
       ),
-      diffSheet(this.files),
+      diffSheet(this.files, this.problemsIn),
     ]);
   }
 

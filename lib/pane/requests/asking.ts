@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { FRESH_MS, type Request } from '../../protocol/messages.ts';
+import { type Check, FRESH_MS, type Request } from '../../protocol/messages.ts';
 import type { Prompt } from '../input/prompt.ts';
 import type { Key } from '../terminal/keys.ts';
 import { ApprovalPanel } from './approval.ts';
@@ -10,12 +10,14 @@ import { PickPanel } from './pick.ts';
 
 /** A letter answers only if no other follows within this time: "say hello" starts with a yes. */
 const LONE_KEY_MS = 200;
-const ANSWER_LETTERS = /^[ysnaAdehrxuq]$/;
+const ANSWER_LETTERS = /^[ysnaAdefhrxuq]$/;
 
 export interface AskingContext extends Omit<PanelContext, 'show'> {
   prompt: Prompt;
   redraw(): void;
 }
+
+const identity = (request: Request): object => ({ ...request, id: 0, check: undefined });
 
 function panelFor(request: Request, context: PanelContext): Panel {
   switch (request.kind) {
@@ -32,29 +34,37 @@ function panelFor(request: Request, context: PanelContext): Panel {
 
 /** The request that is showing. It decides which keys were meant for it, and which for the prompt. */
 export class Asking {
+  /** A copy, which gains what is learnt while it shows. */
+  readonly request: Request;
   panel: Panel;
   attention: Attention = 'aside';
   private freshTimer: NodeJS.Timeout | undefined;
   private held: { key: Key; early: boolean; timer: NodeJS.Timeout } | undefined;
 
   constructor(
-    public request: Request,
+    request: Request,
     private readonly context: AskingContext,
   ) {
     const show = (panel: Panel): void => {
       this.panel = panel;
     };
-    this.panel = panelFor(request, { ...context, show });
+    this.request = { ...request };
+    this.panel = panelFor(this.request, { ...context, show });
     if (context.prompt.isEmpty) this.freshen();
   }
 
   /** Goes on where the user was, if `request` is this one again under a new id. */
   resume(request: Request): boolean {
-    if (!isDeepStrictEqual({ ...request, id: 0 }, { ...this.request, id: 0 })) return false;
-    this.request = request;
+    if (!isDeepStrictEqual(identity(request), identity(this.request))) return false;
+    // Its panel reads the same object.
+    Object.assign(this.request, request);
     if (this.context.prompt.isEmpty) this.freshen();
     else this.setAside();
     return true;
+  }
+
+  annotate(id: number, check: Check): void {
+    if (this.request.id === id && this.request.kind === 'approve') this.request.check = check;
   }
 
   /** Takes the keys, after a moment in which none answers. */

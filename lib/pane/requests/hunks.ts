@@ -1,6 +1,6 @@
 import type { Answer, Hunk, Proposal } from '../../protocol/messages.ts';
 import type { Hint, Row } from '../draw/cells.ts';
-import { fileHeading, hunksSheet } from '../draw/diff.ts';
+import { fileHeading, hunksSheet, type Problems } from '../draw/diff.ts';
 import { Scroller } from '../draw/scroller.ts';
 import type { Key } from '../terminal/keys.ts';
 import {
@@ -55,6 +55,7 @@ export class HunksPanel implements Panel {
     private readonly files: Proposal[],
     private readonly context: PanelContext,
     private readonly approval?: Panel,
+    private readonly problems?: Problems,
   ) {
     this.steps = stepsOf(files);
     this.layOut();
@@ -112,7 +113,10 @@ export class HunksPanel implements Panel {
   private layOut(): void {
     const step = this.steps[this.accepted.length];
     if (step)
-      this.scroller = new Scroller([fileHeading(step.file), hunksSheet(step.hunk ? [step.hunk] : [])]);
+      this.scroller = new Scroller([
+        fileHeading(step.file),
+        hunksSheet(step.hunk ? [step.hunk] : [], () => this.problems?.(step.file.path) ?? []),
+      ]);
   }
 
   private decide(accepted: boolean, hunks: number): void {

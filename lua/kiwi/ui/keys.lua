@@ -46,6 +46,7 @@ M.input = {
 M.approval = {
   { "yes", "yes", { "y", "s" } },
   { "no", "no", { "n", "<CR>", "<Esc>" } },
+  { "send-back", "send the errors back", { "f" } },
   { "all", "all this turn", { "a" } },
   { "always", "always", { "A" } },
   { "reason", "no, with a reason", { "r" } },

@@ -1,4 +1,5 @@
 -- How a request, and the todo list, look at the end of the transcript.
+local check = require("kiwi.ui.request.check")
 local diff = require("kiwi.ui.draw.diff")
 local keys = require("kiwi.ui.keys")
 local row = require("kiwi.ui.draw.row")
@@ -48,6 +49,7 @@ function M.keys(request)
   return vim.tbl_filter(function(key)
     local offered =
       { always = request.canAlways == true, edit = files or request.editable ~= nil, review = files }
+    offered["send-back"] = request.check ~= nil and request.check.state == "failed"
     return offered[key[1]] ~= false
   end, keys.approval)
 end
@@ -142,6 +144,7 @@ function M.rows(request, view)
   for _, line in ipairs(request.reason and row.split(M.reason(request)) or {}) do
     table.insert(rows, row.plain("  " .. line, "KiwiMuted"))
   end
+  vim.list_extend(rows, check.rows(request))
   table.insert(rows, row.plain(""))
   local body = request.kind == "pick" and options(request, view.marked)
     or request.kind == "review" and vim.tbl_map(diff.heading, request.files)

@@ -166,6 +166,7 @@ local function start_review(request)
   local progress = interrupted and is_same and interrupted.progress or nil
   interrupted = nil
   M.review = Review.new(request.files, M.answer, { applied = request.kind == "review", progress = progress })
+  M.review:show_problems(request.check and request.check.problems or {})
   -- Unmapped, <Leader>ka would end as `a`: all this turn, or the start of a prompt.
   for _, buf in ipairs({ transcript.buffer(), input.buffer() }) do
     table.insert(restore_keys, keys.overlay(buf, keys.review))
@@ -221,6 +222,21 @@ function M.open(request)
   remind()
 end
 
+---Adds the language servers' verdict to the request that waits.
+---@param check kiwi.Check
+function M.annotate(check)
+  local request = assert(state.request)
+  request.check = check
+  if check.state == "failed" then
+    table.insert(restore_keys, keys.overlay(transcript.buffer(), card.keys(request)))
+  end
+  transcript.following(M.draw)
+  if M.review then
+    M.review:show_problems(check.problems)
+  end
+  remind()
+end
+
 ---Whether the user can see what the request asks for.
 ---@return boolean
 function M.in_view()
@@ -272,6 +288,14 @@ function M.answer(choice)
     send(M.review and M.review:answer(choice) or { choice = choice })
   end
   return fits == true
+end
+
+function M.send_back()
+  if vim.tbl_get(state.request or {}, "check", "state") == "failed" then
+    send({ choice = "no", sendBack = true })
+  else
+    toast.say("The language server has found nothing to send back.")
+  end
 end
 
 function M.edit()

@@ -15,6 +15,7 @@ local M = {}
 ---@field marks integer[] An extmark for each hunk.
 ---@field extmarks integer[] All that draw it.
 ---@field blocks table<integer, kiwi.Code> Each hunk's virtual lines, coloured once.
+---@field problems? kiwi.Problem[] What the language servers find in the proposal.
 ---@field draft? { buf: integer, seed: string[] } The proposal as the user may rewrite it.
 
 ---@param text string

@@ -107,6 +107,18 @@ function Review:close(used, answered)
   visit.finish(self.trip, answered)
 end
 
+---@param problems kiwi.Problem[]
+function Review:show_problems(problems)
+  for _, file in ipairs(self.files) do
+    file.problems = vim.tbl_filter(function(problem)
+      return problem.path == file.proposal.path
+    end, problems)
+    if #file.problems > 0 then
+      marks.draw(file)
+    end
+  end
+end
+
 ---@return kiwi.Progress
 function Review:progress()
   return vim.tbl_map(function(file)

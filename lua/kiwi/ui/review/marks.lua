@@ -1,4 +1,5 @@
 -- Draws hunks in a buffer with extmarks, which leave its text alone and move with the user's typing.
+local check = require("kiwi.ui.request.check")
 local keys = require("kiwi.ui.keys")
 local reviewed = require("kiwi.ui.review.file")
 local row = require("kiwi.ui.draw.row")
@@ -93,6 +94,7 @@ local function draw_hunk(file, index, line)
     vim.list_extend(above, virtual.lines(file, index))
   elseif not file.shows_after and fate ~= "rejected" then
     vim.list_extend(present > 0 and below or above, virtual.lines(file, index))
+    vim.list_extend(present > 0 and below or above, virtual.of_rows(check.at_hunk(file, index), buf))
   end
   -- Lines added at the end of the file, or to an empty one, have no line to stand above.
   local at_end = present == 0 and (line > count or vim.api.nvim_buf_get_offset(buf, count) <= 1)
