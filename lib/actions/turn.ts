@@ -11,6 +11,8 @@ export interface Ran {
 /** What holds for one turn. Subagents that the turn waits for share it. */
 export interface Turn {
   signal: AbortSignal;
+  /** Ends the turn as failed, for a hook. A delegated agent has no turn to end. */
+  halt?(reason: string): void;
   /** The user answered `a`. */
   asWork?: boolean;
   /** Once the user has been asked about unsaved buffers: those that they agreed to save. */

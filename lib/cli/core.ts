@@ -78,6 +78,6 @@ export async function startCore(
   for (const warning of [...settings.warnings, ...(await recoverCheckpoints(dirs))])
     core.conversation.warn(warning);
   core.project.startAgentFile();
-  core.offerSetUp();
+  core.start();
   return core;
 }

@@ -6,6 +6,7 @@ export interface Options {
   allowWrites?: boolean;
   allowBash?: boolean;
   yolo?: boolean;
+  trust?: boolean;
   agent?: string;
   model?: string;
   continue?: boolean;

@@ -29,6 +29,7 @@ function withoutSubcommands(finish: Finish): Command {
     .option('--allow-writes', 'allow changes inside the project')
     .option('--allow-bash', 'allow commands and commits')
     .option('--yolo', 'turn every ask into allow')
+    .option('--trust', "switch on the project's own rules, hooks and servers for this run")
     .option('--agent <name|file>', 'use an agent file')
     .option('--model <id>', 'the model for this run')
     .addOption(new Option('--continue', "go on with this project's latest conversation").conflicts('resume'))
@@ -99,13 +100,17 @@ export function createProgram(finish: Finish = () => {}): Command {
     );
   program
     .command('settings [args...]')
-    .usage('list | get KEY | set KEY VALUE | unset KEY')
+    .usage('list | get KEY | set KEY VALUE | unset KEY | import [--yes]')
     .allowUnknownOption()
-    .description('list, get, set or unset a setting by its dotted key')
+    .description('list, get, set or unset a setting by its dotted key; import copies those of other agents')
     .action(async (args) => finish(await (await import('./settings.ts')).runSettings(args, options())));
-  program
-    .command('policy')
-    .description('ask the permission gate')
+  const policy = program.command('policy').description('ask the permission gate, or trust a project');
+  policy
+    .command('trust')
+    .description("print what the project's files would switch on, and trust exactly that")
+    .option('--revoke', 'take all trust in this project back')
+    .action(async (flags) => finish((await import('./trust.ts')).runTrust(flags)));
+  policy
     .command('check [args...]')
     .usage('[options] [TOOL JSON]')
     .description('print what the gate would decide, for one call or for each line of stdin; runs nothing')

@@ -98,6 +98,7 @@ const CORE_FLAGS = [
   'allowWrites',
   'allowBash',
   'yolo',
+  'trust',
   'agent',
   'model',
   'nvim',

@@ -1,10 +1,12 @@
 import { Actions } from '../actions/actions.ts';
+import { Hooks } from '../actions/hooks/hooks.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { stripControls } from '../base/text/controls.ts';
 import { Jobs, type JobsListener } from '../process/jobs.ts';
 import { type Event, PROTOCOL_VERSION, type Status, type Todo } from '../protocol/messages.ts';
 import type { Services } from '../tools/tool.ts';
 import type { Backend } from './backend.ts';
+import { type EndReason, Lifecycle } from './lifecycle.ts';
 import { metersOf } from './meters.ts';
 import type { Project } from './project.ts';
 import { ConversationRecord } from './record.ts';
@@ -35,6 +37,8 @@ export class Conversation {
   /** For what is done on the user's own behalf, or an outside agent's. Each of Kiwi's agents has its own. */
   readonly actions: Actions;
   readonly backend: Backend;
+  readonly hooks = new Hooks(this);
+  readonly lifecycle: Lifecycle;
   readonly turns = new Turns(this);
   readonly emit: (event: Event) => void;
   /** Why the log did not open whole, to be shown once frontends have the snapshot. */
@@ -54,6 +58,7 @@ export class Conversation {
     this.requests = new Requests(project.options.interactive, (event) => {
       emit(event);
       this.refresh();
+      if (event.type === 'request') this.lifecycle.onRequest(event.request);
     });
     this.transcript = new Transcript(emit, (item) => this.record.saveItem(item));
     this.transcript.reset(opened?.items ?? []);
@@ -62,6 +67,7 @@ export class Conversation {
     const language = () => project.language();
     this.services = { dirs, settings, skills, mcp, language, ask: this.requests, jobs: this.jobs };
     this.actions = new Actions(this, { transcript: this.transcript, todos: this.todos });
+    this.lifecycle = new Lifecycle(this, saved ? 'resume' : jobs ? 'clear' : 'startup');
     this.backend = createBackend(this);
   }
 
@@ -145,10 +151,11 @@ export class Conversation {
   }
 
   /** Stops the turn and lets go of the log. The jobs are the caller's to end or to hand over. */
-  async close(): Promise<void> {
+  async close(reason: EndReason = 'other'): Promise<void> {
     await this.turns.cutShort();
     this.requests.withdraw();
     await this.backend.close?.();
+    await this.lifecycle.end(reason);
     this.record.close();
   }
 

@@ -15,6 +15,7 @@ import type { Prompt } from './backend.ts';
 import { Completer } from './completion.ts';
 import { Conversation, type ConversationOptions } from './conversation.ts';
 import { Project, type ProjectOptions } from './project.ts';
+import { askForTrust, warnOfUntrusted } from './trust.ts';
 
 export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 
@@ -95,11 +96,25 @@ export class Core {
     this.conversation.refresh();
   }
 
-  /** Opens /config if there is no model to talk to. */
-  offerSetUp(): void {
+  /** What happens once, when the project's files have been read. */
+  start(): void {
+    warnOfUntrusted(this.conversation);
+    this.offerSetUp();
+    this.conversation.lifecycle.start(this.commands.signal);
+  }
+
+  /** Asks for trust if the project's files want it, and opens /config if there is no model to talk to. */
+  private offerSetUp(): void {
     const { options, settings } = this.project;
-    if (options.interactive && !this.exclusive && !hasModel(settings.current))
-      this.holdPrompts(this.guarded(() => this.runCommand({ type: 'submit', text: '/config' }, () => {})));
+    const { signal } = this.commands;
+    if (!options.interactive || this.exclusive) return;
+    const wantsTrust = settings.trust.waiting().isNew;
+    if (!wantsTrust && hasModel(settings.current)) return;
+    const setUp = async (): Promise<void> => {
+      if (wantsTrust) await askForTrust(this.conversation, signal, true);
+      if (!hasModel(settings.current)) await this.runCommand({ type: 'submit', text: '/config' }, () => {});
+    };
+    this.holdPrompts(this.guarded(setUp));
   }
 
   /** Offers to go on with a turn of this project that ended only because Kiwi did. */
@@ -124,7 +139,13 @@ export class Core {
     // A command such as /rewind gets to stop cleanly, and the prompts that waited for it reach the log.
     if (this.exclusive) await untilAborted(this.exclusive, this.commands.signal, GRACE_MS).catch(() => {});
     const { conversation, project, options } = this;
-    await Promise.all([conversation.close(), conversation.jobs.close(), project.close(), options.onClose()]);
+    const reason = project.options.interactive ? 'prompt_input_exit' : 'other';
+    await Promise.all([
+      conversation.close(reason),
+      conversation.jobs.close(),
+      project.close(),
+      options.onClose(),
+    ]);
   }
 
   private create(parts: Pick<ConversationOptions, 'saved' | 'jobs'>): Conversation {
@@ -146,7 +167,8 @@ export class Core {
     if (next.damage) next.warn(next.damage);
     const jobs = next.jobs.list().filter((job) => job.running).length;
     if (jobs) next.transcript.notice(`Still running: ${count(jobs, 'background job')}. See /jobs.`);
-    await before.close();
+    await before.close(saved ? 'resume' : 'clear');
+    next.lifecycle.start(this.commands.signal);
     return next;
   }
 
@@ -254,7 +276,8 @@ export class Core {
       while (this.exclusive) await this.exclusive;
       shown.remove();
     }
-    this.conversation.turns.send(prompt, signal);
+    const { lifecycle, turns } = this.conversation;
+    await lifecycle.submit(prompt, signal, () => turns.send(prompt, signal));
   }
 
   private async runCommand(submit: Submit, reply: Receive): Promise<void> {
@@ -273,8 +296,14 @@ export class Core {
     const busy = new KiwiError(
       `/${name} cannot run while Kiwi is busy. Wait, or interrupt it first. /chats new starts a second conversation beside this one.`,
     );
-    if (needsIdle && (this.exclusive || (turns.isBusy && !turns.stopping))) throw busy;
+    if (
+      needsIdle &&
+      (this.exclusive || this.conversation.lifecycle.holdsPrompts || (turns.isBusy && !turns.stopping))
+    )
+      throw busy;
     const work = (async () => {
+      // A project's command may be waiting for the trust that is being asked for.
+      while (command.isSkill && this.exclusive) await this.exclusive;
       if (needsIdle && turns.stopping) await turns.stopping;
       signal.throwIfAborted();
       if (needsIdle && turns.isBusy) throw busy;

@@ -85,6 +85,10 @@ export class ConversationRecord {
     }
   }
 
+  get path(): string {
+    return this.log.path;
+  }
+
   get id(): string {
     return this.log.id;
   }

@@ -29,7 +29,10 @@ export async function askForTrust(
     // A conversation that closes withdraws its question, which is no answer.
     if (!agreed && conversation.requests.withdrawn) return;
     record(agreed ? 'trusted' : 'declined');
-    if (agreed) conversation.backend.reframe?.();
+    if (agreed) {
+      conversation.backend.reframe?.();
+      conversation.lifecycle.start(signal);
+    }
     conversation.transcript.notice(
       agreed
         ? 'Trusted until these files change. `/trust revoke` takes it back.'

@@ -11,6 +11,10 @@ interface Running {
   turn: Turn;
   controller: AbortController;
   ended?: Promise<void>;
+  /** Why a hook ended it. */
+  halted?: string;
+  /** The backend is done, and would not hear a prompt. */
+  inStopHooks?: boolean;
   /** The backend is done with it, and hears no more. */
   isOver?: boolean;
 }
@@ -40,16 +44,20 @@ export class Turns {
   /** `wanted` aborts if the user interrupts while the prompt waits. It is then kept, but nothing runs. */
   send(prompt: Prompt, wanted: AbortSignal): void {
     const { backend, record, transcript } = this.conversation;
-    if (this.running && (this.stopping || this.running.isOver || !backend.steer))
+    if (this.running && (this.stopping || this.running.isOver || this.running.inStopHooks || !backend.steer))
       return void this.queued.push({ prompt, wanted });
     if (!this.running) record.startTurn(prompt.typed, branchOf(this.conversation.project.dirs.project));
     transcript.add('user', { body: prompt.typed, state: 'done' });
     if (this.running) return void backend.steer?.(prompt);
     const controller = turnController();
     if (wanted.aborted) controller.abort();
-    const started: Running = { turn: { signal: controller.signal }, controller };
+    const halt = (reason: string): void => {
+      started.halted ??= reason;
+      controller.abort();
+    };
+    const started: Running = { turn: { signal: controller.signal, halt }, controller };
     this.running = started;
-    started.ended = this.run(prompt, started.turn);
+    started.ended = this.run(prompt, started);
   }
 
   /** Stops the turn and every subagent, and resolves when they have stopped. */
@@ -64,7 +72,21 @@ export class Turns {
     return this.interrupt();
   }
 
-  private async run(prompt: Prompt, turn: Turn): Promise<void> {
+  /** The backend's last words, once no Stop hook sends it back to work. */
+  private async answer(first: Prompt, running: Running): Promise<string> {
+    const { backend, lifecycle } = this.conversation;
+    for (let prompt = first, returns = 0; ; returns++) {
+      const answer = await backend.prompt(prompt, running.turn);
+      running.inStopHooks = true;
+      const more = await lifecycle.stop(running.turn, answer, returns);
+      if (more === undefined) return answer;
+      running.inStopHooks = false;
+      prompt = { typed: '', text: `<kiwi>${more}</kiwi>` };
+    }
+  }
+
+  private async run(prompt: Prompt, running: Running): Promise<void> {
+    const { turn } = running;
     const { conversation } = this;
     const { backend, transcript, requests } = conversation;
     let outcome: Outcome = 'done';
@@ -72,10 +94,10 @@ export class Turns {
     conversation.refresh();
     conversation.emit({ type: 'turn_start' });
     try {
-      answer = await backend.prompt(prompt, turn);
+      answer = await this.answer(prompt, running);
     } catch (error) {
-      outcome = turn.signal.aborted ? 'interrupted' : 'failed';
-      if (outcome === 'failed') transcript.error(explain(error));
+      outcome = turn.signal.aborted && !running.halted ? 'interrupted' : 'failed';
+      if (outcome === 'failed') transcript.error(running.halted ?? explain(error));
     }
     if (outcome === 'interrupted') {
       transcript.notice('Interrupted.');
@@ -92,6 +114,7 @@ export class Turns {
       ...(printed && { answer: plain(answer) }),
       ...(receipt && { receipt }),
     });
+    conversation.lifecycle.onTurnEnd();
     for (const { prompt, wanted } of this.queued.splice(0)) this.send(prompt, wanted);
     conversation.refresh();
   }
