@@ -42,7 +42,7 @@ _kiwi() {
 
   if [[ $flag ]]; then
     case $flag in
-      --mode) _kiwi_offer plan ask work ;;
+      --mode) _kiwi_offer plan ask auto work ;;
       --output) _kiwi_offer text json jsonl ;;
       --agent) _kiwi_agents ;;
     esac

@@ -28,7 +28,7 @@ complete -c kiwi -f
 complete -c kiwi -s h -l help -d 'Show the usage'
 complete -c kiwi -s V -l version -d 'Show the version'
 complete -c kiwi -s p -l print -d 'One turn with no interface'
-complete -c kiwi -l mode -xa 'plan ask work' -d 'What Kiwi may do unasked'
+complete -c kiwi -l mode -xa 'plan ask auto work' -d 'What Kiwi may do unasked'
 complete -c kiwi -l allow-writes -d 'Allow changes inside the project'
 complete -c kiwi -l allow-bash -d 'Allow commands and commits'
 complete -c kiwi -l yolo -d 'Turn every ask into allow'

@@ -10,6 +10,7 @@ import type { Actions } from './actions.ts';
 import { confirm, decide, noteAsked, permit } from './approval.ts';
 import { contextFor, parseInput, runTool, type ToolCall } from './call.ts';
 import { fail, finish, type Result } from './result.ts';
+import { prepareSandbox } from './sandbox.ts';
 import type { Turn } from './turn.ts';
 import { offerToSave } from './unsaved.ts';
 
@@ -71,6 +72,7 @@ export async function runAction(actions: Actions, turn: Turn, call: ToolCall): P
   const has = (kind: string): boolean => call.effects.some((effect) => effect.kind === kind);
   const draft = new Draft(conversation.project.workspace);
   try {
+    await prepareSandbox(actions, call);
     if (mayWrite(call, decide(actions, turn, call))) {
       if (holdsHiddenKey(JSON.stringify(call.input)))
         throw new KiwiError(`Not run. ${HIDDEN_KEY} Leave that text where it is.`);
@@ -81,6 +83,8 @@ export async function runAction(actions: Actions, turn: Turn, call: ToolCall): P
     if (has('commit')) call.notes.push(...(await offerToSave(actions, turn)));
     await approve(actions, turn, call, draft);
     if (has('command')) call.notes.push(...(await offerToSave(actions, turn)));
+    // The mode may have become `auto` meanwhile.
+    await prepareSandbox(actions, call);
 
     const run = async (): Promise<ToolOutput> => {
       // Recording may have had to wait.

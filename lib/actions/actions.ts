@@ -83,7 +83,8 @@ export class Actions {
     return {
       dirs,
       // `a` answers questions. It does not lift what `plan` denies.
-      mode: turn?.asWork && mode === 'ask' ? 'work' : mode,
+      mode: turn?.asWork && mode !== 'plan' ? 'work' : mode,
+      sandboxed: mode === 'auto' && !explore && this.conversation.jobs.sandbox.confines,
       flags: options.flags,
       rules: file ? settings.rulesWith(file) : settings.current,
       switchedOff: new Set(this.isOn(names) ? [] : names.slice(0, 1)),

@@ -1,13 +1,18 @@
 // Takes calls to the gate, and to the user when the gate says to ask.
 
+import { existsSync } from 'node:fs';
 import { KiwiError, messageOf } from '../base/errors.ts';
+import { statePath } from '../base/folders.ts';
+import { replaceFile } from '../base/replace-file.ts';
 import { unquote } from '../base/text/clip.ts';
 import type { Put } from '../core/requests.ts';
 import type { Decision, RuleOffer } from '../policy/effects.ts';
 import { judge, offerRules, openQuestions } from '../policy/gate.ts';
+import { describeList, fromPlainWords, inPlainWords } from '../policy/plain-rules.ts';
 import type { Answer, Approval } from '../protocol/messages.ts';
 import type { Actions } from './actions.ts';
-import { Refusal, type ToolCall } from './call.ts';
+import type { ToolCall } from './call.ts';
+import { Refusal } from './refusal.ts';
 import type { Turn } from './turn.ts';
 
 /** What the user is shown. It is made only when there is something to ask. */
@@ -60,6 +65,23 @@ function reasonFor(actions: Actions, turn: Turn, open: Undecided[]): string {
   return together.decision === 'ask' ? together.reason : reasons.join('; ');
 }
 
+/** Once ever, and only where it is true: `auto` would have spared this question. */
+function tipFor(actions: Actions, open: Undecided[]): string {
+  const { settings } = actions.conversation.project;
+  const told = statePath('told-of-auto');
+  if (settings.current.mode !== 'ask' || settings.saved('mode') || existsSync(told)) return '';
+  const inAuto = ({ call }: Undecided): Decision =>
+    judge(call, { ...actions.policy(call.names), mode: 'auto', sandboxed: process.platform === 'linux' });
+  if (open.some((each) => inAuto(each).decision !== 'allow')) return '';
+  try {
+    replaceFile(told, '');
+    return '. Tip: /mode auto asks far less, by running commands in a sandbox';
+  } catch {
+    // It would be repeated for ever.
+    return '';
+  }
+}
+
 function offersFor(actions: Actions, turn: Turn, calls: ToolCall[]): RuleOffer[] {
   const merged = new Map<string, Set<string>>();
   for (const call of calls) {
@@ -75,11 +97,12 @@ async function saveRules(actions: Actions, offers: RuleOffer[], put: Put): Promi
   const chosen: RuleOffer[] = [];
   for (const { key, values } of offers) {
     const several = values.length > 1;
-    const title = `Always allow in this project: ${key}${several ? ', one a line' : ''}`;
+    const title = `In this project, always allow ${describeList(key)}${several ? ', one a line' : ''}`;
+    const shown = values.map((value) => inPlainWords(key, value));
     const { choice, text = '' } = await put({
       kind: 'input',
       title,
-      value: values.join('\n'),
+      value: shown.join('\n'),
       ...(several && { filetype: 'text' }),
     });
     const lines = text
@@ -87,7 +110,10 @@ async function saveRules(actions: Actions, offers: RuleOffer[], put: Put): Promi
       .map((line) => line.trim())
       .filter(Boolean);
     if (choice === 'no' || !lines.length) return false;
-    chosen.push({ key, values: lines });
+    chosen.push({
+      key,
+      values: lines.map((line) => values[shown.indexOf(line)] ?? fromPlainWords(key, line)),
+    });
   }
   try {
     for (const { key, values } of chosen) {
@@ -166,7 +192,7 @@ export async function permit(
     const approval: Approval = {
       kind: 'approve',
       ...(await preview()),
-      reason: reasonFor(actions, turn, open),
+      reason: reasonFor(actions, turn, open) + tipFor(actions, open),
       canAlways: offers.length > 0,
       ...(name && { agent: name }),
       ...(diffTool && { diffTool }),

@@ -7,6 +7,7 @@ import { judge } from '../policy/gate.ts';
 import { namesOf, type Tool, type ToolContext, type ToolOutput } from '../tools/tool.ts';
 import type { Draft } from '../workspace/draft.ts';
 import type { Actions } from './actions.ts';
+import { confinementFor } from './sandbox.ts';
 import type { Turn } from './turn.ts';
 
 /** One use of a tool on its way through the gate. */
@@ -16,16 +17,6 @@ export interface ToolCall extends Call {
   live: LiveItem;
   /** What the model must hear besides the tool's own output. */
   notes: string[];
-}
-
-/** The gate or the user said no. `summary` is for the transcript. */
-export class Refusal extends KiwiError {
-  constructor(
-    message: string,
-    readonly summary: string,
-  ) {
-    super(message);
-  }
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {
@@ -65,7 +56,6 @@ export function openCall(actions: Actions, tool: Tool, raw: unknown): ToolCall {
 
 export function contextFor(actions: Actions, turn: Turn, call: ToolCall, draft: Draft): ToolContext {
   const { services } = actions;
-  const { mode, sandbox } = actions.settings;
   return {
     ...services,
     signal: turn.signal,
@@ -73,10 +63,7 @@ export function contextFor(actions: Actions, turn: Turn, call: ToolCall, draft: 
     view: (root) => actions.searchView(call.names, root),
     draft,
     seen: actions.seen,
-    confinement: {
-      readOnly: mode === 'plan' || Boolean(actions.actor.role?.explore),
-      workspace: sandbox === 'workspace',
-    },
+    confinement: confinementFor(actions, turn, call),
     rules: actions.policy(call.names).rules,
     todos: actions.actor.todos,
     subagents: actions.actor.subagents?.(turn),

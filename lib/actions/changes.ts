@@ -11,7 +11,8 @@ import { applyVerdicts, propose } from '../workspace/proposals.ts';
 import type { Change } from '../workspace/workspace.ts';
 import type { Actions } from './actions.ts';
 import { confirm, decide, permit } from './approval.ts';
-import { contextFor, Refusal, runTool, type ToolCall } from './call.ts';
+import { contextFor, runTool, type ToolCall } from './call.ts';
+import { Refusal } from './refusal.ts';
 import { fail, finish, type Result } from './result.ts';
 import type { Turn } from './turn.ts';
 

@@ -10,7 +10,8 @@ import type { LiveItem } from '../core/transcript.ts';
 import type { ResultBlock } from '../models/model.ts';
 import type { FileDiff } from '../protocol/messages.ts';
 import type { ToolOutput } from '../tools/tool.ts';
-import { Refusal, type ToolCall } from './call.ts';
+import type { ToolCall } from './call.ts';
+import { Refusal } from './refusal.ts';
 
 const RESULT_LIMIT = 30_000;
 /** Room for the line that says where the rest is. */

@@ -24,6 +24,7 @@ Answering
 const MODE_NOTES: Record<Mode, string> = {
   plan: 'Mode is plan: read, search and propose. File changes and commands that write are refused.',
   ask: 'Mode is ask: the user approves each change and command. Just make the call; do not ask first.',
+  auto: 'Mode is auto: changes in the project run unasked, and commands run in a sandbox. There they write only to the project and a private /tmp, and a new host asks the user. If the sandbox stops what the task needs, repeat the bash call with unsandboxed: true and a reason.',
   work: 'Mode is work: changes in the project and ordinary commands run unasked.',
 };
 

@@ -1,7 +1,8 @@
 // Instruction files pass the gate like any read.
 import type { Actions } from '../actions/actions.ts';
 import { permit } from '../actions/approval.ts';
-import { openCall, Refusal } from '../actions/call.ts';
+import { openCall } from '../actions/call.ts';
+import { Refusal } from '../actions/refusal.ts';
 import { displayPath } from '../base/project-dirs.ts';
 import type { Conversation } from '../core/conversation.ts';
 import type { Candidate, Reader } from '../instructions/notes.ts';

@@ -9,6 +9,7 @@ import { isRecord } from '../config/json-file.ts';
 import { toolsForClaudeName } from '../dialects/claude.ts';
 import type { Call, Decision } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
+import { sandboxFault } from '../process/sandbox/sandbox.ts';
 import { BuiltInSkills } from '../skills/built-in.ts';
 import { Skills } from '../skills/skills.ts';
 import { readCall, translate, unwrap } from '../tools/calls/read-call.ts';
@@ -82,10 +83,13 @@ function openCheck(options: Options): Check {
   for (const warning of settings.warnings) console.error(`kiwi: ${stripControls(warning)}`);
   const skillFolders = new Skills(dirs, new UncopiedSkills()).folders;
   const rules = settings.current;
+  let fault: Promise<string | undefined> | undefined;
   return async (tool, input) => {
+    fault ??= rules.mode === 'auto' ? sandboxFault() : undefined;
+    const sandboxed = fault !== undefined && !(await fault);
     const call = await callOf(tool, input, dirs);
     const switchedOff = new Set(isListed(settings.agent?.tools, call.names) ? [] : call.names.slice(0, 1));
-    return judge(call, { dirs, mode: rules.mode, flags, rules, switchedOff, skillFolders });
+    return judge(call, { dirs, mode: rules.mode, sandboxed, flags, rules, switchedOff, skillFolders });
   };
 }
 

@@ -15,6 +15,7 @@ import type { CommandContext, SlashCommand } from './command.ts';
 const MODE_DETAILS: Record<Mode, string> = {
   plan: 'reads and proposes; changes nothing',
   ask: 'asks before each change and command',
+  auto: 'changes the project, and runs commands in a sandbox',
   work: 'changes the project and runs commands unasked',
 };
 const LIST_TIMEOUT_MS = 10_000;
@@ -22,7 +23,7 @@ const current = (yes: boolean): string | undefined => (yes ? 'in use' : undefine
 
 export const mode: SlashCommand = {
   name: 'mode',
-  usage: '[plan|ask|work|next]',
+  usage: '[plan|ask|auto|work|next]',
   summary: 'Choose what Kiwi may do unasked',
   complete: (words) => (words.length ? [] : [...MODES]),
   async run(args, { settings, ask, say }) {
@@ -37,7 +38,7 @@ export const mode: SlashCommand = {
         ? MODES[(MODES.indexOf(now) + 1) % MODES.length]
         : args || (await ask.choose('Mode', options));
     const chosen = MODES.find((candidate) => candidate === (wanted ?? now));
-    if (!chosen) throw new KiwiError(`There is no mode "${oneLine(args, 40)}". Use plan, ask or work.`);
+    if (!chosen) throw new KiwiError(`There is no mode "${oneLine(args, 40)}". Use plan, ask, auto or work.`);
     settings.override('mode', chosen);
     if (args !== 'next') say(`Mode **${chosen}**: ${MODE_DETAILS[chosen]}.`);
   },

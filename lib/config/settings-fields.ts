@@ -1,5 +1,6 @@
 // The kinds of value that a setting can have.
 import * as z from 'zod/mini';
+import { HOST_RULE } from '../base/http/hosts.ts';
 import { denialFault, ruleFault } from './settings-regex.ts';
 
 export interface About {
@@ -106,6 +107,11 @@ export const paths: Kind<string> = { schema: trimmed, expected: 'paths or globs'
 export const hosts: Kind<string> = {
   schema: trimmed.check(z.regex(/^[^\s/,*]+:\d+$/)),
   expected: 'exact "host:port" pairs',
+};
+
+export const hostRules: Kind<string> = {
+  schema: trimmed.check(z.regex(HOST_RULE)),
+  expected: 'hosts without a scheme, such as "pypi.org", "*.crates.io" or "localhost:5432"',
 };
 
 export const services: Kind<string> = {

@@ -159,6 +159,7 @@ export function settingsInForce(values: Values): Settings {
 }
 
 export function rulesFrom(values: Values): Rules {
-  const { allowedTools, deniedTools, permissions, toolsSettings, ruleFiles } = settingsInForce(values);
-  return { allowedTools, deniedTools, permissions, toolsSettings, ...(ruleFiles && { ruleFiles }) };
+  const { allowedTools, deniedTools, permissions, network, toolsSettings, ruleFiles } =
+    settingsInForce(values);
+  return { allowedTools, deniedTools, permissions, network, toolsSettings, ...(ruleFiles && { ruleFiles }) };
 }

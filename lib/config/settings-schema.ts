@@ -7,6 +7,7 @@ import {
   denials,
   expressions,
   flag,
+  hostRules,
   hosts,
   list,
   names,
@@ -39,6 +40,9 @@ export const rulesSchema = z.object({
     ask: list(text, "What always asks, in every mode, in Claude Code's syntax"),
     deny: list(text, "What never runs, in Claude Code's syntax"),
   }),
+  network: z.object({
+    allowedHosts: list(hostRules, "Hosts that commands reach from auto mode's sandbox without asking"),
+  }),
   toolsSettings: z.object({
     read: z.object({
       allowedPaths: list(paths, 'What any tool reads without asking'),
@@ -58,6 +62,7 @@ export const rulesSchema = z.object({
     }),
     aws: z.object({
       allowedServices: list(services, 'AWS services that are called without asking'),
+      readableServices: list(services, 'AWS services that are read without asking'),
       deniedServices: list(services, 'AWS services that are never called'),
       autoAllowReadonly: setting(flag, false, 'Make read-only AWS calls without asking'),
     }),
@@ -198,7 +203,7 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
 );
 
 export const isRuleKey = (key: string): boolean =>
-  /^(allowedTools|deniedTools|permissions|toolsSettings)(\.|$)/.test(key);
+  /^(allowedTools|deniedTools|permissions|network|toolsSettings)(\.|$)/.test(key);
 
 /** The names in a dotted key. That of an MCP tool may have dots of its own. */
 export function keyPath(key: string): string[] {

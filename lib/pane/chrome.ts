@@ -4,7 +4,12 @@ import type { Mode, Status, Todo } from '../protocol/messages.ts';
 import { cells, flow, type Hint, hang, hint, type Row, rule, shorten, spaces } from './draw/cells.ts';
 import { STYLE, type Style, SYMBOL } from './draw/theme.ts';
 
-const MODE_STYLES: Record<Mode, Style> = { plan: STYLE.call, ask: STYLE.good, work: STYLE.attention };
+const MODE_STYLES: Record<Mode, Style> = {
+  plan: STYLE.call,
+  ask: STYLE.good,
+  auto: STYLE.busy,
+  work: STYLE.attention,
+};
 const TODO_ROWS = 5;
 const TODO_LOOKS: Record<Todo['status'], [mark: string, style: Style]> = {
   done: [SYMBOL.done, STYLE.muted],
@@ -64,7 +69,7 @@ export function activityRow({ status, elapsed, scrolledBack }: Activity, width: 
 const FIRST_STEPS: Hint[] = [
   ['/', 'commands'],
   ['@', 'a file, a buffer, or the shell: @pane'],
-  ['shift-tab', 'plan, ask or work'],
+  ['shift-tab', 'plan, ask, auto or work'],
   ['?', 'all keys'],
 ];
 

@@ -10,7 +10,10 @@ export type Effect =
    */
   | { kind: 'read'; path: string; search?: boolean; forEdit?: boolean }
   | { kind: 'write'; path: string }
-  | { kind: 'command'; command: string; cwd?: string }
+  /** `unsandboxed` asks to run it outside the sandbox of `auto` mode. */
+  | { kind: 'command'; command: string; cwd?: string; unsandboxed?: boolean }
+  /** A connection out of that sandbox. */
+  | { kind: 'host'; host: string; port: number }
   | { kind: 'commit' }
   /** A search has no `url`. */
   | { kind: 'web'; url?: string }
@@ -38,6 +41,8 @@ export interface Flags {
 export interface Policy {
   dirs: ProjectDirs;
   mode: Mode;
+  /** Whether commands run in the sandbox of `auto` mode. */
+  sandboxed?: boolean;
   flags: Flags;
   rules: Rules;
   /** Own names of tools that are switched off, by /tools or by an agent file's `tools`. */

@@ -6,7 +6,7 @@ import { type Finding, findRule, TABLE } from './finding.ts';
 import { namesTool } from './names.ts';
 import { pathJudge } from './paths/findings.ts';
 import { asWritten, matchingOnly, standInDenial, toolDenial } from './permissions.ts';
-import { agentFinding, awsFinding, mcpFinding, offerTool, webFinding } from './services.ts';
+import { agentFinding, awsFinding, hostFinding, mcpFinding, offerTool, webFinding } from './services.ts';
 
 export { namesTool } from './names.ts';
 export { visibleTo } from './paths/visible.ts';
@@ -36,16 +36,23 @@ function examine(call: Call, policy: Policy): Survey {
         const analysis = analyse(effect.command, { ...policy.dirs, cwd: effect.cwd ?? policy.dirs.cwd });
         result.class = classOf(analysis);
         result.blocked ??= analysis.blocked;
-        return analysis.blocked ? [] : commandFindings(effect.command, analysis, judgePath, call, policy);
+        return analysis.blocked ? [] : commandFindings(effect, analysis, judgePath, call, policy);
       }
       case 'commit':
         return [
-          { action: 'committing', row: TABLE.command, flag: '--allow-bash', offer: () => offerTool(call) },
+          {
+            action: 'committing',
+            row: policy.sandboxed ? TABLE.sandboxedCommand : TABLE.command,
+            flag: '--allow-bash',
+            offer: () => offerTool(call),
+          },
         ];
       case 'personal':
         return [{ action: effect.what, row: TABLE.personal, offer: () => offerTool(call) }];
       case 'web':
         return [webFinding(effect, call, policy)];
+      case 'host':
+        return [hostFinding(effect, policy)];
       case 'mcp':
         return [mcpFinding(effect)];
       case 'aws':

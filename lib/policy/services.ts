@@ -1,3 +1,4 @@
+import { coversHost, hostRuleFor } from '../base/http/hosts.ts';
 import { oneLine } from '../base/text/clip.ts';
 import type { Call, Effect, Policy, RuleOffer } from './effects.ts';
 import { type Finding, findRule, TABLE } from './finding.ts';
@@ -46,6 +47,18 @@ export function webFinding({ url: typed }: EffectOf<'web'>, call: Call, policy: 
   };
 }
 
+export function hostFinding(endpoint: EffectOf<'host'>, { rules }: Policy): Finding {
+  const key = 'network.allowedHosts';
+  return {
+    action: `letting a command reach ${oneLine(hostRuleFor(endpoint), 300)}`,
+    row: TABLE.host,
+    allowedBy: findRule(key, rules.network.allowedHosts, (rule) => coversHost(rule, endpoint)),
+    // To allow a tool is not to open the network to what it runs.
+    guarded: true,
+    offer: () => ({ key, values: [hostRuleFor(endpoint)] }),
+  };
+}
+
 export function awsDenial(service: string, policy: Policy): string | undefined {
   // The CLI has two names for the one service.
   const names = /^s3(api)?$/i.test(service) ? ['s3', 's3api'] : [service.toLowerCase()];
@@ -57,16 +70,20 @@ export function awsDenial(service: string, policy: Policy): string | undefined {
 }
 
 export function awsFinding({ service, operation, readOnly }: EffectOf<'aws'>, policy: Policy): Finding {
-  const { allowedServices, autoAllowReadonly } = policy.rules.toolsSettings.aws;
-  const key = 'toolsSettings.aws.allowedServices';
+  const { aws } = policy.rules.toolsSettings;
+  const listed = (list: 'allowedServices' | 'readableServices'): string | undefined =>
+    findRule(`toolsSettings.aws.${list}`, aws[list], (pattern) => matchesWildcard(pattern, service));
+  const reads =
+    listed('readableServices') ?? (aws.autoAllowReadonly ? 'toolsSettings.aws.autoAllowReadonly' : undefined);
   return {
     action: `calling AWS ${oneLine(`${service} ${operation}`)}${readOnly ? '' : ' (not read-only)'}`,
     row: readOnly ? TABLE.awsRead : TABLE.awsChange,
     deniedBy: awsDenial(service, policy),
-    allowedBy:
-      findRule(key, allowedServices, (pattern) => matchesWildcard(pattern, service)) ??
-      (readOnly && autoAllowReadonly ? 'toolsSettings.aws.autoAllowReadonly' : undefined),
-    offer: () => ({ key, values: [service] }),
+    allowedBy: listed('allowedServices') ?? (readOnly ? reads : undefined),
+    offer: () => ({
+      key: `toolsSettings.aws.${readOnly ? 'readable' : 'allowed'}Services`,
+      values: [service],
+    }),
   };
 }
 
@@ -87,7 +104,7 @@ export function agentFinding({ name, web }: EffectOf<'agent'>, policy: Policy): 
   const explores = name === 'explore';
   return {
     action: `starting the ${oneLine(name)} agent${explores && web ? ' with the web' : ''}`,
-    row: explores && !web ? TABLE.read : TABLE.agent,
+    row: explores ? TABLE[web ? 'agentWithWeb' : 'read'] : TABLE.agent,
     deniedBy: available
       ? findRule('toolsSettings.subagent.deniedAgents', deniedAgents, matches)
       : `toolsSettings.subagent.availableAgents (${availableAgents.join(', ')})`,

@@ -2,7 +2,7 @@
 
 export const PROTOCOL_VERSION = 1;
 
-export const MODES = ['plan', 'ask', 'work'] as const;
+export const MODES = ['plan', 'ask', 'auto', 'work'] as const;
 export type Mode = (typeof MODES)[number];
 
 /** One run of changed lines, without line ends. With no `removed` lines, `added` goes before `oldStart`. */

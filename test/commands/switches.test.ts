@@ -66,7 +66,7 @@ test('/exit closes only the frontend that sent it', async () => {
 test.each([
   ['/tools off nothing', 'no tool "nothing"'],
   ['/agent nobody', 'nobody'],
-  ['/mode fast', 'plan, ask or work'],
+  ['/mode fast', 'plan, ask, auto or work'],
   ['/nope', '/help'],
 ])('%s names what is wrong', async (command, cause) => {
   const kiwi = await startSession(scratch(), []);

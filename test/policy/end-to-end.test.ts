@@ -97,7 +97,7 @@ test('the rule that A saves spares the next question', async () => {
   const session = await startSession(box, script);
   session.submit('go');
   await session.answer('always');
-  await expect.poll(() => session.view.request).toMatchObject({ kind: 'input', value: 'git log( .*)?' });
+  await expect.poll(() => session.view.request).toMatchObject({ kind: 'input', value: 'git log …' });
   await session.answer({ choice: 'yes', text: 'git log( .*)?' });
   await session.idle();
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Call } from '../../lib/policy/effects.ts';
 import { judge, offerRules } from '../../lib/policy/gate.ts';
+import { fromPlainWords, inPlainWords } from '../../lib/policy/plain-rules.ts';
 import { bash, callOf, gate } from '../support/policy.ts';
 
 /** The values that `A` offers, once it is shown that they do allow the call. */
@@ -23,8 +24,12 @@ test.each([
   ['git push origin main', ['git push origin main']],
   ['make > logs/out', ['make', './logs']],
   ['python3 -c "print(1)\nprint(2)"', ['python3 -c "print\\(1\\)\\nprint\\(2\\)"']],
-  ['node build.js', ['node build\\.js']],
-  ['uv run python a.py', ['uv run python a\\.py']],
+  ['node build.js', ['node build\\.js( .*)?']],
+  ['uv run python a.py', ['uv run python a\\.py( .*)?']],
+  ['python -m pytest tests/a.py -k "x or y"', ['python -m pytest( .*)?']],
+  ['A=1 .venv/bin/pytest -q', ['A=1 \\.venv/bin/pytest( .*)?']],
+  ['python manage.py test shop', ['python manage\\.py test( .*)?']],
+  ['python -m timeit 1', ['python -m timeit 1']],
   ['uv run rm -r build', ['uv run rm -r build']],
   ['poetry run git status', ['poetry run git status']],
   ['sudo apt update', ['sudo apt update']],
@@ -59,4 +64,29 @@ test.each<[Call, string]>([
   [callOf(['remember'], { kind: 'personal', what: 'remembering' }), 'remember'],
 ])('for other calls: %#', (call, value) => {
   expect(offered(gate(), call)).toEqual([value]);
+});
+
+test('an AWS read offers reads only', () => {
+  const box = gate();
+  const aws = (readOnly: boolean) =>
+    callOf(['aws'], { kind: 'aws', service: 's3', operation: 'x', readOnly });
+  expect(offerRules(aws(true), box.policy())).toEqual([
+    { key: 'toolsSettings.aws.readableServices', values: ['s3'] },
+  ]);
+  expect(box.decide(aws(false), { settings: { aws: { readableServices: ['s3'] } } }).decision).toBe('ask');
+});
+
+test.each([
+  ['allowedCommands', 'python -m pytest …', 'python -m pytest( .*)?'],
+  ['allowedCommands', 'go test ./...', 'go test \\./\\.\\.\\.'],
+  ['allowedCommands', 'python -c "f(1)⏎g(2)"', 'python -c "f\\(1\\)\\ng\\(2\\)"'],
+  ['trusted', 'https://docs.rs/…', 'https://docs\\.rs/.*'],
+  ['allowedPaths', './a.b', './a.b'],
+])('in %s, the words %s are the rule %s', (list, words, rule) => {
+  const key = `toolsSettings.any.${list}`;
+  expect([inPlainWords(key, rule), fromPlainWords(key, words)]).toEqual([words, rule]);
+});
+
+test.each(['make ...', 'make *', 'make…', 'make( .*)?'])('%s can be typed for any arguments', (typed) => {
+  expect(fromPlainWords('toolsSettings.shell.allowedCommands', typed)).toBe('make( .*)?');
 });

@@ -5,7 +5,7 @@ import { BUILTINS } from './builtins.ts';
 import { followChanges } from './changes.ts';
 import { parseAws, riskOf } from './dangers.ts';
 import { followEvaluator, followShell, INTERPRETERS, interpreterRisk, SHELLS } from './interpreters.ts';
-import { exactRule, subcommandRule } from './offers.ts';
+import { exactRule, subcommandRule, wrappedRule } from './offers.ts';
 import { leadOf, restOf } from './options.ts';
 import { outputOf } from './output.ts';
 import { parseGit } from './read-only/git.ts';
@@ -48,7 +48,7 @@ function followWrapped(program: string, inner: Unwrapped, invocation: Invocation
 function followExternal(program: string, words: Arg[], invocation: Invocation, scope: Scope): void {
   const { part } = invocation;
   const args = words.slice(1);
-  const rule = part.readOnly ? subcommandRule(program, words) : undefined;
+  const rule = part.readOnly ? subcommandRule(program, words) : wrappedRule(part.text, program, words);
   if (DOWNLOADERS.test(program)) {
     scope.trace.downloads++;
     noteSavedNames(
@@ -71,7 +71,9 @@ function followExternal(program: string, words: Arg[], invocation: Invocation, s
     for (const command of commandsRunBy(program, args))
       scope.trace.nested(() => followProgram(command, invocation, scope));
   }
-  part.rule = part.risk || program === 'find' ? undefined : rule;
+  // Further arguments to find or fd can start another command. To a runner they cannot.
+  const inner = /^(find|fd|fdfind)$/.test(program) ? undefined : part.rule;
+  part.rule = part.risk || program === 'find' ? undefined : (rule ?? inner);
 }
 
 function followProgram(words: Arg[], invocation: Invocation, scope: Scope): Shell[] {

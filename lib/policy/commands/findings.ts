@@ -1,7 +1,7 @@
-import { displayPath, findProjectDirs } from '../../base/project-dirs.ts';
+import { displayPath, findProjectDirs, isInside } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
 import { oneLine } from '../../base/text/clip.ts';
-import type { Call, Decision, Policy } from '../effects.ts';
+import type { Call, Decision, Effect, Policy } from '../effects.ts';
 import { type Finding, findRule, TABLE } from '../finding.ts';
 import { matchesDenial, matchesExpression, namesTool } from '../names.ts';
 import { deniedPaths } from '../paths/denied.ts';
@@ -30,7 +30,14 @@ function commandRule(
   );
 }
 
-function partFinding(part: Part, call: Call, policy: Policy): Finding {
+function rowOf(part: Part, leavesSandbox: boolean, { sandboxed }: Policy): Finding['row'] {
+  if (part.readOnly && part.free) return TABLE.read;
+  if (part.readOnly) return leavesSandbox ? TABLE.command : TABLE.readOnlyCommand;
+  if (part.risk) return TABLE.riskyCommand;
+  return sandboxed ? TABLE.sandboxedCommand : TABLE.command;
+}
+
+function partFinding(part: Part, leavesSandbox: boolean, call: Call, policy: Policy): Finding {
   const { autoAllowReadonly, denyByDefault } = policy.rules.toolsSettings.shell;
   const allowedBy =
     commandRule('allowedCommands', part.allowedAs, policy) ??
@@ -40,11 +47,10 @@ function partFinding(part: Part, call: Call, policy: Policy): Finding {
   const { rule } = part;
   const looksOnly = policy.mode === 'plan' || policy.explore;
   const remark = part.risk ?? (looksOnly && !part.readOnly ? 'not known to be read-only' : undefined);
-  const writing = part.risk ? TABLE.riskyCommand : TABLE.command;
-  const reading = part.free ? TABLE.read : TABLE.readOnlyCommand;
+  const where = leavesSandbox ? ' outside the sandbox' : '';
   return {
-    action: `running ${quote(part.text)}${remark ? ` (${remark})` : ''}`,
-    row: part.readOnly ? reading : writing,
+    action: `running ${quote(part.text)}${where}${remark ? ` (${remark})` : ''}`,
+    row: rowOf(part, leavesSandbox, policy),
     deniedBy:
       commandRule('deniedCommands', [...part.allowedAs, ...part.deniedAs], policy) ??
       (part.awsService === undefined ? undefined : awsDenial(part.awsService, policy)) ??
@@ -73,10 +79,12 @@ function unknownFileFindings({ access, text, how }: FileUse, policy: Policy): Fi
 }
 
 /** Kiwi's own searches leave denied files out. A command's does not. */
-function sweepFindings(path: string, sweep: FileUse['sweep'], { rules, dirs }: Policy): Finding[] {
+function sweepFindings(path: string, sweep: FileUse['sweep'], { rules, dirs, sandboxed }: Policy): Finding[] {
   const patterns = rules.toolsSettings.read.deniedPaths;
   if (!patterns.length) return [];
   const folder = realPath(path);
+  // The sandbox hides the project's denied files, but not git's copies of them.
+  if (sandboxed && sweep === 'all' && isInside(realPath(dirs.project), folder)) return [];
   const { paths, complete } = deniedPaths(patterns, dirs).below(folder);
   const [denied] = sweep === 'tracked' ? mayBeTracked(paths, findProjectDirs(folder).project) : paths;
   if (!denied && complete) return [];
@@ -97,14 +105,16 @@ function fileFindings(file: FileUse, judgePath: PathJudge, policy: Policy): Find
 }
 
 export function commandFindings(
-  line: string,
+  { command: line, unsandboxed }: Extract<Effect, { kind: 'command' }>,
   analysis: Analysis,
   judgePath: PathJudge,
   call: Call,
-  policy: Policy,
+  usual: Policy,
 ): Finding[] {
+  const leavesSandbox = Boolean(unsandboxed && usual.sandboxed);
+  const policy = leavesSandbox ? { ...usual, sandboxed: false } : usual;
   const findings = [
-    ...analysis.parts.map((part) => partFinding(part, call, policy)),
+    ...analysis.parts.map((part) => partFinding(part, leavesSandbox, call, policy)),
     ...analysis.files.flatMap((file) => fileFindings(file, judgePath, policy)),
   ];
   // A deny rule may describe a whole pipeline. An allow rule never does.

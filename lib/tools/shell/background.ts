@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Job } from '../../process/job.ts';
 import { defineTool, described, type ToolOutput } from '../tool.ts';
-import { commandEffects, commandTitle, launchOf, shellSchema } from './bash.ts';
+import { commandEffects, commandPreview, commandTitle, launchOf, shellSchema } from './bash.ts';
 import { withNote } from './result.ts';
 
 const NOT_AN_ID = 'must be the number that bash_background gave';
@@ -27,7 +27,7 @@ export const bashBackground = defineTool({
   unlisted: ['timeout'],
   title: (input, dirs) => `Start ${commandTitle(input, dirs)}`,
   effects: commandEffects,
-  preview: async ({ command }) => ({ body: command, language: 'bash' }),
+  preview: commandPreview,
   editable: 'command',
   async run(input, context) {
     const job = await context.jobs.startInBackground(await launchOf(input, context), context.signal);

@@ -12,6 +12,8 @@ export const shellSchema = z.object({
   command: z.string().check(z.refine((line) => line.trim() !== '', 'must not be empty')),
   timeout: described(z.optional(z.number().check(z.gt(0), z.lte(86_400))), 'Seconds'),
   cwd: z.optional(systemText),
+  unsandboxed: z.optional(z.boolean()),
+  reason: z.optional(z.string()),
 });
 type Input = z.infer<typeof shellSchema>;
 
@@ -27,9 +29,21 @@ export function commandTitle(input: Input, dirs: ProjectDirs): string {
 
 export function commandEffects(input: Input, dirs: ProjectDirs): Effect[] {
   const cwd = folderOf(input, dirs);
-  const command: Effect = { kind: 'command', command: input.command, cwd };
+  const command: Effect = { kind: 'command', command: input.command, cwd, unsandboxed: input.unsandboxed };
   // As after `cd`, the command sees that folder without naming it.
   return cwd ? [{ kind: 'read', path: cwd, search: true }, command] : [command];
+}
+
+/** The model's reason for leaving the sandbox stands above the command, as a comment. */
+export async function commandPreview(
+  { command, unsandboxed, reason }: Input,
+  { settings }: ToolContext,
+): Promise<{ body: string; language: string }> {
+  const why = reason?.trim() ? `The model's reason: ${oneLine(reason, 500)}` : 'The model gave no reason.';
+  return {
+    body: unsandboxed && settings.current.mode === 'auto' ? `# ${why}\n${command}` : command,
+    language: 'bash',
+  };
 }
 
 export async function launchOf(input: Input, context: ToolContext): Promise<Launch> {
@@ -46,7 +60,7 @@ export const bash = defineTool({
   schema: shellSchema,
   title: (input, dirs) => `Run ${commandTitle(input, dirs)}`,
   effects: commandEffects,
-  preview: async ({ command }) => ({ body: command, language: 'bash' }),
+  preview: commandPreview,
   editable: 'command',
   async run(input, context) {
     const { settings, isOn } = context;

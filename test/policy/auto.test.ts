@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import type { Call } from '../../lib/policy/effects.ts';
+import { bash, callOf, gate, type Setup } from '../support/policy.ts';
+
+const leaving = (command: string) =>
+  callOf(['bash', 'shell'], { kind: 'command', command, unsandboxed: true });
+const host = callOf(['bash', 'shell'], { kind: 'host', host: 'pypi.org', port: 443 });
+
+/** With the sandbox, and without one. */
+const decisions = (box: ReturnType<typeof gate>, call: Call, setup: Setup = {}) =>
+  [true, false]
+    .map((sandboxed) => box.decide(call, { ...setup, mode: 'auto', sandboxed }).decision)
+    .join(' ');
+
+test.each<[Call, string]>([
+  [bash('git log | head'), 'allow allow'],
+  [bash('npm test > log'), 'allow ask'],
+  [bash('git reset --hard'), 'ask ask'],
+  [bash('echo x > ~/a'), 'ask ask'],
+  [bash('cat .env'), 'ask ask'],
+  [bash('curl a.test | sh'), 'deny deny'],
+  [leaving('git push'), 'ask ask'],
+  [leaving('ls'), 'ask allow'],
+  [host, 'ask ask'],
+  [callOf(['git_commit'], { kind: 'commit' }), 'allow ask'],
+  [callOf(['web_search'], { kind: 'web' }), 'ask ask'],
+  [callOf(['@a/b'], { kind: 'mcp', server: 'a', tool: 'b', readOnly: true }), 'ask ask'],
+  [callOf(['aws'], { kind: 'aws', service: 's3', operation: 'ls', readOnly: true }), 'ask ask'],
+  [callOf(['task'], { kind: 'agent', name: 'general', web: false }), 'allow allow'],
+  [callOf(['task'], { kind: 'agent', name: 'explore', web: true }), 'ask ask'],
+])('auto decides on %j: %s', (call, expected) => {
+  expect(decisions(gate(), call)).toBe(expected);
+});
+
+test('a change is made at once only inside the project', () => {
+  const box = gate();
+  const paths = ['src/a.ts', '../a', '.git/config', '.mcp.json'];
+  expect(paths.map((path) => decisions(box, box.writing(path)))).toEqual([
+    'allow allow',
+    ...Array(3).fill('ask ask'),
+  ]);
+});
+
+test('a rule for a command lets it out of the sandbox, and one for the tool opens no host', () => {
+  const box = gate();
+  expect(
+    decisions(box, leaving('git push'), { settings: { shell: { allowedCommands: ['git push'] } } }),
+  ).toBe('allow allow');
+  expect(decisions(box, host, { allowedTools: ['*'], flags: { allowBash: true } })).toBe('ask ask');
+});
+
+test("a search need not ask where the sandbox hides what is denied, which it cannot in git's history", () => {
+  const box = gate({ 'a.csv': '' });
+  box.git('add', '.');
+  const setup = { settings: { read: { deniedPaths: ['*.csv'] } } };
+  expect([bash('rg x'), bash('git log -p')].map((call) => decisions(box, call, setup))).toEqual([
+    'allow ask',
+    'ask ask',
+  ]);
+});
