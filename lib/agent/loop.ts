@@ -69,8 +69,8 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
       await mayGoOn(agent, turn, why, `Stopped. ${why} Send a prompt to go on.`);
     }
     turn.signal.throwIfAborted();
-    await news.tell();
-    const reply = await nextReply(agent, turn.signal, steering?.take);
+    const told = news.gather();
+    const reply = await nextReply(agent, turn.signal, () => told().then(steering?.take));
     if (reply.stop === 'refusal')
       throw new KiwiError(
         `The model refused${reply.detail ? ` (${reply.detail})` : ''}. Rephrase, or take the turn back with /rewind.`,

@@ -4,6 +4,7 @@ import { KiwiError } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import { toolsForClaudeName } from '../dialects/claude.ts';
+import { DIALECTS } from '../dialects/table.ts';
 import type { McpServers } from '../mcp/servers.ts';
 import { chosenModel } from '../models/choice.ts';
 import type { ToolDefinition } from '../models/model.ts';
@@ -58,7 +59,12 @@ export class Toolbox {
     if (tool) return tool;
     const { nearestNames } = await import('../base/text/similar.ts');
     const known = [...builtInTools, ...mcpTools(this.mcp)].filter((each) => this.isOn(namesOf(each)));
-    const near = nearestNames(name, known.map(wireName));
+    const spellings = new Map(
+      known.flatMap((each) =>
+        [wireName(each), ...(DIALECTS[each.name]?.claude ?? [])].map((spelled) => [spelled, wireName(each)]),
+      ),
+    );
+    const near = [...new Set(nearestNames(name, [...spellings.keys()]).map((each) => spellings.get(each)))];
     throw new KiwiError(
       `There is no tool "${oneLine(name)}". ${near.length ? `The nearest: ${near.join(', ')}. ` : ''}Look for one with tool_search.`,
     );

@@ -6,6 +6,7 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
+  readSync,
   writeSync,
 } from 'node:fs';
 import { basename, dirname } from 'node:path';
@@ -40,6 +41,7 @@ export class ConversationLog {
   }
 
   text(): string {
+    if (!this.closed) this.recover();
     const written = existsSync(this.path) ? readFileSync(this.path) : Buffer.alloc(0);
     return Buffer.concat([written, this.unwritten]).toString();
   }
@@ -61,6 +63,7 @@ export class ConversationLog {
 
   private flush(): void {
     try {
+      this.recover();
       while (this.unwritten.length)
         this.unwritten = this.unwritten.subarray(writeSync(this.descriptor(), this.unwritten));
       if (this.lastUsed) futimesSync(this.descriptor(), new Date(), this.lastUsed);
@@ -74,12 +77,24 @@ export class ConversationLog {
     }
   }
 
+  /** If the file was deleted, perhaps with its folder, the open descriptor still has all of it to write again. */
+  private recover(): void {
+    const stats = this.open && fstatSync(this.open.descriptor);
+    if (!this.open || stats?.nlink !== 0) return;
+    const written = Buffer.alloc(stats.size);
+    readSync(this.open.descriptor, written, 0, stats.size, 0);
+    this.unwritten = Buffer.concat([written, this.unwritten]);
+    closeSync(this.open.descriptor);
+    this.open.unlock();
+    this.open = undefined;
+  }
+
   private descriptor(): number {
     if (!this.open) {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       const unlock = lockLog(this.path);
       try {
-        this.open = { descriptor: openSync(this.path, 'a', 0o600), unlock };
+        this.open = { descriptor: openSync(this.path, 'a+', 0o600), unlock };
       } finally {
         if (!this.open) unlock();
       }

@@ -1,5 +1,8 @@
-import { resolve } from 'node:path';
-import { KiwiError } from '../base/errors.ts';
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { KiwiError, messageOf } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { capture } from './capture.ts';
 import { commandEnvironment, pathOutside } from './environment.ts';
@@ -15,6 +18,9 @@ const INERT_SETTINGS = [
 
 // A partial clone fetches what it lacks, through whatever program its config names.
 const INERT_ENVIRONMENT = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+const GLANCE_MS = 10_000;
+const GLANCE_BYTES = 32 * 1024 * 1024;
 
 /** Looking inside a submodule would run git there, with that repository's own filters. */
 export const SHALLOW_SUBMODULES = '--ignore-submodules=dirty';
@@ -69,6 +75,43 @@ export async function openRepository(dirs: ProjectDirs, signal?: AbortSignal): P
     head: async () => (await ask('rev-parse', '--quiet', '--verify', 'HEAD')).trim() || undefined,
     gitPath: async (name) => resolve(root, (await git(['rev-parse', '--git-path', name])).replace(/\n$/, '')),
   };
+}
+
+/**
+ * For a look that start-up waits for: one process, where `openRepository` takes four. That is enough if the
+ * repository's own config names no program and no other file, which leaves only the user's.
+ */
+export async function glanceAtRepository(
+  dirs: ProjectDirs,
+  signal: AbortSignal,
+): Promise<Pick<Repository, 'root' | 'git'>> {
+  const root = dirs.project;
+  if (!isPlain(join(root, '.git'))) return openRepository(dirs, signal);
+  const settings = INERT_SETTINGS.flatMap((each) => ['-c', each]);
+  const options = {
+    cwd: root,
+    env: { ...commandEnvironment(), ...INERT_ENVIRONMENT, GIT_CEILING_DIRECTORIES: dirname(root) },
+    signal,
+    timeout: GLANCE_MS,
+    maxBuffer: GLANCE_BYTES,
+  };
+  return {
+    root,
+    git: (args) =>
+      promisify(execFile)('git', [...settings, ...args], options).then(
+        ({ stdout }) => stdout,
+        (error: unknown) => Promise.reject(new KiwiError(messageOf(error))),
+      ),
+  };
+}
+
+function isPlain(gitFolder: string): boolean {
+  try {
+    const config = readFileSync(join(gitFolder, 'config'), 'utf8');
+    return !/\[\s*(filter|hook|include)|worktree/i.test(config) && !existsSync(join(gitFolder, 'commondir'));
+  } catch {
+    return false;
+  }
 }
 
 /** The entries of a list that git printed with -z. */

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { SettingsStore } from '../../lib/config/settings.ts';
 import { call, calls, say } from '../support/model.ts';
@@ -19,6 +19,7 @@ describe('the first message', () => {
     box.write({ 'b.md': 'x', 'denied.txt': '', '<kiwi>': '' });
     box.write(Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`z${at}`, ''])));
     box.configure({ toolsSettings: { read: { deniedPaths: ['./denied.txt'] } } });
+    box.git('config', 'core.fsmonitor', `touch ${box.root}/ran; true`);
     // On a busy machine git may answer only in time for a later step.
     const step = ({ messages }) =>
       JSON.stringify(messages).includes('## main') ? say('ok') : call('todo_read');
@@ -32,6 +33,7 @@ describe('the first message', () => {
     expect(all.match(/In the folder/g)).toHaveLength(1);
     expect(all).not.toMatch(/denied.txt|dist/);
     expect(JSON.stringify(system)).not.toContain('b.md');
+    expect(existsSync(`${box.root}/ran`)).toBe(false);
   });
 
   test.each([
@@ -204,4 +206,33 @@ test('when the starting folder vanishes, work goes on above it until it is back'
   await kiwi.run('and now?');
   expect(heard(kiwi)).toContain("The project's folder");
   expect(kiwi.view.items.filter(({ kind }) => kind === 'error')).toEqual([]);
+});
+
+test('a conversation whose state folder vanishes is saved again, whole', async () => {
+  const box = scratch();
+  const kiwi = await startSession(box, () => say('ok'));
+  await kiwi.run('before');
+  rmSync(`${box.home}/.local`, { recursive: true });
+  await kiwi.run('after');
+  await kiwi.core.close();
+  const resumed = await startSession(box, [], { continue: true });
+  expect(resumed.transcript()).toBe('before\nok\nafter\nok');
+});
+
+test('an unknown tool gets the nearest names', async () => {
+  const kiwi = await startSession(scratch(), [calls(['Reed', {}], ['run_bash_command', {}]), say('ok')]);
+  await kiwi.run('go');
+  expect(kiwi.model.results().map(({ text }) => /The nearest: (\w+)/.exec(text)?.[1])).toEqual([
+    'read_file',
+    'bash',
+  ]);
+});
+
+test('tool_search says so when a tool shares only a word with the query', async () => {
+  const kiwi = await startSession(scratch(), [
+    call('tool_search', { query: 'send a slack message' }),
+    say('ok'),
+  ]);
+  await kiwi.run('go');
+  expect(kiwi.model.results()[0].text).toMatch(/^No tool matches\. .*git_commit/);
 });

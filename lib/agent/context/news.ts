@@ -20,10 +20,18 @@ export class News {
     private readonly signal: AbortSignal,
   ) {}
 
-  async tell(): Promise<void> {
+  /** Starts to look at once, so that git works while the request is put together. The result waits for the end. */
+  gather(): () => Promise<void> {
+    const told = this.tell();
+    // The step may fail before it waits for this.
+    told.catch(() => {});
+    return () => told;
+  }
+
+  private async tell(): Promise<void> {
     const { agent, signal } = this;
     if (!agent.parts.role) followFolder(agent.conversation);
-    const isFirst = !agent.parts.role && !agent.history.frame;
+    const isFirst = !agent.parts.role && !agent.history.prompts.length;
     const notes = isFirst ? await this.overview() : [this.late, await untilAborted(this.changes(), signal)];
     this.late = undefined;
     const text = notes.filter(Boolean).join('\n');

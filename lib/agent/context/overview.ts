@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
 import { head } from '../../base/text/clip.ts';
+import { glanceAtRepository } from '../../process/git.ts';
 import { entriesOf } from '../../tools/files/ls.ts';
 import { statusOf } from '../../tools/shell/git-status.ts';
 import type { Agent } from '../agent.ts';
@@ -42,9 +43,10 @@ export async function gitNote(
   const { dirs } = conversation.project;
   const names = ['git_status'];
   if (!actions.isOn(names) || !existsSync(join(dirs.project, '.git'))) return undefined;
-  const status = await statusOf({ dirs, signal, workspace: actions.searchView(names, dirs.project) }).catch(
-    nothing,
-  );
+  const status = await statusOf(
+    { dirs, signal, workspace: actions.searchView(names, dirs.project) },
+    glanceAtRepository,
+  ).catch(nothing);
   if (!status) return undefined;
   const changes = status.changes ? [...bounded(status.lines, MAX_CHANGES), ...status.notes] : ['clean'];
   return ['git status when this conversation began:', ...bounded([status.branch], 1), ...changes].join('\n');

@@ -5,21 +5,14 @@ import { count, oneLine } from '../../base/text/clip.ts';
 import { wrapLongLines } from '../../base/text/runs.ts';
 import { briefingsOnDemand } from '../../mcp/briefings.ts';
 import type { McpServers } from '../../mcp/servers.ts';
-import { defineTool, definitionOf, namesOf, type Tool, type ToolContext, type ToolOutput } from '../tool.ts';
+import { defineTool, namesOf, type Tool, type ToolContext, type ToolOutput } from '../tool.ts';
+import { idOf, showDefinition } from './definition.ts';
 import { findMcpTool, mcpTools } from './mcp-tools.ts';
 
 const CONNECTING_WAIT_MS = 5000;
 const MAX_RESULTS = 20;
 /** Under the limit of a result, which would cut a schema short. */
 const RESULT_LENGTH = 25_000;
-
-const idOf = (tool: Tool): string =>
-  namesOf(tool).find((name) => !name.startsWith('@') && name.includes('::')) ?? tool.name;
-
-function show(tool: Tool): string {
-  const { description, input_schema } = definitionOf(tool);
-  return wrapLongLines(`tool_id: ${idOf(tool)}\n${description}\ninput:\n${JSON.stringify(input_schema)}`);
-}
 
 function unavailable(mcp: McpServers): string[] {
   const notes = mcp.all.flatMap(({ name, state, problem }) => {
@@ -40,7 +33,7 @@ async function byId(id: string, context: ToolContext): Promise<Tool | undefined>
 async function byWords(
   query: string,
   { mcp, rules, signal, deferredTools, isOn }: ToolContext,
-): Promise<Tool[]> {
+): Promise<{ found: Tool[]; fits: boolean }> {
   const [{ rankTools }] = await Promise.all([
     import('./rank-tools.ts'),
     unlessAborted(mcp.ready(['*'], CONNECTING_WAIT_MS), signal),
@@ -51,7 +44,7 @@ async function byWords(
 
 function present(found: Tool[], limit: number, notes: string[], mcp: McpServers): ToolOutput {
   const shown: string[] = [];
-  for (const text of found.slice(0, limit).map(show)) {
+  for (const text of found.slice(0, limit).map(showDefinition)) {
     if (shown.length && shown.join('').length + text.length > RESULT_LENGTH) break;
     shown.push(text);
   }
@@ -82,15 +75,20 @@ export const toolSearch = defineTool({
     if (!wanted) throw new KiwiError('Give a tool_id, or a query that says what the tool should do.');
     const exact = tool_id && (await byId(tool_id.trim(), context));
     if (exact) return present([exact], 1, [], context.mcp);
-    const found = await byWords(wanted, context);
+    const { found, fits } = await byWords(wanted, context);
     const notes = unavailable(context.mcp);
     if (tool_id) {
       const near = found.length ? ` The nearest: ${found.slice(0, 10).map(idOf).join(', ')}.` : '';
       const miss = `No unsent tool has the id "${oneLine(tool_id)}". Call a tool whose definition you have directly.${near}`;
       return { text: [miss, ...notes].join('\n'), isError: true };
     }
-    if (!found.length)
-      notes.unshift("No tool matches. Try other words, or a server's name to list its tools.");
+    if (!fits) {
+      const near = found.length
+        ? ` These share only a word with it: ${found.slice(0, 5).map(idOf).join(', ')}.`
+        : '';
+      const miss = `No tool matches.${near} Try other words or a server's name, or use the tools that you have.`;
+      return { text: [miss, ...notes].join('\n'), summary: 'no tool' };
+    }
     return present(found, Math.min(max_results, MAX_RESULTS), notes, context.mcp);
   },
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { count } from '../../base/text/clip.ts';
-import { fields, openRepository, SHALLOW_SUBMODULES } from '../../process/git.ts';
+import { fields, type glanceAtRepository, openRepository, SHALLOW_SUBMODULES } from '../../process/git.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
 
 const quoted = (name: string): string => (/[\s"\\\p{Cc}]/u.test(name) ? JSON.stringify(name) : name);
@@ -31,12 +31,11 @@ interface Status {
   changes: number;
 }
 
-export async function statusOf({
-  dirs,
-  workspace,
-  signal,
-}: Pick<ToolContext, 'dirs' | 'workspace' | 'signal'>): Promise<Status> {
-  const { root, git } = await openRepository(dirs, signal);
+export async function statusOf(
+  { dirs, workspace, signal }: Pick<ToolContext, 'dirs' | 'workspace' | 'signal'>,
+  open: typeof glanceAtRepository = openRepository,
+): Promise<Status> {
+  const { root, git } = await open(dirs, signal);
   const [branch = '', ...records] = fields(
     await git(['status', '--porcelain=v1', '-z', '--branch', SHALLOW_SUBMODULES]),
   );
