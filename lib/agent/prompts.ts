@@ -50,7 +50,10 @@ const newWords = (agent: Agent): number => estimateTokens(agent.history.unanswer
 
 /** Whether what the user has just sent is too long even by itself, so that no compaction would help. */
 export const cannotFit = (agent: Agent, limit = contextWindow(agent.settings)): boolean =>
-  newWords(agent) > limit * MARGIN;
+  isOver(newWords(agent), limit);
+
+/** Whether a request of `tokens` is surely over a context of `limit`. */
+export const isOver = (tokens: number, limit: number): boolean => tokens > limit * MARGIN;
 
 /**
  * After the server has refused a request for its size. If what the user has just sent is most of it, takes that

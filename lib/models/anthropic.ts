@@ -118,11 +118,12 @@ function explain(error: unknown, server: Server): ModelError {
   );
 }
 
-export function anthropicProvider({ apiKey, keyName, baseUrl, idleTimeoutMs }: Endpoint): Provider {
+export function anthropicProvider({ apiKey, keyName, withheld, baseUrl, idleTimeoutMs }: Endpoint): Provider {
   const client = new Anthropic({
     // Without a key the SDK would go looking for profiles on disk. A local server takes any.
     apiKey: apiKey ?? 'none',
     authToken: null,
+    defaultHeaders: withheld && { ...withheld, authorization: `Bearer ${apiKey ?? 'none'}` },
     // OpenAI's protocols have the /v1 in the base URL, and people copy it from there.
     baseURL: baseUrl.replace(/\/v1\/?$/, ''),
     fetch: modelFetch,

@@ -45,6 +45,10 @@ function rowOf(model: string): Row | undefined {
     : [1_000_000, 128_000, EVERY_EFFORT, []];
 }
 
+/** A service also lists its models for speech, pictures and embeddings, which are not in the catalogue. */
+export const knownFirst = (ids: string[]): string[] =>
+  ids.toSorted((a, b) => Number(!rowOf(a)) - Number(!rowOf(b)));
+
 /** Whether it thinks at a level of effort, within a number of tokens, or not at all. Undefined if unknown. */
 export function thinkingOf(model: string): 'effort' | 'budget' | 'none' | undefined {
   const thinking = rowOf(model)?.[2];

@@ -2,7 +2,7 @@
 import { readKey } from '../config/credentials.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import type { Endpoint, Protocol } from './model.ts';
-import { makerOf, OPENAI, SERVICES, serviceAt } from './services.ts';
+import { makerOf, OPENAI, SERVICES, type Service, serviceAt } from './services.ts';
 
 /** As `apiKeyEnv`, for a server that is to get no key. */
 export const NO_KEY = 'none';
@@ -54,17 +54,30 @@ function protocolOf(choice: Omit<ModelChoice, 'model'>): Protocol {
   return choice.provider === 'openai-responses' || serviceAt(urlOf(choice)) === OPENAI ? 'responses' : 'chat';
 }
 
+/** The SDKs add the headers that the environment names, and a gateway's key is often among them. */
+function sdkHeaders(maker: Service): Record<string, null> {
+  const custom = process.env[`${maker.name.toUpperCase()}_CUSTOM_HEADERS`] ?? '';
+  const names = [
+    ...Array.from(custom.matchAll(/^\s*([\w-]+)\s*:/gm), ([, name]) => name),
+    'openai-organization',
+    'openai-project',
+  ];
+  return Object.fromEntries(names.map((name) => [name, null]));
+}
+
 export function endpointOf(
   settings: Settings,
   choice: Omit<ModelChoice, 'model'> = chosenModel(settings),
 ): Endpoint {
   const names = keyNamesFor(choice, settings);
+  const maker = makerOf(choice.provider);
   const keyName = names.find((name) => readKey(name)) ?? names[0];
   return {
     protocol: protocolOf(choice),
     baseUrl: urlOf(choice),
     apiKey: keyName && readKey(keyName),
     keyName,
+    withheld: names.some((name) => maker.keyNames.includes(name)) ? undefined : sdkHeaders(maker),
     idleTimeoutMs: Math.ceil(settings.streamIdleTimeout * 1000),
   };
 }

@@ -93,6 +93,8 @@ export interface Endpoint {
   apiKey?: string;
   /** The variable that the key comes from, or would. Undefined where none belongs to this server. */
   keyName?: string;
+  /** Headers that the SDK would add from the environment, and that are not meant for this server. */
+  withheld?: Record<string, null>;
   /** How long a stream may stay silent. */
   idleTimeoutMs: number;
 }

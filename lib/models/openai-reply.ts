@@ -43,6 +43,7 @@ export interface Chunk {
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
+    total_tokens?: number;
     prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
     prompt_cache_hit_tokens?: number;
     /** What OpenRouter charged, in US dollars. */
@@ -101,7 +102,12 @@ export class ChatReply {
     const cacheRead = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0;
     const cacheWrite = usage.prompt_tokens_details?.cache_write_tokens ?? 0;
     const input = (usage.prompt_tokens ?? 0) - cacheRead - cacheWrite;
-    this.usage = { input, output: usage.completion_tokens ?? 0, cacheRead, cacheWrite };
+    // Gemini and xAI count thinking, which they charge for, only in the total.
+    const output = Math.max(
+      usage.completion_tokens ?? 0,
+      (usage.total_tokens ?? 0) - (usage.prompt_tokens ?? 0),
+    );
+    this.usage = { input, output, cacheRead, cacheWrite };
     if (typeof usage.cost === 'number') this.usage.cost = usage.cost;
   }
 

@@ -1,6 +1,7 @@
 // OpenAI's two protocols, which most other servers speak too: chat completions and Responses.
 import OpenAI, { type APIError } from 'openai';
 import { modelFetch } from '../base/http/fetch.ts';
+import { knownFirst } from './catalog.ts';
 import { type Endpoint, ModelError, type Provider, type Reply } from './model.ts';
 import { errorBody, openaiFailure } from './openai-failures.ts';
 import { ChatReply } from './openai-reply.ts';
@@ -40,7 +41,14 @@ const watchedFetch =
     return { ...response, body: watched() } as unknown as Response;
   };
 
-export function openaiProvider({ protocol, apiKey, keyName, baseUrl, idleTimeoutMs }: Endpoint): Provider {
+export function openaiProvider({
+  protocol,
+  apiKey,
+  keyName,
+  withheld,
+  baseUrl,
+  idleTimeoutMs,
+}: Endpoint): Provider {
   const url = apiUrl(baseUrl);
 
   async function call<T>(
@@ -58,7 +66,10 @@ export function openaiProvider({ protocol, apiKey, keyName, baseUrl, idleTimeout
         baseURL: url.href,
         // The SDK insists on a key, which a local server does without.
         apiKey: apiKey || 'none',
-        defaultHeaders: apiKey ? undefined : { authorization: null },
+        defaultHeaders:
+          withheld || !apiKey
+            ? { ...withheld, authorization: apiKey ? `Bearer ${apiKey}` : null }
+            : undefined,
         fetch: watchedFetch(() => idle.refresh()),
         timeout: idleTimeoutMs,
         maxRetries: 0,
@@ -114,7 +125,9 @@ export function openaiProvider({ protocol, apiKey, keyName, baseUrl, idleTimeout
     listModels: (signal) =>
       call(signal, async (client, signal) =>
         // Gemini lists its models under a prefix that requests do without.
-        (await client.models.list({ signal })).data.map(({ id }) => id.replace(/^models\/(?=gem)/, '')),
+        knownFirst(
+          (await client.models.list({ signal })).data.map(({ id }) => id.replace(/^models\/(?=gem)/, '')),
+        ),
       ),
   };
 }

@@ -95,3 +95,9 @@ test('Ollama knows once the model is loaded, and a context that is too small is 
   await expect.poll(kiwi.transcript).toMatch(/only 4.1k tokens.*OLLAMA_CONTEXT_LENGTH/);
   expect(kiwi.view.status.context.window).toBe(4096);
 });
+
+test('a server that takes more than it can hold, in silence, is not believed', async () => {
+  const kiwi = await startLocal('/api/ps', () => ({ models: [{ name: 'qwen3', context_length: 32_000 }] }));
+  await kiwi.run('many words '.repeat(20_000));
+  expect(kiwi.transcript().slice(-400)).toMatch(/into a context of 32k.*missed some of your words/);
+});

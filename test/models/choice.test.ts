@@ -2,10 +2,10 @@
 import { expect, test } from 'vitest';
 import { SettingsStore } from '../../lib/config/settings.ts';
 import { endpointOf } from '../../lib/models/choice.ts';
-import { requireModel } from '../../lib/models/provider.ts';
+import { providerFor, requireModel } from '../../lib/models/provider.ts';
 import { childEnvironment } from '../../lib/process/child.ts';
 import { CHAT_KEY, startChatModel } from '../support/chat-server.ts';
-import { useEnvironment } from '../support/http.ts';
+import { sendJson, startHttp, useEnvironment } from '../support/http.ts';
 import { call, say } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
@@ -104,3 +104,24 @@ test("/model lists names, and a subagent's file takes one", async () => {
   });
   await expect.poll(() => kiwi.view.status.model).toBe('small');
 });
+
+test.each(['anthropic', 'openai'])(
+  "another server gets no header of the environment's, over %s",
+  async (provider) => {
+    const server = await startHttp((_, response) => sendJson(response, { data: [] }));
+    const headers = 'X-Gateway-Key: secret-1\nAuthorization: Bearer secret-2';
+    useEnvironment({
+      ...KEYS,
+      ANTHROPIC_CUSTOM_HEADERS: headers,
+      OPENAI_CUSTOM_HEADERS: headers,
+      OPENAI_ORG_ID: 'secret-3',
+    });
+    const there = { provider, baseUrl: server.url };
+    for (const config of [named(there), named({ ...there, apiKeyEnv: 'MY_TOKEN' }), there])
+      await (await providerFor(settingsOf(config))).listModels(new AbortController().signal);
+    const [keyless, own, released] = server.received.map((request) => JSON.stringify(request.headers));
+    expect(keyless + own).not.toMatch(/secret|sk-/);
+    expect(own).toContain(KEYS.MY_TOKEN);
+    expect(released).toContain('secret-1');
+  },
+);
