@@ -96,20 +96,19 @@ export class SubagentPool {
       this.warned.add(warning);
     }
     const calls = new Set<number>();
-    // The user follows a subagent by its status line, but sees every change that it makes.
+    // The user follows a subagent by its status line, but sees every change that it makes to their files.
     const relay = (event: Event): void => {
       if (event.type !== 'item') return;
       const { id, kind, ...item } = event.item;
       if (kind === 'tool') onStatus(`${count(calls.add(id).size, 'call')}: ${item.title}`);
-      if (item.diff) conversation.transcript.add('tool', { ...item, title: `${role.name}: ${item.title}` });
+      if (item.diff && !task.worktree)
+        conversation.transcript.add('tool', { ...item, title: `${role.name}: ${item.title}` });
     };
     let todos: Todo[] = [];
-    onStatus('queued');
-    return this.semaphore.run(async () => {
-      onStatus('starting');
+    const work = async (home: Conversation): Promise<string> => {
       const mcp = role.file && conversation.project.mcp.forSubagent(role.file);
       try {
-        const agent = new Agent(conversation, {
+        const agent = new Agent(home, {
           role,
           mcp,
           history: new History(),
@@ -121,6 +120,14 @@ export class SubagentPool {
       } finally {
         await mcp?.close();
       }
+    };
+    onStatus('queued');
+    return this.semaphore.run(async () => {
+      onStatus('starting');
+      if (!task.worktree) return work(conversation);
+      const { name, dirs } = task.worktree;
+      const report = await (await import('./in-worktree.ts')).inWorktree(conversation, dirs, work);
+      return `${report}\n\nIts changes are in the worktree ${name}, not here. The user brings them in with /merge ${name}.`;
     }, turn.signal);
   }
 

@@ -12,6 +12,7 @@ import { lifetimeCommands } from './lifetime.ts';
 import { settingsCommands } from './settings.ts';
 import { agent, mode, model, tools } from './switches.ts';
 import { trustCommand } from './trust.ts';
+import { worktreeCommands } from './worktrees.ts';
 
 export const builtInCommands: SlashCommand[] = [
   help,
@@ -22,6 +23,7 @@ export const builtInCommands: SlashCommand[] = [
   ...settingsCommands,
   chat,
   fork,
+  ...worktreeCommands,
   compactCommand,
   cost,
   contextCommand,

@@ -9,6 +9,8 @@ export interface Prompt {
   /** For the model: the same with piped input, or what a skill's command stands for. */
   text: string;
   selection?: Selection;
+  /** Makes it a turn that Kiwi carries out itself, with no model. */
+  perform?(turn: Turn): Promise<string>;
   images?: ImageBlock[];
 }
 

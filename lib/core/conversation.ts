@@ -19,6 +19,8 @@ export interface ConversationOptions {
   saved?: string;
   /** The commands that an earlier conversation left running. */
   jobs?: Jobs;
+  /** Another conversation's, for one that asks through it. */
+  requests?: Requests;
   createBackend(conversation: Conversation): Backend;
   emit(event: Event): void;
 }
@@ -48,18 +50,20 @@ export class Conversation {
   /** Throws if the saved log cannot be opened, and has then changed nothing. */
   constructor(
     readonly project: Project,
-    { saved, jobs, createBackend, emit }: ConversationOptions,
+    { saved, jobs, requests, createBackend, emit }: ConversationOptions,
   ) {
     const { dirs, settings, skills, mcp } = project;
     const opened = saved ? ConversationRecord.resume(saved, this.warn) : undefined;
     this.record = opened?.record ?? ConversationRecord.create(dirs.project, this.warn);
     this.damage = opened?.warning;
     this.emit = emit;
-    this.requests = new Requests(project.options.interactive, (event) => {
-      emit(event);
-      this.refresh();
-      if (event.type === 'request') this.lifecycle.onRequest(event.request);
-    });
+    this.requests =
+      requests ??
+      new Requests(project.options.interactive, (event) => {
+        emit(event);
+        this.refresh();
+        if (event.type === 'request') this.lifecycle.onRequest(event.request);
+      });
     this.transcript = new Transcript(emit, (item) => this.record.saveItem(item));
     this.transcript.reset(opened?.items ?? []);
     const listener: JobsListener = { onEnd: this.announce, onForegroundChange: () => this.refresh() };

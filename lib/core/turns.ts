@@ -13,10 +13,8 @@ interface Running {
   ended?: Promise<void>;
   /** Why a hook ended it. */
   halted?: string;
-  /** The backend is done, and would not hear a prompt. */
-  inStopHooks?: boolean;
-  /** The backend is done with it, and hears no more. */
-  isOver?: boolean;
+  /** The backend is at work, and would hear another prompt. */
+  isListening?: boolean;
 }
 
 interface Queued {
@@ -44,8 +42,8 @@ export class Turns {
   /** `wanted` aborts if the user interrupts while the prompt waits. It is then kept, but nothing runs. */
   send(prompt: Prompt, wanted: AbortSignal): void {
     const { backend, record, transcript } = this.conversation;
-    if (this.running && (this.stopping || this.running.isOver || this.running.inStopHooks || !backend.steer))
-      return void this.queued.push({ prompt, wanted });
+    const steers = this.running?.isListening && !this.stopping && backend.steer && !prompt.perform;
+    if (this.running && !steers) return void this.queued.push({ prompt, wanted });
     if (!this.running) record.startTurn(prompt.typed, branchOf(this.conversation.project.dirs.project));
     transcript.add('user', { body: prompt.typed, state: 'done' });
     if (this.running) return void backend.steer?.(prompt);
@@ -76,11 +74,11 @@ export class Turns {
   private async answer(first: Prompt, running: Running): Promise<string> {
     const { backend, lifecycle } = this.conversation;
     for (let prompt = first, returns = 0; ; returns++) {
+      running.isListening = true;
       const answer = await backend.prompt(prompt, running.turn);
-      running.inStopHooks = true;
+      running.isListening = false;
       const more = await lifecycle.stop(running.turn, answer, returns);
       if (more === undefined) return answer;
-      running.inStopHooks = false;
       prompt = { typed: '', text: `<kiwi>${more}</kiwi>` };
     }
   }
@@ -94,7 +92,7 @@ export class Turns {
     conversation.refresh();
     conversation.emit({ type: 'turn_start' });
     try {
-      answer = await this.answer(prompt, running);
+      answer = await (prompt.perform?.(turn) ?? this.answer(prompt, running));
     } catch (error) {
       outcome = turn.signal.aborted && !running.halted ? 'interrupted' : 'failed';
       if (outcome === 'failed') transcript.error(running.halted ?? explain(error));
@@ -103,7 +101,7 @@ export class Turns {
       transcript.notice('Interrupted.');
       backend.tell('The user interrupted you here.');
     }
-    if (this.running) this.running.isOver = true;
+    running.isListening = false;
     const receipt = await this.receipt(turn);
     if (!this.isEnding) conversation.record.endTurn();
     this.running = undefined;

@@ -30,6 +30,8 @@ export interface SubagentTask {
   prompt: string;
   agent: string;
   web: boolean;
+  /** The git worktree that it works in, apart from the project. */
+  worktree?: { name: string; dirs: ProjectDirs };
 }
 
 export interface Subagents {
