@@ -38,12 +38,13 @@ export async function recordChanges<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const { project, record } = conversation;
-  const [{ checkpoints }, turn] = [record, record.lastTurn];
+  const { checkpoints } = record;
+  const turn = (): number => record.lastTurn;
   const recorder = await project.recorder();
   let isNoted = false;
   const onFailure = (reason: string): void => {
     isNoted = true;
-    checkpoints.noteIrreversible(turn, title);
+    checkpoints.noteIrreversible(turn(), title);
     if (told.get(conversation) === reason || signal.aborted) return;
     told.set(conversation, reason);
     conversation.warn(
@@ -70,7 +71,7 @@ export async function recordChanges<T>(
     });
   } finally {
     finish?.();
-    if (finish && isListed && !isNoted) checkpoints.noteRan(turn, title);
+    if (finish && isListed && !isNoted) checkpoints.noteRan(turn(), title);
     conversation.setActivity(owner, undefined);
     // The work's result stands even if the editor cannot reload just now.
     await untilAborted(project.workspace.reload(), signal).catch(() => {});

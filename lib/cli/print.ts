@@ -49,10 +49,7 @@ class Report {
       console.error(
         `${state === 'done' ? '-' : '!'} ${title}${state === 'refused' ? ': refused' : ''}${summary ? ` (${summary})` : ''}`,
       );
-    else if (isReceipt)
-      console.error(
-        `kiwi: ${title}: ${summary}\n${body.replace(/^/gm, '  ').replace(/\*\*(.+?)\*\*(?!.*`)/g, '$1')}`,
-      );
+    else if (isReceipt) console.error(`kiwi: ${title}: ${summary}\n${body.replace(/^/gm, '  ')}`);
     else if (kind === 'notice' && !title && !this.turn) this.notices.set(id, body);
     else if (kind === 'notice' || kind === 'error')
       console.error(`kiwi: ${title ? `${title}: ` : ''}${body}`);

@@ -135,7 +135,7 @@ function linesOf(receipt: Receipt, show: (path: string) => string): string[] {
     );
   const kinds = { create: ' new,', delete: ' deleted,', edit: '', rename: '' };
   const run = (what: string, { title, ended, ok, outdated }: CommandEnd): string =>
-    `- ${what} ${inlineCode(title.replace(/^Run /, ''))}: ${ok ? ended : `**${ended}**`}${outdated ? ', before the last edit' : ''}`;
+    `- ${what} (${ok ? ended : `**${ended}**`}${outdated ? ', before the last edit' : ''}): ${inlineCode(title.replace(/^Run /, ''))}`;
   return [
     ...some(
       [
@@ -150,8 +150,8 @@ function linesOf(receipt: Receipt, show: (path: string) => string): string[] {
       ],
       MAX_FILES,
     ),
-    ...(failed ? [run('Failed earlier:', failed)] : []),
-    command ? run('Last command:', command) : '- No command was run',
+    ...(failed ? [run('Failed earlier', failed)] : []),
+    command ? run('Last command', command) : '- No command was run',
     ...(diagnostics.length > 0 ? [`- **${countDiagnostics(diagnostics)}** still open`] : []),
     ...some(
       diagnostics.map(

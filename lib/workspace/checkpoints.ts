@@ -117,13 +117,11 @@ export class Checkpoints {
 
   /** The steps of the latest turn, read without the rest. */
   stepsOfLatest(turn: number): Step[] {
-    const steps: Step[] = [];
-    for (const number of this.numbers(STEP).reverse()) {
-      const [step] = this.tryStep(number, () => {});
-      if (step && step.turn < turn) break;
-      if (step) steps.unshift(step);
-    }
-    return steps;
+    return this.latest((step) => step.turn >= turn);
+  }
+
+  stepsSince(time: number): Step[] {
+    return this.changed < time ? [] : this.latest((step) => step.time >= time);
   }
 
   /** Empties steps that have been undone, but for the files that `stays` picks. */
@@ -183,6 +181,16 @@ export class Checkpoints {
     for (const name of namesIn(folder))
       size += (await fs.promises.stat(join(folder, name)).catch(() => undefined))?.size ?? 0;
     return size;
+  }
+
+  private latest(fits: (step: Step) => boolean): Step[] {
+    const steps: Step[] = [];
+    for (const number of this.numbers(STEP).reverse()) {
+      const [step] = this.tryStep(number, () => {});
+      if (step && !fits(step)) break;
+      if (step) steps.unshift(step);
+    }
+    return steps;
   }
 
   private numbers(suffix: string): number[] {

@@ -2,6 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { availableParallelism, cpus, networkInterfaces } from 'node:os';
 import { installedPeers, measureAgents } from './agents.ts';
+import { measureCommands } from './commands.ts';
 import { measureBigEdit, measureKeys, measureNeovimStart, measureStreaming } from './frontends.ts';
 import { measureResume, measureSearch } from './scale.ts';
 
@@ -25,6 +26,7 @@ const MEASURES: Record<string, () => Promise<void>> = {
   keys: measureKeys,
   search: measureSearch,
   edit: measureBigEdit,
+  commands: measureCommands,
   resume: measureResume,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);

@@ -4,8 +4,11 @@ import { expect, test } from 'vitest';
 import { recordChanges } from '../../lib/actions/record.ts';
 import { dataPath } from '../../lib/base/folders.ts';
 import type { Review } from '../../lib/protocol/messages.ts';
+import { recoverCheckpoints } from '../../lib/workspace/checkpoints/recovery.ts';
 import { Snapshot } from '../../lib/workspace/snapshot/snapshot.ts';
 import { bash, conversation, edit, stateOf } from '../support/changes.ts';
+import { kiwi } from '../support/kiwi.ts';
+import { startModel } from '../support/model.ts';
 import { road } from '../support/road.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -200,5 +203,33 @@ test("recordings nest, and Kiwi's own edit inside one is recorded once, in its p
     ['inner', 'c\n'],
     [undefined, 'd\n'],
     ['outer', 'e\n'],
+  ]);
+});
+
+test("another conversation's edit during a command is not the command's", async () => {
+  const { box, session, next } = await conversation({ f: 'a\n', g: 'a\n' }, []);
+  await next();
+  await recordChanges(
+    session.core.conversation,
+    { title: 'Run', signal: new AbortController().signal },
+    async () => {
+      box.write({ f: 'b\n' });
+      await road(box).call('edit_file', { path: 'g', old_string: 'a', new_string: 'b' });
+    },
+  );
+  await session.run('/rewind 1 files');
+  expect(['f', 'g'].map(box.read)).toEqual(['a\n', 'b\n']);
+});
+
+test('after kill -9 during a command, the next start says that its changes were not recorded', async () => {
+  const box = scratch();
+  const { env } = await startModel([bash('touch made; sleep 60')]);
+  const child = kiwi(box, ['-p', 'go', '--mode', 'work'], { env });
+  await expect.poll(() => fs.existsSync(box.path('made'))).toBe(true);
+  expect(await recoverCheckpoints(box.dirs)).toEqual([]);
+  child.kill('SIGKILL');
+  await child;
+  expect(await recoverCheckpoints(box.dirs)).toEqual([
+    expect.stringMatching(/`Run touch made; sleep 60`.*not recorded/),
   ]);
 });

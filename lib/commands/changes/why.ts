@@ -45,9 +45,9 @@ export async function why(args: string, context: CommandContext): Promise<void> 
     );
 
   const story = storyOf(place, author, context);
-  const { step, checkpoints } = author;
+  const { step, files, checkpoints } = author;
   if (!ask.available) return void context.say(story);
-  const tracks = await unwind([step], checkpoints, context.workspace());
+  const tracks = await unwind([{ ...step, files }], checkpoints, context.workspace());
   const { blocks, size } = previewOf(tracks, unkeptIn([step], dirs), context);
   context.say(story);
   const preview = context.conversation.transcript.notice(
@@ -93,17 +93,21 @@ function storyOf(place: string, author: Author, context: CommandContext): string
   return `${start}, for this prompt:\n\n${shown.replace(/^/gm, '> ')}`;
 }
 
-async function undo({ step, checkpoints }: Author, command: string, context: CommandContext): Promise<void> {
+async function undo(
+  { step, files, checkpoints }: Author,
+  command: string,
+  context: CommandContext,
+): Promise<void> {
   await context.stopAgents();
   // The files may have changed while the user decided.
-  const tracks = await unwind([step], checkpoints, context.workspace());
+  const tracks = await unwind([{ ...step, files }], checkpoints, context.workspace());
   const { done, failed, undone, left } = await takeBack(tracks, context, {
     command,
     source: checkpoints.texts,
   });
   // Another conversation's checkpoints are not this one's to change. Undoing the step there will find it done.
   const own = checkpoints === context.checkpoints ? [step] : [];
-  checkpoints.forget(own, (file) => failed.has(file));
+  checkpoints.forget(own, (file) => failed.has(files[step.files.indexOf(file)] ?? file));
   const report = [
     ...section('Undone:', undone),
     ...section('Not undone:', [...left, ...unkeptIn([step], context.dirs)]),

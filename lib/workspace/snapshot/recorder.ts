@@ -8,6 +8,7 @@ import { pruneBySize } from '../checkpoints/prune.ts';
 import type { Step } from '../checkpoints/steps.ts';
 import type { Checkpoints } from '../checkpoints.ts';
 import type { Workspace } from '../workspace.ts';
+import { withoutOthersEdits } from './others.ts';
 import { Snapshot } from './snapshot.ts';
 import { stepsOf } from './steps.ts';
 
@@ -19,7 +20,8 @@ export interface Recording {
   /** One line: "Run make". */
   title: string;
   checkpoints: Checkpoints;
-  turn: number;
+  /** Asked at the end, since a delegated agent's command can outlast a turn. */
+  turn(): number;
   /** Ends the wait for the first copy, or for the editor. */
   signal: AbortSignal;
   /** Each part of what the work changed. There are several only if other work came in between. */
@@ -147,10 +149,9 @@ export class Recorder {
     try {
       if (!snapshot) throw new KiwiError('the copy of the project was lost');
       const { since } = snapshot;
-      const changes = (await snapshot.look()).filter(
-        ({ path }) => ![...this.own].some((own) => own.has(path)),
-      );
-      if (changes.length === 0) return;
+      const found = (await snapshot.look()).filter(({ path }) => ![...this.own].some((own) => own.has(path)));
+      if (found.length === 0) return;
+      const changes = withoutOthersEdits(found, snapshot, checkpoints, since);
       const saves = await untilAborted(
         this.workspace().saves?.list() ?? Promise.resolve([]),
         signal,
@@ -166,7 +167,9 @@ export class Recorder {
         checkpoints.texts,
       );
       if (files.length + unkept.length > 0)
-        recording.onStep(checkpoints.add({ turn, ran: title, files, ...(unkept.length > 0 && { unkept }) }));
+        recording.onStep(
+          checkpoints.add({ turn: turn(), ran: title, files, ...(unkept.length > 0 && { unkept }) }),
+        );
     } catch (error) {
       this.discard();
       recording.onFailure(messageOf(error));

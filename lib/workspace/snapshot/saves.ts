@@ -3,7 +3,9 @@ export interface Save {
   path: string;
   /** The file's ctime afterwards, in milliseconds. */
   time: number;
+  /** Absent if there was no such file, or if it is not known. */
   before?: Buffer;
+  isNew?: boolean;
   after: Buffer;
 }
 

@@ -66,6 +66,16 @@ function lstat(path: string): fs.Stats | undefined {
   }
 }
 
+/** What has become a FIFO or a symlink since it was looked at is neither waited for nor followed. */
+function readPlain(path: string): Buffer {
+  const file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
+  try {
+    return fs.readFileSync(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
 export class Snapshot {
   /** No file that is older than this was made after the last look. */
   since = 0;
@@ -226,7 +236,7 @@ export class Snapshot {
       try {
         if ((mode & fs.constants.S_IFMT) === fs.constants.S_IFLNK) version.link = fs.readlinkSync(path);
         else if (size <= MAX_EDIT_BYTES && this.copies.hasRoom(size))
-          version.copy = this.copies.put(fs.readFileSync(path));
+          version.copy = this.copies.put(readPlain(path));
       } catch {
         // It is then named as one of which there is no copy.
       }

@@ -107,7 +107,12 @@ function aroundSaves(
     (save) => save.path === path && !(before && isBy(save, before)) && (!after || isBy(save, after)),
   );
   const starts = [was, ...within.map((save) => ({ mode, bytes: save.after }))];
-  const ends = [...within.map((save) => save.before && { mode, bytes: save.before }), now];
+  const ends = [
+    ...within.map(({ before, isNew }, index) =>
+      before ? { mode, bytes: before } : isNew ? undefined : starts[index],
+    ),
+    now,
+  ];
   return starts.map((start, index) => [start, ends[index]]);
 }
 

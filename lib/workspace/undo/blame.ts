@@ -9,9 +9,8 @@ import { toLf } from '../lines/split.ts';
 export interface Author {
   checkpoints: Checkpoints;
   step: Step;
-  file: FileStep;
-  /** 1-based, in the text that the step left. */
-  line: number;
+  /** The step's files, in the same order, under the names that later steps have given them. */
+  files: FileStep[];
 }
 
 /** Where a 0-based line of `after` is in `before`. Undefined if it is new. */
@@ -25,6 +24,12 @@ function lineBefore(before: string, after: string, line: number): number | undef
     shift += removed.length - added.length;
   }
   return line + shift;
+}
+
+function renamed(file: FileStep, names: Map<string, string>): FileStep {
+  const name = names.get(pathAfter(file));
+  if (name === undefined || file.kind === 'delete') return file;
+  return file.kind === 'rename' ? { ...file, to: name } : { ...file, path: name };
 }
 
 /** Newest first. Of a step that several conversations have a copy of, that of `own` comes first. */
@@ -48,6 +53,8 @@ export async function authorOf(
   line: number,
 ): Promise<Author | undefined> {
   let at = { path, text, line: line - 1 };
+  /** What is now called that had each name, at the time that has been reached. */
+  const names = new Map<string, string>();
   for (const { checkpoints, step } of await allSteps(own)) {
     const { texts } = checkpoints;
     for (const [index, file] of [...step.files.entries()].reverse()) {
@@ -66,12 +73,15 @@ export async function authorOf(
           continue;
         }
         const earlier = lineBefore(before, after, there);
-        if (earlier === undefined) return { checkpoints, step, file, line: there + 1 };
+        if (earlier === undefined)
+          return { checkpoints, step, files: step.files.map((each) => renamed(each, names)) };
         at = { path: file.path, text: before, line: earlier };
       } catch (error) {
         if (!(error instanceof LostText)) throw error;
       }
     }
+    for (const file of step.files.toReversed())
+      if (file.kind === 'rename') names.set(file.path, names.get(file.to) ?? file.to);
   }
   return undefined;
 }

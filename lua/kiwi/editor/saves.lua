@@ -6,7 +6,8 @@ local MAX_BYTES = 20 * 1024 * 1024
 ---@class kiwi.Save
 ---@field path string
 ---@field time number The file's ctime afterwards, in milliseconds.
----@field before? string In base64, since it need not be UTF-8. Absent if there was no such file.
+---@field before? string In base64, since it need not be UTF-8. Absent if it is not known.
+---@field isNew? boolean There was no such file.
 ---@field after string
 
 ---@type kiwi.Save[]
@@ -41,7 +42,7 @@ function M.watch(channel, on)
       if not vim.api.nvim_get_chan_info(channel).id then
         return M.watch(channel, false)
       end
-      before[event.match] = on_disk(event.match)
+      before[event.match] = { before = on_disk(event.match), isNew = not vim.uv.fs_stat(event.match) }
     end,
   })
   vim.api.nvim_create_autocmd({ "BufWritePost", "FileWritePost", "FileAppendPost" }, {
@@ -50,8 +51,10 @@ function M.watch(channel, on)
       local after, time = on_disk(event.match)
       local path = vim.uv.fs_realpath(event.match)
       if path and after then
-        saves[#saves + 1] = { path = path, time = time, before = before[event.match], after = after }
+        saves[#saves + 1] =
+          vim.tbl_extend("error", before[event.match] or {}, { path = path, time = time, after = after })
       end
+      before[event.match] = nil
     end,
   })
 end
