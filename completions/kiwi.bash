@@ -47,7 +47,7 @@ _kiwi() {
       --agent) _kiwi_agents ;;
     esac
   elif [[ $cur == -* ]]; then
-    _kiwi_offer --help --version --print --mode --allow-writes --allow-bash --yolo --agent --model \
+    _kiwi_offer --help --version --print --mode --allow-writes --allow-bash --yolo --trust --agent --model \
       --continue --resume --nvim --no-nvim --output --max-steps
     case ${words[0]-} in
       pane) _kiwi_offer --bindings --toggle --from ;;
@@ -55,13 +55,14 @@ _kiwi() {
       send) _kiwi_offer --id ;;
       answer) _kiwi_offer --id --from ;;
       doctor) _kiwi_offer --json ;;
+      policy) [[ ${words[1]-} == trust ]] && _kiwi_offer --revoke ;;
     esac
   else
     case ${words[*]-} in
       '') _kiwi_offer pane attach serve send answer status doctor settings policy ;;
       answer) _kiwi_offer yes no all ;;
-      policy) _kiwi_offer check ;;
-      settings) _kiwi_offer list get set unset ;;
+      policy) _kiwi_offer check trust ;;
+      settings) _kiwi_offer list get set unset import ;;
       'settings get' | 'settings set' | 'settings unset') _kiwi_setting_keys ;;
     esac
   fi

@@ -9,6 +9,7 @@ import { HIDDEN_KEY, holdsHiddenKey } from '../workspace/markers.ts';
 import type { Actions } from './actions.ts';
 import { confirm, decide, noteAsked, permit } from './approval.ts';
 import { contextFor, parseInput, runTool, type ToolCall } from './call.ts';
+import { postToolUse, preToolUse } from './hooks/around.ts';
 import { fail, finish, type Result } from './result.ts';
 import { prepareSandbox } from './sandbox.ts';
 import type { Turn } from './turn.ts';
@@ -68,11 +69,18 @@ async function recorded(
 }
 
 export async function runAction(actions: Actions, turn: Turn, call: ToolCall): Promise<Result> {
+  return postToolUse(actions, turn, call, await attempt(actions, turn, call));
+}
+
+async function attempt(actions: Actions, turn: Turn, call: ToolCall): Promise<Result> {
   const { conversation } = actions;
   const has = (kind: string): boolean => call.effects.some((effect) => effect.kind === kind);
   const draft = new Draft(conversation.project.workspace);
   try {
     await prepareSandbox(actions, call);
+    // No hook sees a call that is denied, so none can rewrite it into one that is not.
+    decide(actions, turn, call);
+    await preToolUse(actions, turn, call);
     if (mayWrite(call, decide(actions, turn, call))) {
       if (holdsHiddenKey(JSON.stringify(call.input)))
         throw new KiwiError(`Not run. ${HIDDEN_KEY} Leave that text where it is.`);

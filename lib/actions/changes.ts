@@ -12,6 +12,7 @@ import type { Change } from '../workspace/workspace.ts';
 import type { Actions } from './actions.ts';
 import { confirm, decide, permit } from './approval.ts';
 import { contextFor, runTool, type ToolCall } from './call.ts';
+import { postToolUse, preToolUse } from './hooks/around.ts';
 import { Refusal } from './refusal.ts';
 import { fail, finish, type Result } from './result.ts';
 import type { Turn } from './turn.ts';
@@ -30,6 +31,8 @@ const pathsOf = (change: Change): string[] =>
 async function stage(actions: Actions, turn: Turn, call: ToolCall, draft: Draft): Promise<Staged | Result> {
   const mark = draft.mark();
   try {
+    decide(actions, turn, call);
+    await preToolUse(actions, turn, call);
     decide(actions, turn, call);
     const output = await runTool(call, contextFor(actions, turn, call, draft)).catch((error: unknown) => {
       if (!(error instanceof KiwiError) || turn.signal.aborted) throw error;
@@ -50,6 +53,8 @@ async function stage(actions: Actions, turn: Turn, call: ToolCall, draft: Draft)
     }
     call.effects = [...call.effects, ...paths.map(write)];
     decide(actions, turn, call);
+    // Hooks have yet to see the files that a rename or a rewrite turned out to change.
+    if (!call.names.includes('write')) await preToolUse(actions, turn, call);
     return { call, output, paths };
   } catch (error) {
     mark.rollBack();
@@ -172,7 +177,10 @@ export async function runChanges(actions: Actions, turn: Turn, calls: ToolCall[]
         staged.map(({ call }) => fail(call.live, error, turn.signal)),
       )
     : [];
-  return outcomes.map((outcome) =>
-    'call' in outcome ? (landed[staged.indexOf(outcome)] as Result) : outcome,
-  );
+  const results: Result[] = [];
+  for (const [at, outcome] of outcomes.entries()) {
+    const result = 'call' in outcome ? (landed[staged.indexOf(outcome)] as Result) : outcome;
+    results.push(await postToolUse(actions, turn, calls[at] as ToolCall, result));
+  }
+  return results;
 }

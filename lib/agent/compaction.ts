@@ -1,5 +1,6 @@
 // Replaces the older part of a history with a summary. The log keeps all of it.
 
+import { KiwiError } from '../base/errors.ts';
 import { displayPath } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { shortNumber } from '../core/meters.ts';
@@ -103,6 +104,13 @@ export async function compact(
   signal: AbortSignal,
   { focus, overflowed }: CompactOptions = {},
 ): Promise<boolean> {
+  const lifecycle = agent.parts.role ? undefined : agent.conversation.lifecycle;
+  const objection = await lifecycle?.beforeCompact(focus, signal);
+  if (objection && focus !== undefined) throw new KiwiError(objection);
+  if (objection) {
+    agent.conversation.warn(objection);
+    return false;
+  }
   await agent.prepare(signal);
   const messages = agent.history.messages();
   const before = sizeOf(messages);
@@ -152,6 +160,7 @@ export async function compact(
       summary: `about ${shortNumber(before)} to ${shortNumber(after)} tokens${how}`,
     });
     if (notice) agent.transcript.notice(notice, 'Warning');
+    await lifecycle?.afterCompact(signal);
     agent.conversation.refresh();
     return true;
   } catch (error) {

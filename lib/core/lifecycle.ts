@@ -112,7 +112,9 @@ export class Lifecycle {
 
   /** What hooks had told the model has just left its context. */
   async afterCompact(signal: AbortSignal): Promise<void> {
-    await this.runStart(this.startFirings('compact'), signal);
+    await this.runStart(this.startFirings('compact'), signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
   }
 
   /** The user is needed. */
@@ -151,7 +153,13 @@ export class Lifecycle {
 
   private async runStart(firings: Firing[], signal: AbortSignal): Promise<void> {
     if (!firings.length) return;
-    const replies = await this.hooks.fire(firings, signal);
+    const { withEnvironmentFile } = await import('../process/environment-file.ts');
+    const replies = await withEnvironmentFile(this.conversation.project.dirs.cwd, (CLAUDE_ENV_FILE) =>
+      this.hooks.fire(
+        firings.map((firing) => ({ ...firing, variables: { CLAUDE_ENV_FILE } })),
+        signal,
+      ),
+    );
     for (const said of replies)
       if (said.decision === 'block') this.conversation.warn(`From ${said.by}: ${reasonOf(said)}`);
     for (const context of contextOf(replies)) this.conversation.backend.tell(context);

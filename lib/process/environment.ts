@@ -29,9 +29,14 @@ const UNATTENDED = {
   GIT_TERMINAL_PROMPT: '0',
 };
 
+/** What SessionStart hooks have set for commands. */
+export const exported = new Map<string, string>();
+
 /** For a command that nobody sits in front of. */
 export function commandEnvironment(): NodeJS.ProcessEnv {
-  const inherited = Object.entries(childEnvironment()).filter(([name]) => !WITHHELD.includes(name));
+  const inherited = [...Object.entries(childEnvironment()), ...exported].filter(
+    ([name]) => !WITHHELD.includes(name),
+  );
   return { ...Object.fromEntries(inherited), ...UNATTENDED };
 }
 
