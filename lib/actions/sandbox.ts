@@ -12,6 +12,9 @@ import type { Turn } from './turn.ts';
 /** The user's answers about hosts, which hold for the turn. An install makes hundreds of connections. */
 const answers = new WeakMap<Turn, Map<string, Promise<void>>>();
 
+export const withoutSandbox = (fault: string): string =>
+  `There is no sandbox here, so auto mode asks before each command that is not read-only. ${fault}`;
+
 /** Finds out whether commands can be confined, before one is judged. Says so once if they cannot. */
 export async function prepareSandbox(actions: Actions, { effects }: ToolCall): Promise<void> {
   if (
@@ -21,10 +24,7 @@ export async function prepareSandbox(actions: Actions, { effects }: ToolCall): P
     return;
   const { jobs, announce } = actions.conversation;
   const fault = await jobs.sandbox.prepare();
-  if (fault)
-    announce(
-      `There is no sandbox here, so auto mode asks before each command that is not read-only. ${fault}`,
-    );
+  if (fault) announce(withoutSandbox(fault));
 }
 
 async function askAboutHost(

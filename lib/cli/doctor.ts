@@ -18,7 +18,7 @@ async function runChecks(options: Options): Promise<Check[]> {
     check('Model', () => lookAtModel(settings)),
     check('Web search', lookAtSearch),
     check('Files', () => lookAtFiles(dirs)),
-    check('Sandbox', () => lookAtSandbox(settings)),
+    check('Sandbox', () => lookAtSandbox(settings, dirs)),
     check('Skills', () => lookAtSkills(dirs)),
     checkMcp(dirs, agent),
     ...checkPrograms(),

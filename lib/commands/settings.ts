@@ -18,6 +18,7 @@ import { hasModel } from '../models/provider.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 import { connect } from './settings-connect.ts';
 import { editKey, keyState, storeKey } from './settings-keys.ts';
+import { askStartingMode } from './switches.ts';
 
 /** `KEY VALUE` or `KEY=VALUE`. */
 function split(args: string): [name: string, value: string] {
@@ -105,7 +106,8 @@ async function run(args: string, context: CommandContext): Promise<void> {
     return value ? save(key, typedValue(key, value), context) : editSetting(key, context);
   }
   if (hasModel(context.settings.current)) return pickAndEdit(context);
-  if (!(await connect(context))) context.say('Kiwi has no model yet. `/config` asks again.');
+  if (await connect(context)) await askStartingMode(context);
+  else context.say('Kiwi has no model yet. `/config` asks again.');
 }
 
 export const settingsCommands: SlashCommand[] = [

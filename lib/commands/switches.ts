@@ -1,4 +1,6 @@
-// The commands that change how this run works. None of them writes a file.
+// The commands that change how this run works.
+
+import { withoutSandbox } from '../actions/sandbox.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { listAgents, loadAgent } from '../config/agents.ts';
@@ -20,6 +22,22 @@ const MODE_DETAILS: Record<Mode, string> = {
 };
 const LIST_TIMEOUT_MS = 10_000;
 const current = (yes: boolean): string | undefined => (yes ? 'in use' : undefined);
+
+/** The last question of the first run. Unlike /mode, it saves the answer. */
+export async function askStartingMode({ settings, ask, signal, jobs, say }: CommandContext): Promise<void> {
+  if (settings.saved('mode') || settings.overrides.mode) return;
+  const options = (['auto', 'ask', 'work'] as const).map((value) => ({
+    label: value === 'auto' ? 'auto (recommended)' : value,
+    detail: MODE_DETAILS[value],
+    value,
+  }));
+  const chosen = await ask.choose('How much may Kiwi do without asking?', options, signal);
+  if (!chosen) return;
+  settings.save('mode', chosen);
+  const fault = chosen === 'auto' && (await jobs.sandbox.prepare());
+  say(`Mode **${chosen}**. Shift-Tab changes it for a run.`);
+  if (fault) say(withoutSandbox(fault));
+}
 
 export const mode: SlashCommand = {
   name: 'mode',

@@ -11,7 +11,7 @@ import { defaultSettings, type Settings } from '../config/settings-schema.ts';
 import { mcpFile } from '../mcp/config.ts';
 import { chosenModel, endpointOf } from '../models/choice.ts';
 import { hasModel, requireModel } from '../models/provider.ts';
-import { sandboxFault } from '../process/sandbox/sandbox.ts';
+import { Sandbox, sandboxFault } from '../process/sandbox/sandbox.ts';
 import { error, type Finding, ok, warn } from './check.ts';
 
 export interface Setup {
@@ -61,17 +61,25 @@ export function lookAtSearch(): Finding {
   return ok('DuckDuckGo, which needs no key but may block; EXA_API_KEY or JINA_API_KEY is steadier');
 }
 
-export async function lookAtSandbox({ sandbox }: Settings): Promise<Finding> {
+export async function lookAtSandbox({ sandbox }: Settings, dirs: ProjectDirs): Promise<Finding> {
   const fault = await sandboxFault();
-  if (!fault)
-    return ok(`bubblewrap confines ${sandbox === 'workspace' ? 'every command' : 'plan and explore'}`);
+  if (!fault) {
+    const trial = new Sandbox(dirs);
+    const autoFault = await trial.prepare().finally(() => trial.close());
+    return autoFault
+      ? warn('bubblewrap confines plan and explore, but auto has to ask before commands here.', autoFault)
+      : ok(`bubblewrap confines ${sandbox === 'workspace' ? 'every command' : 'auto, plan and explore'}`);
+  }
   const install = 'On Linux, install bubblewrap and let it use user namespaces';
   return sandbox === 'workspace'
     ? error(
         `${fault} With sandbox set to workspace, no command runs.`,
         `${install}; or run: kiwi settings unset sandbox`,
       )
-    : warn(`${fault} Only the rules hold commands in plan and explore.`, `${install}.`);
+    : warn(
+        `${fault} Only the rules hold commands in plan and explore, and auto asks before commands.`,
+        `${install}.`,
+      );
 }
 
 function isWritable(folder: string): boolean {

@@ -34,7 +34,7 @@
 ---@field conversation string
 ---@field project string
 ---@field cwd string
----@field mode "plan"|"ask"|"work"
+---@field mode "plan"|"ask"|"auto"|"work"
 ---@field model string
 ---@field agent? string
 ---@field meters string[]

@@ -16,10 +16,10 @@ import { startSession } from '../support/session.ts';
 
 const KEY = 'typed-key-0123456789';
 
-async function start({ firstRun = false, config = undefined as unknown } = {}) {
+async function start({ firstRun = false, config = undefined as unknown, mode = 'ask' } = {}) {
   const box = scratch();
   if (config) box.configure(config);
-  const session = await startSession(box, [say('hello')]);
+  const session = await startSession(box, [say('hello')], firstRun && mode ? { mode } : {});
   const url = session.model.env.ANTHROPIC_BASE_URL;
   if (firstRun) for (const name of Object.keys(session.model.env)) delete process.env[name];
   return {
@@ -65,6 +65,16 @@ test('first run: an Anthropic key is masked, and goes only to credentials.json',
   expect(readKey('ANTHROPIC_API_KEY')).toBe(KEY);
   expect(session.transcript()).toContain('Ready, with `claude-sonnet-5-6`');
   expect(session.holders(KEY)).toEqual([credentialsPath()]);
+});
+
+test('first run: without --mode, it ends by offering auto, and saves the choice', async () => {
+  const session = await start({ firstRun: true, mode: '' });
+  session.submit('/config');
+  await session.pick('Anthropic');
+  await session.type(KEY);
+  expect((await session.pick('auto')).options[0].label).toBe('auto (recommended)');
+  await session.idle();
+  expect([readJsonFile(configFile()).mode, session.view.status.mode]).toEqual(['auto', 'auto']);
 });
 
 test('first run: a local server needs no key, lists its models, and answers the next prompt', async () => {

@@ -74,6 +74,7 @@ test('with no key, the first :Kiwi leads through the questions and on to the inp
     ['Which protocol', '<CR>'],
     ['Its key', `${chat.model.env.ANTHROPIC_API_KEY}<CR>`],
     ['? Model', '<CR>'],
+    ['auto (recommended)', '<CR>'],
   ]) {
     await chat.sees(question);
     await chat.listening();

@@ -11,7 +11,7 @@ local M = {}
 
 local SPINNER = { "⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏" }
 local FRAME_MS = 120
-local MODES = { plan = "KiwiModePlan", ask = "KiwiModeAsk", work = "KiwiModeWork" }
+local MODES = { plan = "KiwiModePlan", ask = "KiwiModeAsk", auto = "KiwiModeAuto", work = "KiwiModeWork" }
 
 local spinner = assert(vim.uv.new_timer())
 

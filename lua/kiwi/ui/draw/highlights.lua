@@ -58,6 +58,7 @@ local function define()
     KiwiRemovedWord = { bg = tint("Removed", 0.42), ctermbg = dark and 88 or 217 },
     KiwiModePlan = badge("DiagnosticInfo"),
     KiwiModeAsk = badge("DiagnosticOk"),
+    KiwiModeAuto = badge("DiagnosticHint"),
     KiwiModeWork = badge("DiagnosticWarn"),
   }
   for name, target in pairs(links) do
