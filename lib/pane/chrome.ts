@@ -1,6 +1,6 @@
 // What surrounds the transcript: the todo list, the activity line, the status line and the greeting.
 import { basename } from 'node:path';
-import type { Mode, Status, Todo } from '../protocol/messages.ts';
+import type { Mode, OtherConversation, Status, Todo } from '../protocol/messages.ts';
 import { cells, flow, type Hint, hang, hint, type Row, rule, shorten, spaces } from './draw/cells.ts';
 import { STYLE, type Style, SYMBOL } from './draw/theme.ts';
 
@@ -17,12 +17,14 @@ const TODO_LOOKS: Record<Todo['status'], [mark: string, style: Style]> = {
   pending: [SYMBOL.pending, STYLE.plain],
 };
 
-export function statusRows(status: Status, width: number): Row[] {
+export function statusRows(status: Status, others: OtherConversation[], width: number): Row[] {
+  const waiting = others.filter(({ state }) => state === 'waiting').length;
   const parts = [
     cells(` ${status.mode} `, { ...MODE_STYLES[status.mode], inverse: true, bold: true }),
     cells(status.agent ?? '', STYLE.keyword),
     cells(status.model),
     cells(status.editor ?? '', STYLE.good),
+    cells(waiting ? `${waiting} more waiting` : '', STYLE.attention),
     ...status.meters.map((meter) => cells(meter, STYLE.muted)),
   ];
   return flow(

@@ -18,6 +18,7 @@ const KEYS: Record<string, Hint[]> = {
     ['ctrl-z', 'move the command to the background'],
     ['ctrl-s', "review the last turn's changes"],
     ['shift-tab', 'next mode'],
+    ['alt-c', 'list the conversations'],
     ['ctrl-c', 'clear, interrupt, or twice to exit'],
     ['ctrl-d', 'exit'],
   ],

@@ -4,6 +4,7 @@ import { SPINNER_MS } from './chrome.ts';
 import { keyHelp } from './help.ts';
 import type { History } from './input/history.ts';
 import { Prompt } from './input/prompt.ts';
+import { UnsentPrompts } from './input/unsent.ts';
 import { Asking } from './requests/asking.ts';
 import type { Key } from './terminal/keys.ts';
 import { editOutside } from './terminal/outside.ts';
@@ -23,11 +24,13 @@ export interface PaneOutlet {
 export class Pane {
   private readonly prompt: Prompt;
   private readonly view: View;
+  private readonly unsent: UnsentPrompts;
   private frame: NodeJS.Timeout | undefined;
   private echo: NodeJS.Immediate | undefined;
   private spinner: NodeJS.Timeout | undefined;
   private paintedAt = Number.NEGATIVE_INFINITY;
   private inTurn = false;
+  private hasHistory = false;
   /** The one that the key reviews. */
   private receipt: Item | undefined;
   private lastKey = '';
@@ -43,8 +46,9 @@ export class Pane {
   ) {
     this.prompt = new Prompt(history, (command) => {
       if (command.type === 'submit') this.view.transcript.follow();
-      outlet.send(command);
+      this.send(command);
     });
+    this.unsent = new UnsentPrompts(this.prompt.editor);
     this.view = new View(this.prompt);
     this.view.remark = history.problem ?? '';
   }
@@ -53,6 +57,9 @@ export class Pane {
   receive(event: Event): void {
     const { view } = this;
     if (event.type === 'snapshot') {
+      const [from, to] = [view.status?.conversation, event.status.conversation];
+      if (from && from !== to) this.unsent.switch(this.hasHistory ? from : undefined, to);
+      this.hasHistory = event.items.some(({ kind }) => kind === 'user');
       view.transcript.reset(event.items);
       view.todos = event.todos;
       this.setStatus(event.status);
@@ -71,7 +78,10 @@ export class Pane {
     else if (event.type === 'completions') this.prompt.offer(event);
     else if (event.type === 'turn_start' || event.type === 'turn_end')
       this.inTurn = event.type === 'turn_start';
+    else if (event.type === 'others') view.others = event.conversations;
+    else if (event.type === 'news') this.notify(event);
     else if (event.type === 'exit') this.outlet.exit();
+    this.hasHistory ||= this.inTurn;
     this.redraw();
   }
 
@@ -99,9 +109,20 @@ export class Pane {
 
   /** A prompt that was not sent goes into the history. */
   close(): void {
+    for (const text of this.unsent.texts) this.history.add(text);
     this.prompt.clear();
     this.ask(undefined);
     this.stopTimers();
+  }
+
+  private send(command: Command): void {
+    if (command.type === 'submit' || command.type === 'answer') this.unsent.mark();
+    this.outlet.send(command);
+  }
+
+  private notify({ conversation, text, escape: bytes }: Extract<Event, { type: 'news' }>): void {
+    this.terminal.bell(bytes);
+    if (conversation !== this.view.status?.conversation) this.view.remark = `${text}. alt-c goes there.`;
   }
 
   private stopTimers(): void {
@@ -149,7 +170,7 @@ export class Pane {
         redraw: () => this.redraw(),
         answer: (answer) => {
           this.given = answer.choice;
-          this.outlet.send({ type: 'answer', id: asking.request.id, answer });
+          this.send({ type: 'answer', id: asking.request.id, answer });
         },
         attempt: (work) => this.attempt(work),
       });
@@ -208,12 +229,12 @@ export class Pane {
 
   private paneKey(name: string, isTyping: boolean): boolean {
     const { status } = this.view;
-    if (name === 'S-tab') this.outlet.send({ type: 'submit', text: '/mode next' });
-    else if (name === 'C-s' && status?.state === 'idle')
-      this.outlet.send({ type: 'submit', text: '/diff last' });
+    if (name === 'S-tab') this.send({ type: 'submit', text: '/mode next' });
+    else if (name === 'C-s' && status?.state === 'idle') this.send({ type: 'submit', text: '/diff last' });
+    else if (name === 'M-c') this.send({ type: 'submit', text: '/chats' });
     else if (name === 'C-l') this.terminal.clear();
     else if (name === 'C-g' && isTyping) this.attempt(this.editPrompt());
-    else if (name === 'C-z' && status?.canBackground) this.outlet.send({ type: 'background' });
+    else if (name === 'C-z' && status?.canBackground) this.send({ type: 'background' });
     else if (name === 'C-z' && status?.state === 'idle')
       this.attempt(this.terminal.lend(async () => process.kill(0, 'SIGTSTP')));
     else if (name === 'C-d' && this.prompt.isEmpty && status?.state === 'idle') this.outlet.exit();
@@ -223,7 +244,7 @@ export class Pane {
 
   private escape(): void {
     if (!this.view.transcript.follow() && this.view.status?.state !== 'idle')
-      this.outlet.send({ type: 'interrupt' });
+      this.send({ type: 'interrupt' });
   }
 
   private cancel(again: boolean): void {
@@ -236,7 +257,7 @@ export class Pane {
     } else if (again) this.outlet.exit();
     else {
       // Even when idle, as a delegated agent outlives its turn.
-      this.outlet.send({ type: 'interrupt' });
+      this.send({ type: 'interrupt' });
       view.remark = EXIT_REMARK;
     }
   }

@@ -1,5 +1,5 @@
 import { count } from '../base/text/clip.ts';
-import type { Status, Todo } from '../protocol/messages.ts';
+import type { OtherConversation, Status, Todo } from '../protocol/messages.ts';
 import { activityRow, greeting, statusRows, todoRows } from './chrome.ts';
 import { cells, hint, type Row, rule, wrap } from './draw/cells.ts';
 import type { Scroller } from './draw/scroller.ts';
@@ -13,6 +13,7 @@ export class View {
   readonly transcript = new Transcript();
   status: Status | undefined;
   todos: Todo[] = [];
+  others: OtherConversation[] = [];
   asking: Asking | undefined;
   help: Scroller | undefined;
   /** A remark of the pane's own, which goes with the next key. */
@@ -40,7 +41,7 @@ export class View {
     const { status, asking } = this;
     if (!status) return [];
     const remark = this.remark ? wrap(cells(this.remark, STYLE.attention), width) : [];
-    const foot = [...remark, ...statusRows(status, width)];
+    const foot = [...remark, ...statusRows(status, this.others, width)];
     const isTyping = !asking || asking.attention === 'aside';
     const input = isTyping || !this.prompt.isEmpty ? this.inputRows(status, width, height, isTyping) : [];
     const controls = [...input, this.inputRule(width), ...foot];

@@ -7,7 +7,8 @@ export interface Terminal {
   paint(rows: Row[]): void;
   /** Forgets what is on the screen, so that the next frame is sent whole. */
   clear(): void;
-  bell(): void;
+  /** `bytes` are those of a notification, in place of the plain bell. */
+  bell(bytes?: string): void;
   /** Hands the terminal to another program for as long as `work` takes. */
   lend<T>(work: () => Promise<T>): Promise<T>;
 }

@@ -48,8 +48,8 @@ export class Tty implements Terminal {
     this.canvas?.clear();
   }
 
-  bell(): void {
-    process.stdout.write('\x07');
+  bell(bytes = '\x07'): void {
+    process.stdout.write(bytes);
   }
 
   async lend<T>(work: () => Promise<T>): Promise<T> {
