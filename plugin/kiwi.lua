@@ -33,7 +33,7 @@ vim.api.nvim_create_autocmd("CmdlineChanged", {
 })
 
 local actions = [[
-  toggle focus type close help fix why changes interrupt background mode
+  toggle focus type close help fix why changes interrupt background mode chats
   send newline complete older newer fold put open-file next-prompt previous-prompt
   yes no all always reason send-back edit diff choose mark
   review next-hunk previous-hunk accept reject accept-rest reject-rest again side-by-side
@@ -61,6 +61,7 @@ for _, key in ipairs({
   { "n", "n", "no", "no" },
   { "n", "r", "review", "review in the code" },
   { "n", "c", "interrupt", "interrupt" },
+  { "n", "l", "chats", "list the conversations" },
   { "n", "f", "fix", "fix the diagnostic" },
   { "n", "w", "why", "why is this line here" },
   { "n", "d", "changes", "review the last turn's changes" },

@@ -59,6 +59,7 @@ return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   fix = require("kiwi.context").fix,
   why = require("kiwi.context").why,
   changes = with(chat.converse, "/diff last"),
+  chats = with(chat.converse, "/chats"),
   interrupt = function()
     -- A delegated agent outlives its turn, but leaving Insert mode must not end it.
     local leaves_insert = state.phase() == "idle" and vim.fn.mode() == "i"

@@ -1,4 +1,4 @@
--- The core's process. Lua only notifies it, so the editor never waits for Node.
+-- The process that connects this Neovim to a conversation's core. Lua only notifies it, so the editor never waits for Node.
 local config = require("kiwi.config")
 local install = require("kiwi.install")
 local state = require("kiwi.state")
@@ -18,12 +18,13 @@ local queue = {}
 local resume
 ---Whether the conversation holds a prompt. An empty one is not saved, so it cannot be resumed.
 local resumable = false
+local last_id = 0
 
 ---@param failure? { title: string, body: string }
 local function ended(failure)
   local unsent = state.unconfirmed
   channel, queue = nil, {}
-  state.running, state.status, state.unconfirmed = false, nil, {}
+  state.running, state.status, state.unconfirmed, state.others = false, nil, {}, {}
   require("kiwi.events").ended(failure, unsent)
 end
 
@@ -105,8 +106,13 @@ function M.send(command, with_answer)
     pcall(vim.rpcnotify, state.guest.channel, "kiwi", command)
     return
   elseif command.type == "submit" then
+    last_id = last_id + 1
+    command.id = last_id
     table.insert(state.unconfirmed, command)
     M.start()
+  end
+  if command.type == "submit" or command.type == "answer" then
+    require("kiwi.ui.input").mark()
   end
   if channel and state.status then
     -- If the channel has just closed, on_exit is about to say why and give the text back.
@@ -122,27 +128,11 @@ local function is_prompt(item)
   return item.kind == "user"
 end
 
----What the core says by itself, as it does while it starts, is no sign that it has a prompt.
----@param event kiwi.Event
----@return boolean
-local function is_aside(event)
-  return event.type == "completions"
-    or (event.type == "status" and event.status.state == "idle")
-    or (event.type == "item" and event.item.kind == "notice")
-end
-
 ---Called by the core.
 ---@param events kiwi.Event[]
 function M.receive(events)
   if not channel then
     return
-  end
-  if state.status then
-    local only_asides = vim.iter(events):all(is_aside)
-    state.unconfirmed = vim.tbl_filter(function(command)
-      -- A notice may be all that a /command has to say.
-      return only_asides and not command.text:find("^%s*/")
-    end, state.unconfirmed)
   end
   for _, event in ipairs(events) do
     if event.type == "snapshot" and event.version ~= PROTOCOL_VERSION then
@@ -150,7 +140,15 @@ function M.receive(events)
         title = "Kiwi's core and its Neovim plugin are of different versions.",
         body = ("Run `npm run build` in %s, and restart Neovim."):format(install.root),
       })
+    elseif event.type == "accepted" then
+      state.unconfirmed = vim.tbl_filter(function(command)
+        return command.id ~= event.id
+      end, state.unconfirmed)
     elseif event.type == "snapshot" then
+      local before = state.status and state.status.conversation
+      if before and before ~= event.status.conversation then
+        require("kiwi.ui.input").switch(resumable and before or nil, event.status.conversation)
+      end
       resumable = vim.iter(event.items):any(is_prompt)
     elseif event.type == "turn_start" then
       resumable = true

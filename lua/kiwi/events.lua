@@ -132,7 +132,34 @@ function on.edited(event)
   announce("KiwiEdited", { paths = event.paths })
 end
 
-function on.exit()
+function on.others(event)
+  state.others = event.conversations
+  announce("KiwiStatus")
+end
+
+---@param bytes string
+local function to_terminal(bytes)
+  if vim.api.nvim_ui_send then
+    vim.api.nvim_ui_send(bytes)
+  elseif vim.iter(vim.api.nvim_list_uis()):any(function(ui)
+    return ui.stdout_tty
+  end) then
+    vim.api.nvim_chan_send(vim.v.stderr, bytes)
+  end
+end
+
+function on.news(event)
+  to_terminal(event.escape)
+  if event.conversation ~= (state.status and state.status.conversation) then
+    toast.notify(event.text .. "\n:Kiwi /chats goes there")
+  end
+  announce("KiwiNews", { conversation = event.conversation, text = event.text })
+end
+
+function on.exit(event)
+  if event.message then
+    toast.say(event.message)
+  end
   client.stop()
   layout.close()
   transcript.reset({})

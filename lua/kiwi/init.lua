@@ -37,7 +37,10 @@ end
 ---@return kiwi.Status|{ state: "off"|"idle"|"working" }
 function M.status()
   local state = require("kiwi.state")
-  return vim.tbl_extend("force", vim.deepcopy(state.status or {}), { state = state.phase() })
+  return vim.tbl_extend("force", vim.deepcopy(state.status or {}), {
+    state = state.phase(),
+    others = state.running and vim.deepcopy(state.others) or nil,
+  })
 end
 
 return M

@@ -7,8 +7,9 @@
 ---@field guest? kiwi.Guest Where the request came from, if this Neovim has not joined its conversation.
 ---@field todos kiwi.Todo[]
 ---@field running boolean Whether there is a process.
----@field unconfirmed kiwi.Command[] Prompts that the core has not yet shown any sign of having.
-local M = { todos = {}, running = false, unconfirmed = {} }
+---@field unconfirmed kiwi.Command[] Prompts that the core has not accepted yet.
+---@field others kiwi.OtherConversation[] The project's other running conversations.
+local M = { todos = {}, running = false, unconfirmed = {}, others = {} }
 
 ---@return "off"|"idle"|"working"|"waiting"
 function M.phase()

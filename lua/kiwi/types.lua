@@ -41,6 +41,11 @@
 ---@field activity? string
 ---@field canBackground boolean
 
+---@class kiwi.OtherConversation
+---@field id string
+---@field title string
+---@field state "idle"|"working"|"waiting"
+
 ---@class kiwi.Todo
 ---@field text string
 ---@field status "pending"|"in_progress"|"done"

@@ -65,7 +65,14 @@ export function useNode(box: Scratch, script: string) {
 export async function startPuppet(box: Scratch, options: NvimOptions = {}) {
   const init = `${useNode(box, 'exec cat 3>&1 >/dev/null')}
     sent = {}
-    vim.rpcnotify = function(_, _, command) table.insert(sent, command) end
+    vim.rpcnotify = function(_, _, command)
+      local kept = vim.deepcopy(command)
+      if command.type == 'submit' then
+        kept.id = nil
+        vim.schedule(function() require('kiwi.client').receive({ { type = 'accepted', id = command.id } }) end)
+      end
+      table.insert(sent, kept)
+    end
     ${options.init ?? ''}`;
   const nvim = await startNvim(box, { ...options, plugin: true, init });
   const emit = (...events: Event[]) =>

@@ -43,10 +43,14 @@ local function identity()
   if not status then
     return { { " Kiwi", "KiwiHeading" } }
   end
+  local waiting = #vim.tbl_filter(function(other)
+    return other.state == "waiting"
+  end, state.others)
   return {
     { (" %s "):format(status.mode), MODES[status.mode] },
     { " " .. status.model },
     { status.agent and "  " .. status.agent or "", "KiwiAccent" },
+    { waiting > 0 and ("  %d more waiting"):format(waiting) or "", "KiwiWaiting" },
   }
 end
 

@@ -92,6 +92,33 @@ function M.give_back(text, selection)
   set((typed == "" or typed == text) and text or text .. "\n" .. typed)
 end
 
+---The unsent prompts of conversations that are not on show.
+---@type table<string, { text: string, selection?: kiwi.Selection }>
+local unsent = {}
+local when_asked = ""
+
+---A command goes out that may change the conversation. What is typed from here on is meant for the next.
+function M.mark()
+  when_asked = vim.api.nvim_buf_is_loaded(buf) and M.text() or ""
+end
+
+---@param from? string Nil if the one before had no prompt and cannot be come back to. Its text then comes along.
+---@param to string
+function M.switch(from, to)
+  local typed = M.text()
+  local own = from and vim.startswith(typed, when_asked) and when_asked or ""
+  if from and own ~= "" then
+    unsent[from], attached = { text = own, selection = attached }, nil
+    draft.hold("unsent in " .. from, own)
+    set(typed:sub(#own + 1))
+  end
+  if unsent[to] then
+    M.give_back(unsent[to].text, unsent[to].selection)
+    draft.hold("unsent in " .. to, nil)
+  end
+  unsent[to], when_asked = nil, ""
+end
+
 ---From the first or last line goes through the history, and elsewhere moves the cursor.
 ---@param direction 1|-1
 function M.recall(direction)

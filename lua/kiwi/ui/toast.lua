@@ -64,6 +64,16 @@ function M.say(text)
   end, SHOWN_MS)
 end
 
+---The same through a notification plugin, if there is one. Neovim's own `vim.notify` can raise a prompt.
+---@param text string
+function M.notify(text)
+  if debug.getinfo(vim.notify, "S").source:find("vim/[%w_/]*editor") then
+    M.say(text)
+  else
+    vim.notify(text, vim.log.levels.INFO, { title = "Kiwi" })
+  end
+end
+
 ---Shows these rows, in this tab page, until others are pinned.
 ---@param rows kiwi.Row[]
 function M.pin(rows)
