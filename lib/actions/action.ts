@@ -3,12 +3,13 @@
 import { untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import type { Decision } from '../policy/effects.ts';
+import { parseInput } from '../tools/calls/read-call.ts';
 import type { ToolOutput } from '../tools/tool.ts';
 import { Draft } from '../workspace/draft.ts';
 import { HIDDEN_KEY, holdsHiddenKey } from '../workspace/markers.ts';
 import type { Actions } from './actions.ts';
 import { confirm, decide, noteAsked, permit } from './approval.ts';
-import { contextFor, parseInput, runTool, type ToolCall } from './call.ts';
+import { contextFor, runTool, type ToolCall } from './call.ts';
 import { postToolUse, preToolUse } from './hooks/around.ts';
 import { fail, finish, type Result } from './result.ts';
 import { prepareSandbox } from './sandbox.ts';

@@ -1,9 +1,8 @@
-import type * as z from 'zod/mini';
 import { GRACE_MS, untilAborted } from '../base/abort.ts';
-import { KiwiError } from '../base/errors.ts';
 import type { LiveItem } from '../core/transcript.ts';
 import type { Call } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
+import { parseInput } from '../tools/calls/read-call.ts';
 import { namesOf, type Tool, type ToolContext, type ToolOutput } from '../tools/tool.ts';
 import type { Draft } from '../workspace/draft.ts';
 import type { Actions } from './actions.ts';
@@ -19,33 +18,7 @@ export interface ToolCall extends Call {
   notes: string[];
 }
 
-function describeIssue(issue: z.core.$ZodIssue): string {
-  const field = issue.path.join('.') || 'the input';
-  if (issue.code === 'invalid_type')
-    return issue.input === undefined ? `${field} is missing` : `${field} must be of type ${issue.expected}`;
-  if (issue.code === 'invalid_value') return `${field} must be one of: ${issue.values.join(', ')}`;
-  if (issue.code === 'too_small' && issue.origin === 'string') return `${field} must not be empty`;
-  if (issue.code === 'too_small')
-    return `${field} must ${issue.origin === 'array' ? 'have' : 'be'} ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
-  if (issue.code === 'too_big') return `${field} must be at most ${issue.maximum}`;
-  return `${field}: ${issue.message}`;
-}
-
-export function parseInput<Input>(tool: Tool<Input>, raw: unknown): Input {
-  // Models often send null for an optional field. In an MCP tool's input it may mean something.
-  const given =
-    tool.jsonSchema || !raw || typeof raw !== 'object'
-      ? raw
-      : Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null));
-  const parsed = tool.schema.safeParse(given, { reportInput: true });
-  if (parsed.success) return parsed.data;
-  const issues = parsed.error.issues.slice(0, 5).map(describeIssue).join('; ');
-  throw new KiwiError(
-    `Bad input for ${tool.name}: ${issues}.${tool.deferred ? ' tool_search gives its definition.' : ''}`,
-  );
-}
-
-/** Validates the input, and shows the call. */
+/** Validates the input, and shows the call. A call that a model wrote goes through `readCall` first. */
 export function openCall(actions: Actions, tool: Tool, raw: unknown): ToolCall {
   const { dirs } = actions.conversation.services;
   const input = parseInput(tool, raw);

@@ -30,17 +30,18 @@ const MODE_NOTES: Record<Mode, string> = {
 
 /** What runs unasked, as the mode and the flags have it together. */
 export function modeNote(mode: Mode, { yolo, allowWrites, allowBash }: Flags, canAsk: boolean): string {
-  if (mode === 'plan') return MODE_NOTES.plan;
+  if (mode === 'plan' || mode === 'auto') return MODE_NOTES[mode];
   if (yolo)
     return "Changes and commands run unasked (--yolo), so take care. The user's deny rules still hold.";
   if (mode !== 'ask' || (canAsk && !allowWrites && !allowBash)) return MODE_NOTES[mode];
-  const unasked = [allowWrites && 'changes in the project', allowBash && 'commands']
+  const unasked = ['Reads', allowWrites && 'changes in the project', allowBash && 'commands']
     .filter(Boolean)
-    .join(' and ');
+    .join(', ')
+    .replace(/, (?!.*,)/, ' and ');
   const rest = canAsk
     ? 'The user approves the rest. Just make the call; do not ask first.'
     : 'Nobody can be asked in this run, so what else needs approval is refused.';
-  return `Reads${unasked ? `, ${unasked}` : ' in the project'} run unasked. ${rest}`;
+  return `${unasked} run unasked. ${rest}`;
 }
 
 export interface InstructionParts {

@@ -40,7 +40,6 @@ function takePatch(input: Fields): boolean {
     input.cwd = input.cwd && !/^[/~]/.test(folder) ? `${input.cwd}/${folder}` : folder;
   }
   delete input.command;
-  delete input.timeout;
   return true;
 }
 
@@ -52,6 +51,11 @@ export function convertShell(input: Fields, calledAs: string): void {
   const ms = input.timeout === undefined ? take(input, 'timeout_ms', 'number') : undefined;
   if (ms) input.timeout = ms / 1000;
   if (input.timeout === 0) delete input.timeout;
+  if (input.sandbox_permissions === 'require_escalated') {
+    input.unsandboxed = true;
+    delete input.sandbox_permissions;
+  }
+  if (input.unsandboxed && typeof input.description === 'string') input.reason ??= input.description;
 }
 
 export function redirectShell(input: Fields): string | undefined {

@@ -42,14 +42,18 @@ const EDIT = {
   harmless: ['instruction'],
 };
 const SHELL = {
-  keys: { command: ['cmd'], cwd: ['workdir', 'working_dir', 'working_directory', ...FOLDER_KEYS] },
+  claudeKeys: { unsandboxed: 'dangerouslyDisableSandbox' },
+  keys: {
+    command: ['cmd'],
+    cwd: ['workdir', 'working_dir', 'working_directory', ...FOLDER_KEYS],
+    unsandboxed: ['with_escalated_permissions'],
+    reason: ['justification'],
+  },
   harmless: ['yield_time_ms', 'max_output_tokens', 'login', 'prefix_rule'],
   usual: {
     tty: [false],
     shell: ['bash', '/bin/bash', '/usr/bin/bash', 'sh', '/bin/sh'],
     sandbox_permissions: ['use_default'],
-    with_escalated_permissions: [false],
-    dangerouslyDisableSandbox: [false],
   },
 };
 const JOB = { claudeKeys: { id: 'task_id' }, keys: { id: ['bash_id', 'shell_id', 'session_id', 'job_id'] } };
@@ -134,8 +138,9 @@ export const DIALECTS: Record<string, Dialect> = {
   multi_edit: { ...EDIT, claude: ['MultiEdit'] },
   delete_file: FILE,
   apply_patch: {
-    ...SHELL,
     names: ['patch'],
+    // What is left of a shell call that held the patch.
+    harmless: [...SHELL.harmless, ...Object.keys(SHELL.usual), 'timeout', 'unsandboxed'],
     keys: { input: ['patchText', 'patch'], cwd: SHELL.keys.cwd },
   },
   lsp: {
@@ -152,7 +157,7 @@ export const DIALECTS: Record<string, Dialect> = {
     convert: convertShell,
     redirect: redirectShell,
   },
-  bash_background: SHELL,
+  bash_background: { ...SHELL, convert: convertShell },
   bash_output: {
     ...JOB,
     claude: ['TaskOutput', 'BashOutput'],

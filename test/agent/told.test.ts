@@ -153,6 +153,14 @@ describe('bash', () => {
     expect(kiwi.transcript()).toContain('Run cat a in sub');
   });
 
+  test('shows its cwd when it asks', async () => {
+    const kiwi = await startSession(scratch({ 'sub/a': '' }), [
+      call('bash', { command: 'make', cwd: 'sub' }),
+    ]);
+    kiwi.submit('go');
+    expect(await kiwi.request()).toMatchObject({ body: '# In sub\nmake', editable: 'make' });
+  });
+
   test.each([
     ['nobody', false, /goes on as background job 1/, /finished\n\[job 1: exited with code 0/],
     ['the user', true, /timed out/, /no job 1/],

@@ -96,3 +96,23 @@ test.each([
   const result = await kiwi(scratch(), ['policy', 'check', tool, json]);
   expect(result).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
+
+test("another agent's call is judged as the call that it means", async () => {
+  const box = scratch({ 'sub/no': '' });
+  box.configure({
+    toolsSettings: { read: { deniedPaths: ['./sub/no'] }, write: { deniedPaths: ['./sub'] } },
+  });
+  const patch = '*** Begin Patch\n*** Add File: sub/a\n*** End Patch';
+  const lines = [
+    { tool: 'Read', input: { file_path: 'sub/NO' } },
+    { tool: 'Edit', input: { file_path: 'sub/a' } },
+    { tool: 'exec_command', input: { cmd: 'cat no', workdir: 'sub' } },
+    { tool: 'Bash', input: { command: `apply_patch <<E\n${patch}\nE` } },
+  ];
+  const { stdout } = await kiwi(box, ['policy', 'check', '--yolo'], {
+    input: lines.map((line) => JSON.stringify(line)).join('\n'),
+  });
+  expect(stdout.split('\n').map((line) => JSON.parse(line).reason)).toEqual(
+    lines.map(() => expect.stringContaining('deniedPaths')),
+  );
+});

@@ -64,7 +64,8 @@ export function translate(tool: Tool, raw: unknown, calledAs = tool.name): { too
   if (!isRecord(input)) return { tool, input };
   dialect.convert?.(input, calledAs);
   const other = findBuiltInTool(dialect.redirect?.(input) ?? '');
-  return other ? translate(other, input) : { tool, input };
+  if (!other) return { tool, input };
+  return { tool: other, input: conform(input, inputSchemaOf(other) as Shape, DIALECTS[other.name]) };
 }
 
 /** Throws a KiwiError for input that is wrong, or that a tool with effects would honour only in part. */

@@ -34,16 +34,18 @@ export function commandEffects(input: Input, dirs: ProjectDirs): Effect[] {
   return cwd ? [{ kind: 'read', path: cwd, search: true }, command] : [command];
 }
 
-/** The model's reason for leaving the sandbox stands above the command, as a comment. */
+/** Its folder, which a long title would hide, and the model's reason for leaving the sandbox stand above it. */
 export async function commandPreview(
-  { command, unsandboxed, reason }: Input,
-  { settings }: ToolContext,
+  input: Input,
+  { settings, dirs }: ToolContext,
 ): Promise<{ body: string; language: string }> {
+  const { command, unsandboxed, reason } = input;
   const why = reason?.trim() ? `The model's reason: ${oneLine(reason, 500)}` : 'The model gave no reason.';
-  return {
-    body: unsandboxed && settings.current.mode === 'auto' ? `# ${why}\n${command}` : command,
-    language: 'bash',
-  };
+  const comments = [
+    folderOf(input, dirs) && `In ${labelOf(dirs, input.cwd).replaceAll('\n', '\\n')}`,
+    unsandboxed && settings.current.mode === 'auto' && why,
+  ].flatMap((comment) => (comment ? `# ${comment}\n` : []));
+  return { body: comments.join('') + command, language: 'bash' };
 }
 
 export async function launchOf(input: Input, context: ToolContext): Promise<Launch> {

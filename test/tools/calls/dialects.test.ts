@@ -17,6 +17,12 @@ type Case = [name: string, given: unknown, tool: string, meant: unknown];
 const CALLS: Record<string, Case[]> = {
   'Claude Code': [
     [
+      'Bash',
+      { command: 'ls', dangerouslyDisableSandbox: true, description: 'd' },
+      'bash',
+      { command: 'ls', unsandboxed: true, reason: 'd' },
+    ],
+    [
       'Read',
       { file_path: 'a', offset: 10, limit: 5 },
       'read_file',
@@ -78,6 +84,12 @@ const CALLS: Record<string, Case[]> = {
     ['Skill', { skill: 's' }, 'load_skill', { name: 's' }],
   ],
   Codex: [
+    [
+      'exec_command',
+      { cmd: 'ls', sandbox_permissions: 'require_escalated', justification: 'j' },
+      'bash',
+      { command: 'ls', unsandboxed: true, reason: 'j' },
+    ],
     [
       'exec_command',
       { cmd: 'ls', workdir: 's', yield_time_ms: 1000, tty: false },
