@@ -1,9 +1,11 @@
 // What /context prints.
+
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
 import { inlineCode } from '../base/text/markdown.ts';
 import { describeHook } from '../config/hooks.ts';
 import type { LeftOut } from '../config/left-out.ts';
+import { unreadFiles } from '../config/others/unread.ts';
 import type { SettingsStore } from '../config/settings.ts';
 import { percent, shortNumber } from '../core/meters.ts';
 import type { CommandContext } from './command.ts';
@@ -47,6 +49,7 @@ function rulesByFile({ brought }: SettingsStore, dirs: ProjectDirs): string[] {
 
 export async function contextReport({
   conversation,
+  mcp,
   settings,
   dirs,
   signal,
@@ -55,7 +58,13 @@ export async function contextReport({
   const { parts = [], waiting = [], leftOut = [] } = (await backend.contents?.(signal)) ?? {};
   const { used, window } = backend.context();
   const estimate = parts.reduce((sum, { tokens }) => sum + tokens, 0) || used;
-  const unused = [...leftOut, ...awaitingConsent(settings), ...settings.brought.leftOut];
+  const unused = [
+    ...leftOut,
+    ...awaitingConsent(settings),
+    ...settings.brought.leftOut,
+    ...mcp.leftOut,
+    ...unreadFiles(dirs),
+  ];
   return [
     ...section(
       `In the context: about ${shortNumber(estimate)} of ${shortNumber(window)} tokens (${percent(estimate, window)})`,
