@@ -8,6 +8,8 @@ export const EMBEDDING_BATCH = 32;
 const DEFAULT_MODEL = 'text-embedding-3-small';
 /** A local server may have to load its model first. */
 const TIMEOUT_MS = 120_000;
+const TOO_LONG = /too (large|long)|context (length|size)/i;
+const SHORTEST_SPLIT = 100;
 
 export interface Embedder {
   /** Vectors compare only within one space. */
@@ -38,6 +40,7 @@ export function embedderFor(settings: Settings): Embedder | undefined {
         body: JSON.stringify({ model, input }),
         signal,
         timeoutMs: TIMEOUT_MS,
+        isFinal: ({ bytes }) => TOO_LONG.test(bytes.toString()),
       },
       z.object({
         data: z.array(z.object({ index: z.optional(z.number()), embedding: z.array(z.number()) })),
@@ -48,12 +51,31 @@ export function embedderFor(settings: Settings): Embedder | undefined {
     return data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => unitVector(embedding));
   }
 
+  /** Small models take a few hundred tokens. A text that is over that gets the mean of its halves. */
+  async function embedFitting(texts: string[], signal: AbortSignal): Promise<Float32Array[]> {
+    try {
+      return await embedBatch(texts, signal);
+    } catch (error) {
+      if (!(error instanceof KiwiError && TOO_LONG.test(error.message))) throw error;
+      if (texts.length > 1) {
+        const vectors: Float32Array[] = [];
+        for (const text of texts) vectors.push(...(await embedFitting([text], signal)));
+        return vectors;
+      }
+      const characters = [...(texts[0] ?? '')];
+      if (characters.length < SHORTEST_SPLIT) throw error;
+      const halves = [characters.splice(0, characters.length / 2), characters].map((half) => half.join(''));
+      const [first = [], second = []] = await embedFitting(halves, signal);
+      return [unitVector(Array.from(first, (value, at) => value + (second[at] ?? 0)))];
+    }
+  }
+
   return {
     space: `${url.host} ${model}`,
     async embed(texts, signal) {
       const vectors: Float32Array[] = [];
       for (let start = 0; start < texts.length; start += EMBEDDING_BATCH)
-        vectors.push(...(await embedBatch(texts.slice(start, start + EMBEDDING_BATCH), signal)));
+        vectors.push(...(await embedFitting(texts.slice(start, start + EMBEDDING_BATCH), signal)));
       return vectors;
     },
   };

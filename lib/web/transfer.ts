@@ -34,6 +34,8 @@ export interface TransferOptions extends Outgoing {
   signal: AbortSignal;
   /** Whether the body is worth reading. If not, `bytes` is empty. */
   wants?(response: Incoming): boolean;
+  /** Whether a failure would only repeat, though its status is that of a passing one. */
+  isFinal?(response: Transferred): boolean;
 }
 
 async function readBody({ headers, body }: Incoming, url: URL): Promise<Buffer> {
@@ -51,7 +53,7 @@ async function readBody({ headers, body }: Incoming, url: URL): Promise<Buffer> 
   return Buffer.concat(parts);
 }
 
-async function attempt(url: URL, { wants, ...outgoing }: TransferOptions): Promise<Transferred> {
+async function attempt(url: URL, { wants, isFinal, ...outgoing }: TransferOptions): Promise<Transferred> {
   const response = await send(url, {
     ...outgoing,
     headers: {
@@ -87,6 +89,7 @@ export async function transfer(url: URL, options: TransferOptions): Promise<Tran
     try {
       const response = await attempt(url, options);
       if (wait === undefined || !PASSING_STATUSES.includes(response.status)) return response;
+      if (options.isFinal?.(response)) return response;
       wait = retryAfterMs(response.headers['retry-after']) ?? wait;
       if (wait > LONGEST_RETRY_WAIT_MS) return response;
     } catch (error) {

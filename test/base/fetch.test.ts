@@ -73,3 +73,13 @@ test("the SDKs' Headers behave as the global ones", () => {
   });
   expect(ours).toEqual(theirs);
 });
+
+test('a kept connection that the server has dropped is replaced, but a new one that breaks is an error', async () => {
+  const { url, received } = await startHttp((_, response, count) =>
+    count === 2 || count > 3 ? response.destroy() : sendJson(response, count),
+  );
+  const post = async () => (await modelFetch(url, { method: 'POST', body: 'x' })).json();
+  expect([await post(), await post()]).toEqual([1, 3]);
+  await expect(post()).rejects.toThrow('socket hang up');
+  expect(received.length).toBeLessThanOrEqual(5);
+});

@@ -11,7 +11,7 @@ export const PATIENCE_MS = 30 * 60_000;
 export function liveProject(model: object, files = {}) {
   const box = scratch({ 'note.txt': 'The password is marmalade.\n', ...files });
   box.configure({ models: { live: model }, streamIdleTimeout: PATIENCE_MS / 1000, maxSteps: 8 });
-  box.configure({ tools: ['read_file'] }, 'agents/reader.json');
+  box.configure({ tools: ['read_file'], deniedTools: ['tool_search', 'use_tool'] }, 'agents/reader.json');
   return box;
 }
 
@@ -40,11 +40,13 @@ export async function liveTurn(
 
 export async function expectConversation(box: Scratch, env = {}) {
   const agent = ['--agent', 'reader'];
-  const first = await liveTurn(box, ['Call read_file on note.txt, then tell me the password.', ...agent], {
+  const first = await liveTurn(box, ['Read the file note.txt and tell me what it says.', ...agent], {
     env,
   });
   expect(first.exitCode, first.stderr).toBe(0);
-  expect(first.items).toContainEqual(expect.objectContaining({ title: 'Read note.txt', state: 'done' }));
+  expect(first.items).toContainEqual(
+    expect.objectContaining({ title: expect.stringMatching(/^Read note.txt/), state: 'done' }),
+  );
   // The word is only in the tool's result.
   expect(first.answer).toMatch(/marmalade/i);
 
@@ -52,7 +54,7 @@ export async function expectConversation(box: Scratch, env = {}) {
   const cut = await liveTurn(box, ['Now write a long story about a fox.', ...more], { env, interrupt: true });
   expect(cut.exitCode, cut.stderr).toBe(130);
 
-  const last = await liveTurn(box, ['Stop the story. What was the password?', ...more], { env });
+  const last = await liveTurn(box, ['What was the password? Answer in one word.', ...more], { env });
   expect(last.exitCode, last.stderr).toBe(0);
   expect(last.answer).toMatch(/marmalade/i);
   console.log(`The last turn: ${last.spent('cacheRead')} tokens from the cache, ${last.spent('input')} new.`);

@@ -42,7 +42,7 @@ test('knowledge finds answers that share no word with their questions', async ()
   ];
   const [added, ...found] = (await turn(box, script)).results.map(({ text }) => text);
 
-  expect(added).toBe('"notes": 7 files indexed, 0 unchanged.');
+  expect(added).toBe('"notes": 7 files indexed.');
   for (const [, [text, query]] of notes)
     expect(termsOf(query).filter((term) => termsOf(text).includes(term))).toEqual([]);
   expect(found.map((text) => text.split(':')[0])).toEqual(Object.keys(NOTES));

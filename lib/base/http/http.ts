@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { KiwiError } from '../errors.ts';
+import { hasCode, KiwiError } from '../errors.ts';
 
 export interface Outgoing {
   method?: string;
@@ -69,11 +69,18 @@ export async function send(url: URL, outgoing: Outgoing): Promise<Incoming> {
   const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
   const { body, ...options } = outgoing;
   return new Promise((resolve, reject) => {
-    request(url, { ...options, agent: options.lookup && false }, (response) =>
-      resolve({ status: response.statusCode ?? 0, headers: response.headers, body: response }),
-    )
-      .on('error', reject)
-      .end(body);
+    let answered = false;
+    const sent = request(url, { ...options, agent: options.lookup && false }, (response) => {
+      answered = true;
+      resolve({ status: response.statusCode ?? 0, headers: response.headers, body: response });
+    });
+    sent.on('error', (error) => {
+      // A server may close a kept connection just as it is used again. llama.cpp does, after every stream.
+      const wasStale = sent.reusedSocket && !answered && hasCode(error, 'ECONNRESET', 'EPIPE');
+      if (wasStale) resolve(send(url, outgoing));
+      else reject(error);
+    });
+    sent.end(body);
   });
 }
 

@@ -77,7 +77,8 @@ export const toolSearch = defineTool({
     if (exact) return present([exact], 1, [], context.mcp);
     const { found, fits } = await byWords(wanted, context);
     const notes = unavailable(context.mcp);
-    if (tool_id) {
+    // Some models fill in every key, and so invent an id beside their query.
+    if (tool_id && !query?.trim()) {
       const near = found.length ? ` The nearest: ${found.slice(0, 10).map(idOf).join(', ')}.` : '';
       const miss = `No unsent tool has the id "${oneLine(tool_id)}". Call a tool whose definition you have directly.${near}`;
       return { text: [miss, ...notes].join('\n'), isError: true };
