@@ -33,7 +33,7 @@ _kiwi() {
       continue
     fi
     case $word in
-      --mode | --agent | --model | --resume | --nvim | --output | --max-steps | --id | --from) flag=$word ;;
+      --mode | --agent | --model | --resume | --worktree | --nvim | --output | --max-steps | --id | --from) flag=$word ;;
       -*) ;;
       *) words+=("$word") ;;
     esac
@@ -48,7 +48,7 @@ _kiwi() {
     esac
   elif [[ $cur == -* ]]; then
     _kiwi_offer --help --version --print --mode --allow-writes --allow-bash --yolo --trust --agent --model \
-      --continue --resume --nvim --no-nvim --output --max-steps
+      --detach --worktree --continue --resume --nvim --no-nvim --output --max-steps
     case ${words[0]-} in
       pane) _kiwi_offer --bindings --toggle --from ;;
       serve) _kiwi_offer --stdio ;;

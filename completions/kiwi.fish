@@ -7,7 +7,7 @@ function __kiwi_after
     for word in (commandline -opc)[2..]
         if test -n "$is_value"
             set is_value
-        else if contains -- $word --mode --agent --model --resume --nvim --output --max-steps --id --from
+        else if contains -- $word --mode --agent --model --resume --worktree --nvim --output --max-steps --id --from
             set is_value yes
         else if not string match -q -- '-*' $word
             set -a words $word
@@ -37,6 +37,8 @@ complete -c kiwi -l agent -rFa '(__kiwi_agents)' -d 'Use an agent file'
 complete -c kiwi -l model -x -d 'The model for this run'
 complete -c kiwi -l continue -d 'Go on with the latest conversation'
 complete -c kiwi -l resume -x -d 'Go on with that conversation'
+complete -c kiwi -l detach -d 'Start a conversation with nobody attached'
+complete -c kiwi -l worktree -x -d 'Work in a git worktree of that name'
 complete -c kiwi -l nvim -rF -d 'Use the buffers of that Neovim'
 complete -c kiwi -l no-nvim -d 'Work on disk, even beside a Neovim'
 complete -c kiwi -l output -xa 'text json jsonl' -d 'The form of the output'
@@ -44,7 +46,7 @@ complete -c kiwi -l max-steps -x -d 'Steps in one turn before Kiwi asks'
 
 complete -c kiwi -n '__kiwi_after ""' -a pane -d 'Open the pane in a tmux split'
 complete -c kiwi -n '__kiwi_after ""' -a attach -d 'Join the running conversation'
-complete -c kiwi -n '__kiwi_after ""' -a serve -d 'Run the core for Neovim'
+complete -c kiwi -n '__kiwi_after ""' -a serve -d 'Connect Neovim to a conversation'
 complete -c kiwi -n '__kiwi_after ""' -a send -d 'Send a prompt to the running conversation'
 complete -c kiwi -n '__kiwi_after ""' -a answer -d 'Answer the approval that is waiting'
 complete -c kiwi -n '__kiwi_after ""' -a status -d 'Show the running conversations'

@@ -31,7 +31,7 @@ test.each(builtInTools)('the reference has $name, with its aliases and input', (
 test('the reference has every subcommand, flag and slash command', () => {
   const namesIn = (command: Command, path: string): string[] => [
     path,
-    ...command.options.map((option) => option.long),
+    ...command.options.filter(({ hidden }) => !hidden).map((option) => option.long),
     ...command.commands.flatMap((sub) => namesIn(sub, `${path} ${sub.name()}`)),
   ];
   expect(

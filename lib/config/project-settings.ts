@@ -50,18 +50,16 @@ function readKiwiSettings(file: string, folder: string): SettingsFile {
 
 function readFolder(folder: string, dirs: ProjectDirs): SettingsFile[] {
   const isRoot = folder === dirs.project;
-  const local = (root: string): string => join(root, '.claude', 'settings.local.json');
-  // The local file is not committed, so a linked worktree has none of its own.
-  const claude = [
-    join(folder, '.claude', 'settings.json'),
-    isRoot && !isThere(local(folder)) ? local(mainCheckout(dirs)) : local(folder),
-  ]
+  // A linked worktree lacks what is not committed, and the project's rules must hold there too.
+  const find = (name: string): string =>
+    join(isRoot && !isThere(join(folder, name)) ? mainCheckout(dirs) : folder, name);
+  const claude = [find('.claude/settings.json'), find('.claude/settings.local.json')]
     .filter((file) => file !== claudeUserSettings() && isThere(file))
     .map((file) => readClaudeSettings(file, { hooks: folder, ...(!isRoot && { paths: folder }) }));
   if (claude.some(({ disablesHooks }) => disablesHooks))
     for (const read of claude)
       if (read.hooks.splice(0).length) leaveOut(read, 'its hooks: disableAllHooks is set');
-  const own = join(folder, '.kiwi', 'config.json');
+  const own = find('.kiwi/config.json');
   return isThere(own) ? [...claude, readKiwiSettings(own, folder)] : claude;
 }
 

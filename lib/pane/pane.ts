@@ -175,6 +175,8 @@ export class Pane {
         attempt: (work) => this.attempt(work),
       });
     view.asking = asking;
+    // A list that a key has just asked for takes the keys, even from a prompt that holds text.
+    if (this.lastKey === 'M-c' && request.kind === 'pick') asking.freshen();
     // The picker of a command that was just typed needs no announcing.
     if (request.kind === 'approve' || this.inTurn) terminal.bell();
   }

@@ -9,7 +9,7 @@ import { kiwiBin, repository, scratch } from '../support/scratch.ts';
 
 const program = createProgram();
 const script = (name: string) => join(repository, 'completions', name);
-const flagsOf = ({ options }: Command) => options.map(({ long }) => long);
+const flagsOf = ({ options }: Command) => options.filter(({ hidden }) => !hidden).map(({ long }) => long);
 const below = (command: Command): Command[] => [command, ...command.commands.flatMap(below)];
 
 /** What bash offers for the last of these words. */
