@@ -42,7 +42,9 @@ export function findFiles(folder: string, glob: string): string[] {
   if (!exists(start)) return [];
   if (firstWild < 0) return [start];
   const rest = names.slice(firstWild);
-  const matches = picomatch(rest.join('/'), { dot: true });
+  // The usual glob needs no compiling, which would cost each start a millisecond or two.
+  const ending = /^\*\*\/\*([\w.]+)$/.exec(rest.join('/'))?.[1];
+  const matches = ending ? (name: string) => name.endsWith(ending) : picomatch(rest.join('/'), { dot: true });
   return filesBelow(start, rest.includes('**') ? Number.POSITIVE_INFINITY : rest.length, new Set())
     .filter((name) => matches(name))
     .map((name) => join(start, name));

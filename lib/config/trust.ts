@@ -80,7 +80,7 @@ export class Trust {
       return true;
     }
     const { file, switchesOn, content, runs = [] } = offer;
-    const scripts = runs.flatMap((command) => scriptsIn(command, this.dirs));
+    const scripts = [...new Set(runs)].flatMap((command) => scriptsIn(command, this.dirs));
     const digest = sha256(JSON.stringify([nameIn(this.dirs, file), switchesOn, content, scripts]));
     this.offers.set(file, { offer, digest });
     return this.answerTo(digest) === 'trusted';

@@ -64,7 +64,7 @@ export const PROJECT_SOURCES: Source[] = [
   { name: 'claudeLocal', files: ['CLAUDE.local.md'], dropsComments: true, isLocal: true },
   { name: 'claudeRules', ...CLAUDE_RULES },
   { name: 'cursor', files: ['.cursorrules'] },
-  { name: 'cursor', files: ['.cursor/rules/**/*.{mdc,md}'], applies: cursorRule },
+  { name: 'cursor', files: ['.cursor/rules/**/*.mdc', '.cursor/rules/**/*.md'], applies: cursorRule },
   KIRO,
   { name: 'copilot', files: ['.github/copilot-instructions.md'] },
   { name: 'copilot', files: ['.github/instructions/**/*.instructions.md'], applies: copilotRule },

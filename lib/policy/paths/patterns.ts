@@ -49,13 +49,18 @@ export function splitPattern(
 
 function coverage(folders: string[], glob: string): (path: string) => boolean {
   const bases = folders.map((folder) => folder.replace(/\/$/, ''));
-  const below = glob
-    ? [glob, `${glob}/**`].map((each) => picomatch.makeRe(each, { dot: true, nonegate: true, flags: 's' }))
-    : undefined;
-  return (path) =>
-    bases.some(
-      (base) => isInside(base, path) && (!below || below.some((re) => re.test(path.slice(base.length + 1)))),
+  if (!glob) return (path) => bases.some((base) => isInside(base, path));
+  // Most paths lack a word that the glob spells out, and then it need not even be compiled.
+  const words = /[{[\\]/.test(glob) ? [] : (glob.match(/\w+/g) ?? []);
+  let below: RegExp[] | undefined;
+  const matches = (rest: string): boolean => {
+    if (!words.every((word) => rest.includes(word))) return false;
+    below ??= [glob, `${glob}/**`].map((each) =>
+      picomatch.makeRe(each, { dot: true, nonegate: true, flags: 's' }),
     );
+    return below.some((expression) => expression.test(rest));
+  };
+  return (path) => bases.some((base) => isInside(base, path) && matches(path.slice(base.length + 1)));
 }
 
 function compile(pattern: string, dirs: ProjectDirs, purpose: Purpose): (path: string) => boolean {

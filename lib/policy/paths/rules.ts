@@ -35,9 +35,14 @@ function cachedMatcher(
   return matcher;
 }
 
-function nearFolders(access: Access, { dirs, skillFolders }: Policy): string[] {
-  if (access === 'write') return withRealPath(dirs.project);
-  return [dirs.project, spillPath(), ...skillFolders].flatMap(withRealPath);
+function nearness(access: Access, { dirs, skillFolders }: Policy): (path: string) => boolean {
+  const project = withRealPath(dirs.project);
+  let others: string[] | undefined;
+  return (path) => {
+    if (project.some((folder) => isInside(folder, path))) return true;
+    others ??= access === 'read' ? [spillPath(), ...skillFolders].flatMap(withRealPath) : [];
+    return others.some((folder) => isInside(folder, path));
+  };
 }
 
 function guardFinder(access: Access, { project }: ProjectDirs): (path: string) => Guard | undefined {
@@ -72,7 +77,7 @@ export function pathRules(access: Access, call: Call, policy: Policy): (path: st
   const allowed = lists('allowedPaths', 'allow');
   const anywhere =
     search && toolsSettings[search].allowReadOnly ? `toolsSettings.${search}.allowReadOnly` : undefined;
-  const near = nearFolders(access, policy);
+  const isNear = nearness(access, policy);
   const findGuard = guardFinder(access, policy.dirs);
 
   function covering(among: typeof denied, path: string): string | undefined {
@@ -98,7 +103,7 @@ export function pathRules(access: Access, call: Call, policy: Policy): (path: st
     const guard = findGuard(path);
     const allowedBy = guard ? naming(path, guard) : (covering(allowed, path) ?? anywhere);
     return {
-      near: near.some((folder) => isInside(folder, path)),
+      near: isNear(path),
       deniedBy: covering(denied, path),
       allowedBy,
       guard: allowedBy ? undefined : guard?.what,
