@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProjectDirs } from '../../lib/base/project-dirs.ts';
@@ -56,6 +56,7 @@ test('settings that a command makes are set aside, unless a checkout brought the
   box.git('switch', '-q', 'main');
   const { ok } = await startSandbox(box);
   expect(await ok('echo {} > .mcp.json; echo ../x > .git/commondir')).toMatch(/now \.mcp\.json\.blocked/);
+  expect(await ok('mkdir .kiwi; touch .kiwi/config.json')).toMatch(/^.*now \.kiwi\.blocked.*\n$/);
   expect(['.mcp.json', '.git/commondir'].filter((name) => existsSync(box.path(name)))).toEqual([]);
   expect(await ok('git switch -q other')).toBe('');
   expect(existsSync(box.path('.codex/config.toml'))).toBe(true);
@@ -85,6 +86,23 @@ test('keys, credentials and denied paths cannot be read, and git does not trip o
   expect((await run('grep -rsl secret --exclude-dir=.git .')).output).toBe('./test/fixture.key\n');
   await ok('git add -A');
   expect(box.git('diff', '--cached', '--name-status')).toBe('A\tcert.pem\n');
+});
+
+test('a folder that holds a denied file cannot be renamed, and other files still move out of it', async () => {
+  const box = repository({ 'data/private/a': 'secret', 'data/b': '', 'kiwi.json': '{}' });
+  box.configure({}, 'other.json');
+  symlinkSync(box.path('kiwi.json'), join(box.home, '.config/kiwi/config.json'));
+  const { run, ok } = await startSandbox(box, { settings: { read: { deniedPaths: ['./data/private'] } } });
+  for (const line of ['mv data free', 'echo x > kiwi.json']) expect((await run(line)).status).toBe(1);
+  await ok('git mv data/b src/b');
+});
+
+test('a program that is linked from the runtime folder is found, as fnm has it', async () => {
+  const box = gate({ '../bin/tool': '#!/bin/sh\necho found' });
+  chmodSync(box.path('../bin/tool'), 0o755);
+  symlinkSync(box.path('../bin'), box.path('../run/shell'));
+  useEnvironment({ PATH: `${box.path('../run/shell')}:${process.env.PATH}` });
+  expect(await (await startSandbox(box)).ok('tool')).toBe('found\n');
 });
 
 test('git status shows no phantom files, and add and commit work, in a linked worktree too', async () => {

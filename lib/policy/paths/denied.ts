@@ -52,12 +52,15 @@ export class DeniedPaths {
   }
 }
 
-let last: { key: string; denied: DeniedPaths } | undefined;
+const MAX_KEPT = 8;
+const kept = new Map<string, DeniedPaths>();
 
 /** Kept while the rules stay the same, since a first search is the slow one. */
 export function deniedPaths(patterns: readonly string[], dirs: ProjectDirs): DeniedPaths {
   const bases = patterns.map((pattern) => splitPattern(pattern, dirs, 'deny').bases);
   const key = JSON.stringify([patterns, dirs, bases]);
-  if (last?.key !== key) last = { key, denied: new DeniedPaths(patterns, dirs) };
-  return last.denied;
+  const denied = kept.get(key) ?? new DeniedPaths(patterns, dirs);
+  if (kept.size > MAX_KEPT) kept.clear();
+  kept.set(key, denied);
+  return denied;
 }

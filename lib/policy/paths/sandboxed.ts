@@ -33,6 +33,8 @@ const AGENT_SETTINGS = words(`
   .vscode/mcp.json .aider.conf.yml`);
 
 const KEY_NAME = /^id_(rsa|dsa|ecdsa|ed25519)[\w-]*$|\.(pem|key|p8|p12|pfx|ppk|jks)$/i;
+/** Each costs every command a `stat`. */
+const MAX_FOLDERS = 3000;
 const MAX_KEY_BYTES = 100_000;
 
 /** A .pem may as well be a certificate, and a .key a slide show. */
@@ -53,7 +55,7 @@ const keys = new Finder(
 const looseSecrets = new Finder((path, entry) => entry.isFile() && readGuard(path, []) !== undefined, /^/);
 
 function secrets(project: string): string[] {
-  const found = keys.find(project).paths.filter(isPrivateKey);
+  const found = keys.find(project, MAX_FOLDERS).paths.filter(isPrivateKey);
   // A key that is checked in is a test's fixture, and git would print it anyway.
   const fixtures = mayBeTracked(found, project);
   return [
@@ -111,6 +113,11 @@ export function sandboxedPaths({
     readable: [...named, spillPath(), ...skillFolders].filter((path) => !denied.patternFor(path)),
     readOnly: [
       ...gitPaths(project),
+      // In a repository of dotfiles, the user's own settings are links into the project.
+      ...[configPath('config.json'), configPath('agents'), join(homedir(), '.claude/settings.json')]
+        .filter(exists)
+        .map(realPath)
+        .filter((path) => isInside(project, path)),
       ...deniedPaths(write.deniedPaths, dirs).below(project).paths,
       ...[...new Set([project, realPath(dirs.cwd)])].flatMap((folder) =>
         [...AGENT_SETTINGS, ...SET_UP_FILES].map((name) => join(folder, name)),

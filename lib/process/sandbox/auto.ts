@@ -7,7 +7,7 @@ import { isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
 import { capture } from '../capture.ts';
 import { pathOutside } from '../environment.ts';
-import { type Cache, prepareCaches } from './caches.ts';
+import { type Cache, cacheEnvironment, prepareCaches } from './caches.ts';
 import { Keeper } from './keeper.ts';
 import type { Limits } from './limits.ts';
 import { BASE } from './mounts.ts';
@@ -86,7 +86,17 @@ export class AutoSandbox implements Gatekeeper {
     const stay = new Stay(limits, this.dirs);
     this.#stays = [...this.#stays.filter(({ isOver }) => !isOver), stay];
     const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !CREDENTIALS.test(name)));
-    return { prefix, stay, env: { ...kept, ...proxyEnvironment(this.#proxyPort, env), TMPDIR: '/tmp' } };
+    return {
+      prefix,
+      stay,
+      env: {
+        ...kept,
+        ...proxyEnvironment(this.#proxyPort, env),
+        ...cacheEnvironment(this.dirs),
+        TMPDIR: '/tmp',
+        XDG_RUNTIME_DIR: '/tmp',
+      },
+    };
   }
 
   async permit(endpoint: Endpoint, client: Socket): Promise<void> {

@@ -89,3 +89,10 @@ export function prepareCaches(dirs: ProjectDirs): Cache[] {
   removeInBackground(leftovers(root, caches));
   return caches;
 }
+
+/** pnpm cannot make hard links from its store here, and would start a second store in the project unless told. */
+export function cacheEnvironment({ project }: ProjectDirs): NodeJS.ProcessEnv {
+  const store = knownCaches().find(([program]) => program === 'pnpm')?.[1];
+  const usesPnpm = ['pnpm-lock.yaml', 'pnpm-workspace.yaml'].some((name) => existsSync(join(project, name)));
+  return usesPnpm ? { npm_config_store_dir: store, pnpm_config_store_dir: store } : {};
+}

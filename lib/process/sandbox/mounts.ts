@@ -14,6 +14,8 @@ export interface Mount {
   access: 'write' | 'read' | 'readOnly' | 'hide';
   /** What stands at `path` in place of the real thing. */
   from?: string;
+  /** Folders below `path` that cannot be renamed. */
+  pinned?: string[];
 }
 
 export const mounts = (access: Mount['access'], paths: string[]): Mount[] =>
@@ -35,7 +37,10 @@ export function mountArguments(wanted: Mount[], closedFile?: string): string[] {
   const closed = kept.filter(({ access, path }) => access === 'hide' && isFolder(path));
   const words = kept.flatMap((mount) => {
     const { path, access, from = path } = mount;
-    if (access !== 'hide') return [access === 'write' ? '--bind' : '--ro-bind', from, path];
+    const bind = [access === 'write' ? '--bind' : '--ro-bind', from, path];
+    // A mount point cannot be renamed, even when a later mount covers it. Covered, it is no border to a file's move.
+    const pins = mount.pinned?.flatMap((folder) => ['--bind', folder, folder]) ?? [];
+    if (access !== 'hide') return pins.length ? [...bind, ...pins, ...bind] : bind;
     if (!closed.includes(mount)) return ['--ro-bind', closedFile ?? '/dev/null', path];
     if (!closedFile) return ['--tmpfs', path];
     const leadsOn = kept.some((other) => other !== mount && isInside(path, other.path));

@@ -1,10 +1,10 @@
 // The second wall, behind the gate: bubblewrap.
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { KiwiError, messageOf } from '../../base/errors.ts';
 import { configPath, dataPath, statePath } from '../../base/folders.ts';
-import type { ProjectDirs } from '../../base/project-dirs.ts';
+import { isInside, type ProjectDirs } from '../../base/project-dirs.ts';
 import { exists, realPath } from '../../base/real-path.ts';
 import { capture } from '../capture.ts';
 import { pathOutside } from '../environment.ts';
@@ -84,7 +84,11 @@ export class Sandbox {
     if (plain) return { argv, env };
     const sockets = socketPaths(this.dirs.project);
     for (const path of sockets) this.#covered.add(path);
-    const inner = ['--setenv', 'PATH', env.PATH ?? '', '--chdir', cwd, '--', ...argv];
+    // fnm keeps the link to its Node in the runtime folder, which is hidden with the sockets in it.
+    const path = (env.PATH ?? '')
+      .split(delimiter)
+      .map((folder) => (sockets.some((each) => isInside(each, folder)) ? realPath(folder) : folder));
+    const inner = ['--setenv', 'PATH', path.join(delimiter), '--chdir', cwd, '--', ...argv];
     // What starts the sandbox runs outside it, so it must not be a program that a command left in a venv.
     const outer = { ...env, PATH: pathOutside(this.dirs.project) };
     if (!auto) return { argv: [...this.#simplePrefix(readOnly, sockets), ...inner], env: outer };

@@ -114,6 +114,8 @@ export class Stay {
     // A checkout may rightly bring such a file.
     const tracked = mayBeTracked(appeared, realPath(this.dirs.project));
     for (const path of appeared.filter((each) => !tracked.includes(each))) {
+      // It may have gone with its folder.
+      if (!exists(path)) continue;
       const name = this.#names([path]);
       if (this.inBackground && !path.includes('.git/')) {
         this.note(`${name} appeared while this ran. If the job made it, tell the user.`);

@@ -1,7 +1,7 @@
 // The file system as a command sees it in `auto` mode.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { delimiter, isAbsolute, join, relative } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, relative } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
 import { gitFolders } from '../../base/git-folders.ts';
 import { isInside, type ProjectDirs } from '../../base/project-dirs.ts';
@@ -11,11 +11,23 @@ import type { Limits } from './limits.ts';
 import { type Mount, mountArguments, mounts } from './mounts.ts';
 
 /** Each is a mount, and bubblewrap takes a few thousand arguments. */
-const MAX_HIDDEN = 1000;
+const MAX_MOUNTS = 1000;
 /** A name in /tmp that a command line has, other than as the target of its output. */
 const NAMED_IN_TMP = /(?<![\w.~-]|>\s*["']?|tee\s+(?:-a\s+)?)\/tmp\/[^\s/'"`;&|<>()]+/g;
 
 const present = (paths: string[]): string[] => [...new Set(paths.map(realPath))].filter(exists);
+
+function foldersAbove(paths: string[], project: string): string[] {
+  const folders = new Set<string>();
+  for (const path of paths)
+    for (
+      let folder = dirname(path);
+      folder !== project && isInside(project, folder);
+      folder = dirname(folder)
+    )
+      folders.add(folder);
+  return [...folders];
+}
 
 export class View {
   /** Holds the sandbox's /tmp, and files that stand in for others. */
@@ -33,9 +45,11 @@ export class View {
     const project = realPath(this.dirs.project);
     const git = gitFolders(project);
     const hidden = present(limits.hidden);
-    if (hidden.length > MAX_HIDDEN)
+    const readOnly = present(limits.readOnly);
+    const pinned = foldersAbove([...hidden, ...readOnly], project);
+    if (hidden.length + readOnly.length + pinned.length > MAX_MOUNTS)
       throw new KiwiError(
-        `Not run: the sandbox can hide ${MAX_HIDDEN} paths, and read.deniedPaths covers ${hidden.length}. The user can deny their folders instead.`,
+        `Not run: deniedPaths covers more than the ${MAX_MOUNTS} places that the sandbox can guard. The user can deny their folders instead.`,
       );
     const all: Mount[] = [
       { path: '/tmp', access: 'write', from: this.#temp },
@@ -44,9 +58,10 @@ export class View {
         present([...this.#borrow(words), ...limits.readable]).filter((path) => !isInside(project, path)),
       ),
       ...caches.map(({ path, store }): Mount => ({ path, access: 'write', from: join(store, 'merged') })),
-      // A mount point cannot be renamed, so .git cannot be swapped for a folder with other hooks.
-      ...mounts('write', present([project, ...(git ? [git.common, git.own] : [])])),
-      ...mounts('readOnly', present(limits.readOnly)),
+      // A folder that is renamed would carry what is guarded in it to a path that no rule names.
+      { path: project, access: 'write', pinned },
+      ...mounts('write', present(git ? [git.common, git.own] : [])),
+      ...mounts('readOnly', readOnly),
       ...(git ? this.#excluding(hidden, project, git.common) : []),
       ...mounts('hide', [...hidden, ...sockets]),
     ];
