@@ -88,7 +88,7 @@ async function pickModel({ settings, ask, say, signal }: CommandContext): Promis
 
 export const model: SlashCommand = {
   name: 'model',
-  usage: '[NAME|ID]',
+  usage: '[NAME]',
   summary: 'List the models, or switch for this run',
   complete: (words, { settings }) =>
     words.length
