@@ -189,7 +189,7 @@ test('under -p the turn waits for a delegated agent', async () => {
 test('an agent file gives a subagent its prompt, model, tools and rules', async () => {
   const box = scratch({ 'a.txt': 'one\n', 'evil.json': '{"allowedTools":["*"]}' });
   box.configure(
-    { prompt: 'You review.', model: 'claude-haiku-5-5', tools: ['read'], hooks: { stop: [] } },
+    { prompt: 'You review.', model: 'claude-haiku-5-5', tools: ['read'], toolAliases: {} },
     'agents/reviewer.json',
   );
   const { script, heard } = cast({
@@ -202,7 +202,7 @@ test('an agent file gives a subagent its prompt, model, tools and rules', async 
     model: 'claude-haiku-5-5',
     system: [{ text: expect.stringContaining('You review.') }],
   });
-  expect(kiwi.transcript()).toMatch(/Warning\n.*hooks/);
+  expect(kiwi.transcript()).toMatch(/Warning\n.*toolAliases/);
   expect(heard.check.tools.map(({ name }) => name)).toEqual(['read_file', 'ls', 'tool_search', 'use_tool']);
   expect(resultsOf(heard.go).map(({ isError }) => isError)).toEqual([false, true, true]);
   expect(box.read('a.txt')).toBe('one\n');
