@@ -1,10 +1,27 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+
 /** A failure that is no bug: its message says what happened and what to do, and is shown as it is. */
 export class KiwiError extends Error {}
 
 /** A wrong call or wrong settings, which end the process with status 2. */
 export class UsageError extends KiwiError {}
 
+/** Node 20 reports a folder that it may not make as ENOENT. The nearest one that exists tells the real cause. */
+function whyNotMade(folder: string): string | undefined {
+  if (!existsSync(folder)) return whyNotMade(dirname(folder));
+  try {
+    accessSync(folder, constants.W_OK);
+    return undefined;
+  } catch {
+    return `the folder ${folder} is read-only`;
+  }
+}
+
 export function messageOf(error: unknown): string {
+  const { code, syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
+  const cause = code === 'ENOENT' && syscall === 'mkdir' && path ? whyNotMade(resolve(path)) : undefined;
+  if (cause) return cause;
   return error instanceof Error ? error.message : String(error);
 }
 

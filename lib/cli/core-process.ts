@@ -1,7 +1,11 @@
 // `kiwi serve --core`: the detached process that holds one conversation. Frontends start it, never a user.
-import { UsageError } from '../base/errors.ts';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { explain } from '../base/logs.ts';
 import type { Launch, Started } from '../client/launch.ts';
+import type { Core } from '../core/core.ts';
 import { CoreServer } from '../core/server.ts';
 import { NvimFinder } from '../nvim/discovery/finder.ts';
 import { showRequests } from '../nvim/requests.ts';
@@ -14,6 +18,31 @@ import { endingSignal } from './signals.ts';
 
 const tellStarter = (started: Started): Promise<unknown> =>
   new Promise((resolve) => process.send?.(started, resolve));
+
+/** Where the usual folder cannot be written, the frontend that started it still gets a way in. */
+async function listen(
+  server: CoreServer,
+  core: Core,
+  detached = false,
+): Promise<{ socket?: string; stop(): void }> {
+  try {
+    return { stop: await share(server) };
+  } catch (error) {
+    const why = `${messageOf(error)}. Set XDG_RUNTIME_DIR to a folder of your own.`;
+    if (detached) throw new KiwiError(`Nobody could join a detached conversation: ${why}`);
+    core.conversation.warn(`Other frontends cannot join this conversation: ${why}`);
+    const folder = mkdtempSync(join(tmpdir(), 'kiwi-'));
+    const socket = join(folder, 'core.sock');
+    const stop = await share(server, socket);
+    return {
+      socket,
+      stop() {
+        stop();
+        rmSync(folder, { recursive: true, force: true });
+      },
+    };
+  }
+}
 
 async function serve({
   options,
@@ -51,11 +80,13 @@ async function serve({
     server = started;
     if (detached) started.detach();
     else if (offerCutShort) core.offerCutShort();
-    stopSharing = await share(started);
+    const { socket, stop } = await listen(started, core, detached);
+    stopSharing = stop;
     started.watch((listing) => segment.show(listing));
     void endingSignal().then(() => started.stop());
     process.once('disconnect', () => started.starterLeft());
-    await tellStarter({ listing: await started.describe() });
+    const listing = await started.describe();
+    await tellStarter({ listing: listing && { ...listing, socket } });
     if (!process.connected) started.starterLeft();
     await started.ended;
   } finally {

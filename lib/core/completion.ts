@@ -8,6 +8,11 @@ import type { Conversation } from './conversation.ts';
 
 type Completions = Omit<Extract<Event, { type: 'completions' }>, 'type' | 'id'>;
 
+interface Found {
+  paths: string[];
+  cut: boolean;
+}
+
 const MAX_ITEMS = 50;
 /** One listing of the project serves a burst of keystrokes. */
 const LISTING_LIFE_MS = 5000;
@@ -33,7 +38,9 @@ function rank(path: string, typed: string): number {
 }
 
 export class Completer {
-  private listing?: { at: number; paths: Promise<string[]> };
+  private listing?: { at: number; found: Promise<Found> };
+
+  constructor(private readonly maxListed = 100_000) {}
 
   /** For the input up to the cursor. */
   async complete(conversation: Conversation, text: string): Promise<Completions> {
@@ -71,7 +78,7 @@ export class Completer {
       .filter(([name]) => name.startsWith(typed))
       .map(([name, { detail }]) => ({ text: `@${name}`, detail }));
     const wanted = typed.replace(/^"|^\.\//, '').toLowerCase();
-    const files = (await this.files(conversation))
+    const files = (await this.files(conversation, wanted))
       .map((path) => ({ path, rank: rank(path.toLowerCase(), wanted) }))
       .filter(({ rank }) => rank >= 0)
       .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length)
@@ -86,18 +93,25 @@ export class Completer {
     return [...named, ...(await completeResource(conversation.project.mcp, typed)), ...files];
   }
 
-  private files(conversation: Conversation): Promise<string[]> {
-    const { dirs } = conversation.services;
-    if (!this.listing || Date.now() - this.listing.at > LISTING_LIFE_MS) {
-      const paths = conversation.actions
-        .searchView(['glob'], dirs.project)
-        .files(dirs.project, { limit: 100_000, signal: AbortSignal.timeout(LISTING_LIFE_MS) })
-        .then(
-          (found) => found.paths.map((path) => displayPath(dirs, path)),
-          () => [],
-        );
-      this.listing = { at: Date.now(), paths };
-    }
-    return this.listing.paths;
+  /** In a project too large to keep in mind, the names that hold what was typed are looked for as well. */
+  private async files(conversation: Conversation, typed: string): Promise<string[]> {
+    if (!this.listing || Date.now() - this.listing.at > LISTING_LIFE_MS)
+      this.listing = { at: Date.now(), found: this.list(conversation) };
+    const { paths, cut } = await this.listing.found;
+    const name = typed.slice(typed.lastIndexOf('/') + 1);
+    if (!cut || !typed) return paths;
+    const anyCase = [...name].map((letter) =>
+      /[a-z\d]/.test(letter) ? `[${letter}${letter.toUpperCase()}]` : '?',
+    );
+    const more = await this.list(conversation, `*${anyCase.join('')}*`);
+    return [...new Set([...paths, ...more.paths])];
+  }
+
+  private async list({ actions, project: { dirs } }: Conversation, pattern?: string): Promise<Found> {
+    const { paths, cut } = await actions
+      .searchView(['glob'], dirs.project)
+      .files(dirs.project, { pattern, limit: this.maxListed, signal: AbortSignal.timeout(LISTING_LIFE_MS) })
+      .catch(() => ({ paths: [], cut: true }));
+    return { paths: paths.map((path) => displayPath(dirs, path)), cut };
   }
 }

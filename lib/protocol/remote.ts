@@ -62,7 +62,7 @@ async function reach(listing: Listing, methods?: Methods): Promise<Rpc> {
     throw new KiwiError(
       `${name} runs in another version of Kiwi. End it with \`kill ${listing.pid}\`, and resume it with \`kiwi --resume ${listing.status.conversation}\`.`,
     );
-  const socket = await dial(conversationSocket(listing.pid)).catch(() => {
+  const socket = await dial(listing.socket ?? conversationSocket(listing.pid)).catch(() => {
     throw new KiwiError(`${name} has just ended. \`kiwi --continue\` resumes it.`);
   });
   return new Rpc(socket, methods);

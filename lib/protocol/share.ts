@@ -32,6 +32,8 @@ export interface Listing {
   /** The main checkout, which a worktree shares. */
   repository?: string;
   branch?: string;
+  /** Only for its starter, if it could not listen where others look. */
+  socket?: string;
   /** How many frontends show it. */
   attached?: number;
   /** Whether it has a turn, an agent or a job at work. */
@@ -74,8 +76,8 @@ export interface Shared {
 export const conversationSocket = (pid: number): string => socketPath(`${pid}.sock`);
 
 /** The function that it returns ends the sharing. */
-export function share(conversation: Shared): Promise<() => void> {
-  return listenPrivately(conversationSocket(process.pid), (socket) => serve(socket, conversation));
+export function share(conversation: Shared, path = conversationSocket(process.pid)): Promise<() => void> {
+  return listenPrivately(path, (socket) => serve(socket, conversation));
 }
 
 function serve(socket: Socket, conversation: Shared): void {

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { CoreServer } from '../../lib/core/server.ts';
 import { listConversations } from '../../lib/protocol/remote.ts';
@@ -6,7 +7,7 @@ import { isRunning } from '../../lib/protocol/sockets.ts';
 import { startChat } from '../support/chat.ts';
 import { kiwi } from '../support/kiwi.ts';
 import { call, cast, gate, type Script, say, startModel } from '../support/model.ts';
-import { ASKING, enter, IDLE, nvimCommand, running, startDesk } from '../support/pane.ts';
+import { ASKING, enter, IDLE, KIWI, nvimCommand, running, startDesk } from '../support/pane.ts';
 import { type Scratch, scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
@@ -216,4 +217,18 @@ it("a conversation of another project is resumed there, and the frontend's next 
   await here.waitFor(IDLE);
   enter(here, '/chats new');
   await expect.poll(() => running(box)).toMatchObject([{ project: box.project }]);
+});
+
+it('works with a read-only state folder, and names it', async () => {
+  const box = scratch();
+  const state = join(box.root, 'state');
+  mkdirSync(state);
+  const desk = await startDesk(box, [say('Hello.')], {
+    env: { XDG_STATE_HOME: state, XDG_RUNTIME_DIR: '' },
+    width: 300,
+  });
+  const pane = desk.split(['bwrap', '--dev-bind', '/', '/', '--ro-bind', state, state, ...KIWI, 'go']);
+  await pane.waitFor('Hello.');
+  expect(pane.screen()).toContain(`the folder ${state} is read-only`);
+  expect(pane.screen()).not.toContain('no such file');
 });
