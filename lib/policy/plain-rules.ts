@@ -26,7 +26,8 @@ export function inPlainWords(key: string, rule: string): string {
 
 /** For what the user typed over one. Three dots or a star do for the ellipsis, and an expression stays as it is. */
 export function fromPlainWords(key: string, typed: string): string {
-  if (!IS_EXPRESSION.test(key) || /\.\*(\)\?)?$/.test(typed)) return typed;
+  const isExpression = /[\\[(|]|\.\*/.test(typed) && !/["'⏎…]| (\.\.\.|\*)$/.test(typed);
+  if (!IS_EXPRESSION.test(key) || isExpression) return typed;
   const anything = key.endsWith('.trusted') ? /(…|\.\.\.|\*)$/ : /( ?…| \.\.\.| \*)$/;
   const fixed = escapeExpression(typed.replace(anything, '')).replaceAll('⏎', '\\n');
   if (!anything.test(typed)) return fixed;

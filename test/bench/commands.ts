@@ -41,10 +41,13 @@ export async function measureCommands() {
         () => run(where, 'auto', writing),
         () => run(bare, 'work', 'pwd'),
         () => run(where, 'work', 'pwd'),
+        () => run(where, 'auto', 'pwd'),
       ],
       Math.min(RUNS, 3),
     );
-    const [plain, recorded, both, plainRead, read] = runs.map((each) => median(each.map(({ warm }) => warm)));
+    const [plain, recorded, both, plainRead, read, confined] = runs.map((each) =>
+      median(each.map(({ warm }) => warm)),
+    );
     const on = `on ${files.toLocaleString('en')} files`;
     const hasTarget = files === 10_000;
     row(
@@ -54,6 +57,8 @@ export async function measureCommands() {
       hasTarget ? both - plain <= 60 : undefined,
     );
     row(`Added to a read-only command, ${on}`, ms(read - plainRead));
+    const start = median(runs[5].map(({ first }) => first)) - median(runs[4].map(({ first }) => first));
+    row(`The sandbox alone, ${on}`, `${ms(confined - read)} a command; ${ms(start)} for the first`);
     row(`The first command that writes, ${on} of 4 KB`, ms(median(runs[1].map(({ first }) => first))));
   }
 }

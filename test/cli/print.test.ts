@@ -213,7 +213,7 @@ describe('each failure names its cause and remedy', () => {
 
   test.each([
     [['-p'], '-p needs a prompt'],
-    [['-p', 'go', '--mode', 'fast'], 'plan, ask, work'],
+    [['-p', 'go', '--mode', 'fast'], 'plan, ask, auto, work'],
     [['-p', 'go', '--max-steps', '0'], 'whole number'],
     [['-p', 'go', '--continue'], 'no conversation to continue'],
     [['-p', 'go', '--resume', 'nope'], 'no conversation "nope"'],

@@ -2,8 +2,9 @@
 // opens the only doors in their network. A listening socket stays in the network where it was made, so it passes
 // such sockets to Kiwi for the way out, and takes them from Kiwi for the way in.
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { chmod, readFileSync } from 'node:fs';
 import { connect, createServer, type Server } from 'node:net';
+import { join } from 'node:path';
 import { LOOPBACK, listeningPorts, splice } from './ports.ts';
 
 /** `door` asks for a socket that listens inside. `publish` comes with one that listens outside. */
@@ -22,6 +23,8 @@ function mountCache(store: string, work: string): void {
   // Before Linux 5.11, and on some file systems, there is no overlay: the cache then starts empty.
   if (!mount('-t', 'overlay', '-o', `lowerdir=lower,upperdir=upper,workdir=${work},userxattr`, 'overlay'))
     mount('--bind', 'upper');
+  // The kernel closes this folder to everyone, which would stop the user's `rm -r`.
+  chmod(join(store, work, 'work'), 0o700, () => {});
 }
 
 let reported = '';
