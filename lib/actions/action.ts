@@ -11,6 +11,7 @@ import type { Actions } from './actions.ts';
 import { confirm, decide, noteAsked, permit } from './approval.ts';
 import { contextFor, runTool, type ToolCall } from './call.ts';
 import { postToolUse, preToolUse } from './hooks/around.ts';
+import { sharePlaces } from './places.ts';
 import { fail, finish, type Result } from './result.ts';
 import { prepareSandbox } from './sandbox.ts';
 import type { Turn } from './turn.ts';
@@ -103,7 +104,9 @@ async function attempt(actions: Actions, turn: Turn, call: ToolCall): Promise<Re
           ...(turn.ran ?? []),
           { live: call.live, started: Date.now(), mayWrite: mayWrite(call, decision) },
         ];
-      return runTool(call, contextFor(actions, turn, call, draft));
+      const output = await runTool(call, contextFor(actions, turn, call, draft));
+      await sharePlaces(actions, call, output);
+      return output;
     };
     if (mayWrite(call, confirm(actions, turn, call)))
       return finish(call, await recorded(actions, turn, call, run));

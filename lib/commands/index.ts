@@ -3,6 +3,7 @@ import { changeCommands } from './changes.ts';
 import { chat } from './chat.ts';
 import type { SlashCommand } from './command.ts';
 import { compactCommand, contextCommand, cost, help } from './conversation.ts';
+import { each } from './each.ts';
 import { promptCommands } from './extensions/mcp-prompts.ts';
 import { extensionCommands, skillCommands } from './extensions.ts';
 import { fork } from './fork.ts';
@@ -29,6 +30,7 @@ export const builtInCommands: SlashCommand[] = [
   contextCommand,
   trustCommand,
   ...changeCommands,
+  each,
   ...jobCommands,
   ...extensionCommands,
   ...knowledgeCommands,

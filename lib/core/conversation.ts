@@ -19,6 +19,8 @@ export interface ConversationOptions {
   saved?: string;
   /** The commands that an earlier conversation left running. */
   jobs?: Jobs;
+  /** An inline edit's. It is not saved, and shows every change as a proposal, whatever the mode. */
+  isInline?: boolean;
   /** Another conversation's, for one that asks through it. */
   requests?: Requests;
   createBackend(conversation: Conversation): Backend;
@@ -31,6 +33,7 @@ const plainLine = (text: string): string => stripControls(oneLine(text, 300));
 
 /** One conversation, and the source of all that frontends see of it. Its parts are never swapped. */
 export class Conversation {
+  readonly isInline: boolean;
   readonly record: ConversationRecord;
   readonly requests: Requests;
   readonly transcript: Transcript;
@@ -50,11 +53,12 @@ export class Conversation {
   /** Throws if the saved log cannot be opened, and has then changed nothing. */
   constructor(
     readonly project: Project,
-    { saved, jobs, requests, createBackend, emit }: ConversationOptions,
+    { saved, jobs, isInline = false, requests, createBackend, emit }: ConversationOptions,
   ) {
     const { dirs, settings, skills, mcp } = project;
     const opened = saved ? ConversationRecord.resume(saved, this.warn) : undefined;
-    this.record = opened?.record ?? ConversationRecord.create(dirs.project, this.warn);
+    this.record = opened?.record ?? ConversationRecord.create(dirs.project, this.warn, !isInline);
+    this.isInline = isInline;
     this.damage = opened?.warning;
     this.emit = emit;
     this.requests =

@@ -43,6 +43,8 @@ export class ConversationRecord {
   label: Label = {};
   /** Records wait here until the first turn, so that opening Kiwi leaves no empty conversation behind. */
   private early?: LogRecord[];
+  /** If not, they stay there. */
+  private isSaved = true;
   /** The log ends in an older format, and what is added must say where the present one starts. */
   private isOlder = false;
 
@@ -50,8 +52,9 @@ export class ConversationRecord {
     this.checkpoints = new Checkpoints(log.id);
   }
 
-  static create(project: string, warn: Warn): ConversationRecord {
+  static create(project: string, warn: Warn, isSaved = true): ConversationRecord {
     const record = new ConversationRecord(new ConversationLog(newConversationPath(project), warn));
+    record.isSaved = isSaved;
     record.early = [
       { type: 'header', format: CONVERSATION_FORMAT, project, created: new Date().toISOString() },
     ];
@@ -100,9 +103,11 @@ export class ConversationRecord {
 
   startTurn(prompt: string, branch?: string): number {
     const turn = { turn: ++this.lastTurn, prompt: cleaned(oneLine(prompt, 200)) };
-    const early = this.early ?? [];
-    this.early = undefined;
-    for (const record of early) this.append(record);
+    if (this.isSaved) {
+      const early = this.early ?? [];
+      this.early = undefined;
+      for (const record of early) this.append(record);
+    }
     this.append({ type: 'turn', ...turn });
     this.turns.push(turn);
     this.relabel({ title: this.label.title ?? turn.prompt, branch, unfinished: true });
@@ -177,6 +182,7 @@ export class ConversationRecord {
   }
 
   close(): void {
+    if (!this.isSaved) this.checkpoints.delete();
     this.log.close();
   }
 

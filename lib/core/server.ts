@@ -72,7 +72,7 @@ export class CoreServer implements Shared, Lifetime {
     return {
       send: (command) => {
         queue = queue.then(async () => {
-          if (command.type === 'submit' || command.type === 'answer') await this.editor.ready();
+          if (['submit', 'answer', 'edit'].includes(command.type)) await this.editor.ready();
           link.send(command);
         });
         return queue;

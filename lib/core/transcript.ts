@@ -50,12 +50,13 @@ function safeDiff(diff: FileDiff): FileDiff {
 
 /** No text reaches a frontend but through here, so none can restyle a terminal or show a key. */
 function safe(item: Item): Item {
-  const { summary, diff, ...rest } = item;
+  const { summary, diff, places, ...rest } = item;
   return {
     ...rest,
     title: label(item.title),
     body: plain(item.kind === 'tool' ? clipBody(item.body) : item.body),
     ...(summary && { summary: label(summary) }),
+    ...(places && { places: places.map((place) => ({ ...place, text: label(place.text) })) }),
     ...(diff?.length && { diff: diff.map(safeDiff) }),
   };
 }

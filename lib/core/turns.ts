@@ -10,7 +10,7 @@ import { plain } from './transcript.ts';
 interface Running {
   turn: Turn;
   controller: AbortController;
-  ended?: Promise<void>;
+  ended?: Promise<Outcome>;
   /** Why a hook ended it. */
   halted?: string;
   /** The backend is at work, and would hear another prompt. */
@@ -34,8 +34,13 @@ export class Turns {
     return this.running !== undefined || this.queued.length > 0;
   }
 
+  /** How the turn that runs will end. */
+  get outcome(): Promise<Outcome> | undefined {
+    return this.running?.ended;
+  }
+
   /** The end of a turn that was interrupted and has not stopped yet. */
-  get stopping(): Promise<void> | undefined {
+  get stopping(): Promise<Outcome> | undefined {
     return this.running?.turn.signal.aborted ? this.running.ended : undefined;
   }
 
@@ -83,7 +88,7 @@ export class Turns {
     }
   }
 
-  private async run(prompt: Prompt, running: Running): Promise<void> {
+  private async run(prompt: Prompt, running: Running): Promise<Outcome> {
     const { turn } = running;
     const { conversation } = this;
     const { backend, transcript, requests } = conversation;
@@ -115,6 +120,7 @@ export class Turns {
     conversation.lifecycle.onTurnEnd();
     for (const { prompt, wanted } of this.queued.splice(0)) this.send(prompt, wanted);
     conversation.refresh();
+    return outcome;
   }
 
   private async receipt(turn: Turn): Promise<Receipt | undefined> {

@@ -4,7 +4,7 @@ import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
 import { statOf } from '../workspace/paths.ts';
 import type { Save, Saves } from '../workspace/snapshot/saves.ts';
-import type { Document, Editor, Workspace } from '../workspace/workspace.ts';
+import type { Document, Editor, WorkEntry, Workspace } from '../workspace/workspace.ts';
 import { applyChanges } from './apply.ts';
 import { Buffers, isAbsent } from './buffers.ts';
 import type { EditorCalls } from './calls.ts';
@@ -90,16 +90,33 @@ function savesOf(calls: EditorCalls): Saves {
   };
 }
 
+/** A server that is slower than this leaves it to the indentation to say where a function is. */
+const SYMBOLS_WAIT_MS = 1000;
+
 function editorOf(calls: EditorCalls): Editor {
-  const ask = async <T>(name: string): Promise<T | undefined> =>
-    (await orOnceGone(calls.call<T | null>(`context.${name}`), () => null)) ?? undefined;
+  const answerOf = async <T>(call: Promise<T | null>): Promise<T | undefined> =>
+    (await orOnceGone(call, () => null)) ?? undefined;
+  const ask = <T>(name: string): Promise<T | undefined> => answerOf(calls.call<T>(`context.${name}`));
+  const entries = async (...id: number[]): Promise<(WorkEntry & { done: boolean })[]> =>
+    (await answerOf(calls.call<(WorkEntry & { done: boolean })[]>('quickfix.entries', ...id))) ?? [];
   return {
     label: 'nvim',
     cursor: () => ask('cursor'),
     selection: () => ask<Selection>('selection'),
     buffers: async () => (await ask<string[]>('buffers')) ?? [],
     diagnostics: async () => (await ask<Entry[]>('diagnostics'))?.map(withoutText) ?? [],
-    quickfix: async () => (await ask<Awaited<ReturnType<Editor['quickfix']>>>('quickfix')) ?? [],
+    quickfix: entries,
+    terminal: () => ask('terminal'),
+    enclosingFunction: (signal, lines) =>
+      answerOf(calls.job({ timeoutMs: SYMBOLS_WAIT_MS, signal }, 'scope.enclosing', lines ?? false)),
+    showPlaces: (title, places, kind) => calls.post('quickfix.show', title, places, kind ?? false),
+    async workList() {
+      const id = (await answerOf(calls.call<number>('quickfix.adopt'))) ?? 0;
+      return {
+        open: async () => (await entries(id)).filter(({ done }) => !done),
+        tick: (entry) => answerOf(calls.call('quickfix.tick', id, entry)),
+      };
+    },
   };
 }
 

@@ -45,6 +45,8 @@ export interface Item {
   state: 'running' | 'waiting' | 'done' | 'failed' | 'refused';
   body: string;
   diff?: FileDiff[];
+  /** What the `show` tool handed over, or where a failed command points. */
+  places?: Place[];
   /** The notice that words a turn's `Receipt`. `/diff last` reviews the latest. */
   isReceipt?: true;
 }
@@ -209,7 +211,7 @@ export interface Answer {
   choice: 'yes' | 'no' | 'all' | 'always' | 'reason';
   /** With `no`: the model is told the check's problems, and asked for another try. */
   sendBack?: boolean;
-  /** An input's text, a pick's typed answer, or the changed `editable`. */
+  /** An input's text, a pick's typed answer, the changed `editable`, or why the user refuses all or part. */
   text?: string;
   /** 0-based indexes of the picked options. */
   picked?: number[];
@@ -225,7 +227,34 @@ export interface Selection {
   text: string;
 }
 
+export interface Place {
+  /** Absolute. */
+  path: string;
+  line: number;
+  text: string;
+}
+
+/** An inline edit is a side conversation. It belongs to the link that began it, which chooses its `id`. */
+export type EditCommand =
+  /** Begins one, or says more to it. */
+  | { type: 'edit'; id: number; text: string; selection?: Selection }
+  | { type: 'edit_answer'; id: number; request: number; answer: Answer }
+  | { type: 'edit_end'; id: number; toChat?: boolean };
+
+/** The whole state of an inline edit. It lasts until `edit_end`. */
+export interface EditEvent {
+  type: 'edit';
+  id: number;
+  state: 'working' | 'waiting' | 'done' | 'failed';
+  /** What it is doing, its last words, or why it failed. */
+  note: string;
+  request?: Request;
+  /** Whether the turn that has ended changed a file. */
+  changed?: boolean;
+}
+
 export type Command =
+  | EditCommand
   /** A prompt, or a /command. `piped` is appended as it is: nothing in it is a mention. An `id` gets `accepted`. */
   | { type: 'submit'; id?: number; text: string; selection?: Selection; piped?: string }
   | { type: 'answer'; id: number; answer: Answer }
@@ -237,6 +266,7 @@ export type Command =
 export type Outcome = 'done' | 'failed' | 'interrupted';
 
 export type Event =
+  | EditEvent
   /** Replaces all that the frontend shows. First on every link, and again when the conversation changes. */
   | { type: 'snapshot'; version: number; items: Item[]; status: Status; todos: Todo[]; request?: Request }
   /** Adds an item at the end, or replaces the one with its id. */

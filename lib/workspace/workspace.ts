@@ -1,7 +1,7 @@
 // Where files live: on disk, or in Neovim's buffers. Paths are absolute.
 
 import type { Encoding } from '../base/text/codec.ts';
-import type { Selection } from '../protocol/messages.ts';
+import type { Place, Selection } from '../protocol/messages.ts';
 import type { Aftermath, Diagnostic, DiagnosticReport, Precheck } from './diagnostics.ts';
 import type { Language } from './language.ts';
 import type { Saves } from './snapshot/saves.ts';
@@ -72,7 +72,20 @@ export interface Editor {
   /** Listed buffers that are files. */
   buffers(): Promise<string[]>;
   diagnostics(): Promise<Diagnostic[]>;
-  quickfix(): Promise<{ path: string; line: number; text: string }[]>;
+  quickfix(): Promise<Place[]>;
+  /** The function around these lines, or around the cursor. */
+  enclosingFunction(signal: AbortSignal, lines?: Selection): Promise<Selection | undefined>;
+  /** The end of the last used terminal buffer. */
+  terminal(): Promise<string | undefined>;
+  /** Adds a quickfix list, in place of the earlier one of this `kind`. */
+  showPlaces(title: string, places: Place[], kind?: string): void;
+  /** The quickfix list that is current now, whichever is later. */
+  workList(): Promise<{ open(): Promise<WorkEntry[]>; tick(entry: WorkEntry): Promise<void> }>;
+}
+
+export interface WorkEntry extends Place {
+  /** Its place in the list. */
+  index: number;
 }
 
 export interface Workspace {

@@ -20,7 +20,11 @@ export type ReadFile = (path: string) => Attachment;
 
 interface Mention {
   detail: string;
-  attachments(project: Project, readFile: ReadFile): Promise<Attachment[]> | Attachment[];
+  attachments(
+    project: Project,
+    readFile: ReadFile,
+    signal: AbortSignal,
+  ): Promise<Attachment[]> | Attachment[];
 }
 
 function attachment(
@@ -48,11 +52,11 @@ function editorOf(project: Project): Editor {
   return editor;
 }
 
-export function selectionAttachment(selection: Selection, dirs: ProjectDirs): Attachment {
+export function selectionAttachment(selection: Selection, dirs: ProjectDirs, what = 'Selection'): Attachment {
   const { path, startLine, endLine } = selection;
   const name = path ? displayPath(dirs, path) : 'an unnamed buffer';
   return attachment(
-    `Selection ${name}:${startLine}-${endLine}`,
+    `${what} ${name}:${startLine}-${endLine}`,
     (context) => describeSelection(selection, context),
     path,
   );
@@ -90,6 +94,22 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
       const selection = await editorOf(project).selection();
       if (!selection) throw new KiwiError('nothing has been selected');
       return [selectionAttachment(selection, project.dirs)];
+    },
+  },
+  function: {
+    detail: 'the function at the cursor',
+    async attachments(project, _readFile, signal) {
+      const lines = await editorOf(project).enclosingFunction(signal);
+      if (!lines) throw new KiwiError('the cursor is in no function');
+      return [selectionAttachment(lines, project.dirs, 'Function')];
+    },
+  },
+  terminal: {
+    detail: "the output of Neovim's terminal",
+    async attachments(project) {
+      const text = await editorOf(project).terminal();
+      if (text === undefined) throw new KiwiError('Neovim has no terminal open');
+      return [attachment("Output of Neovim's terminal", async () => text)];
     },
   },
   diagnostics: {

@@ -1,7 +1,7 @@
 // Finds what a prompt mentions.
 
 import { existsSync } from 'node:fs';
-import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { typedName } from '../../mcp/names.ts';
 
 export type Mentioned =
@@ -11,6 +11,10 @@ export type Mentioned =
 const WORD = /(?<=^|[\s(])(@?)(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))(:\d+(?:-\d+)?)?/g;
 const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const CODE = /```[\s\S]*?```/g;
+
+/** As a prompt would mention these lines. */
+export const mentionOf = (dirs: ProjectDirs, path: string, first: number, last = first): string =>
+  `@${displayPath(dirs, path).replace(/^.*\s.*$/, '"$&"')}:${first}${last > first ? `-${last}` : ''}`;
 
 /** `names` win over files of the same name, which `@./name` reaches. What names no file is only text. */
 export function findMentions(

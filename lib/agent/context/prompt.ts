@@ -39,8 +39,10 @@ async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Prom
     const attachments =
       'path' in mention
         ? [readFile(mention.path, mention.startLine, mention.endLine)]
-        : ((await NAMED_MENTIONS[mention.name]?.attachments(agent.conversation.project, (path) =>
-            readFile(path),
+        : ((await NAMED_MENTIONS[mention.name]?.attachments(
+            agent.conversation.project,
+            (path) => readFile(path),
+            turn.signal,
           )) ?? []);
     for (const attachment of attachments) await attach(agent, turn, attachment);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { displayPath } from '../../base/project-dirs.ts';
 import { count } from '../../base/text/clip.ts';
 import { inlineCode } from '../../base/text/markdown.ts';
+import { keepRewrites } from '../../workspace/rewrites.ts';
 import { afterVerdict, netChanges } from '../../workspace/undo/review.ts';
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
@@ -38,7 +39,8 @@ export async function reviewChanges(args: string, context: CommandContext): Prom
   const verdicts = answer?.choice === 'yes' ? (answer.files ?? []) : [];
   const decided = changes.flatMap((change) => {
     const verdict = verdicts.find(({ path }) => path === change.proposal.path);
-    return (verdict && afterVerdict(change, verdict, dirs)) ?? [];
+    const after = verdict && afterVerdict(change, verdict, dirs);
+    return after ? { ...after, verdict } : [];
   });
   if (decided.length === 0) return void context.say('All changes are kept.');
 
@@ -49,6 +51,10 @@ export async function reviewChanges(args: string, context: CommandContext): Prom
   );
   const redo = offerRedo(context, { files: done, steps: [] });
   context.say([...section('Taken back:', undone), ...section('Left as it is:', left), ...redo].join('\n\n'));
+  const failed = decided.filter(({ track }) =>
+    results.some((result) => result.track === track && result.error),
+  );
+  for (const kept of keepRewrites(failed.map(({ verdict }) => verdict))) context.say(kept);
   const notes = decided.flatMap(({ track, note }) =>
     results.some((result) => result.track === track && !result.error) ? note : [],
   );

@@ -4,6 +4,8 @@ local diagnostics = require("kiwi.editor.diagnostics")
 
 local M = {}
 
+local TERMINAL_LINES = 200
+
 ---@param win integer
 ---@return boolean
 local function is_users(win)
@@ -87,18 +89,29 @@ function M.diagnostics()
   return entries
 end
 
----@return { path: string, line: integer, text: string }[]
-function M.quickfix()
-  local entries = {}
-  for _, item in ipairs(vim.fn.getqflist()) do
-    if item.bufnr > 0 and buffer.is_file(item.bufnr) then
-      table.insert(
-        entries,
-        { path = vim.api.nvim_buf_get_name(item.bufnr), line = item.lnum, text = item.text }
-      )
-    end
+--- The end of the terminal that is on screen, else of the one last used.
+---@return string?
+function M.terminal()
+  local terminals = vim.tbl_filter(function(info)
+    return vim.bo[info.bufnr].buftype == "terminal"
+  end, vim.fn.getbufinfo({ bufloaded = 1 }))
+  local function rank(info)
+    return info.lastused * (vim.fn.bufwinid(info.bufnr) == -1 and 1 or 2)
   end
-  return entries
+  table.sort(terminals, function(one, other)
+    return rank(one) > rank(other)
+  end)
+  if terminals[1] then
+    -- A terminal's buffer has empty lines down to the end of its screen.
+    local lines = vim.api.nvim_buf_get_lines(terminals[1].bufnr, 0, -1, false)
+    local last = #lines
+    while lines[last] == "" do
+      last = last - 1
+    end
+    local first = math.max(1, last - TERMINAL_LINES + 1)
+    local cut = first > 1 and ("[%d earlier lines are left out]\n"):format(first - 1) or ""
+    return cut .. table.concat(lines, "\n", first, last)
+  end
 end
 
 return M

@@ -25,7 +25,7 @@ local function reusable(kind)
   for nr = count, 1, -1 do
     local context = vim.fn.getqflist({ nr = nr, context = 0 }).context
     if type(context) == "table" and context.kiwi then
-      if context.kiwi == kind then
+      if kind and context.kiwi == kind then
         return nr
       end
       first = nr
@@ -38,7 +38,6 @@ end
 ---@param places kiwi.Place[]
 ---@param kind? string A list replaces the earlier one of its kind, which is out of date.
 function M.show(title, places, kind)
-  kind = type(kind) == "string" and kind or nil
   local items = vim.tbl_map(function(place)
     return { filename = place.path, lnum = place.line, text = place.text }
   end, places)
@@ -51,25 +50,37 @@ function M.show(title, places, kind)
 end
 
 ---@param id? integer The current list, if left out.
----@return { id: integer, entries: (kiwi.Place|{ index: integer, done: boolean })[] }
-function M.list(id)
-  local list, entries = vim.fn.getqflist({ id = type(id) == "number" and id or 0, items = 0 }), {}
-  for index, item in ipairs(list.items) do
+---@return { path: string, line: integer, text: string, index: integer, done: boolean }[]
+function M.entries(id)
+  local entries = {}
+  for index, item in ipairs(vim.fn.getqflist({ id = id or 0, items = 0 }).items) do
     if item.bufnr > 0 and buffer.is_file(item.bufnr) then
       local path, done = vim.api.nvim_buf_get_name(item.bufnr), vim.startswith(item.text, TICK)
       table.insert(entries, { path = path, line = item.lnum, text = item.text, index = index, done = done })
     end
   end
-  return { id = list.id, entries = entries }
+  return entries
 end
 
----Marks an entry as done. It is found by its text, since the user may have pruned the list meanwhile.
+---Makes the current list the user's work, which no later list of Kiwi's replaces.
+---@return integer id
+function M.adopt()
+  local list = vim.fn.getqflist({ id = 0, context = 0 })
+  if type(list.context) == "table" and list.context.kiwi then
+    vim.fn.setqflist({}, "a", { id = list.id, context = "" })
+  end
+  return list.id
+end
+
+---Marks an entry as done. It is known by its text, since the user may have pruned the list meanwhile.
 ---@param id integer
----@param entry kiwi.Place
+---@param entry { path: string, text: string, index: integer }
 function M.tick(id, entry)
-  local found = vim.iter(M.list(id).entries):find(function(other)
-    return other.path == entry.path and other.text == entry.text
-  end)
+  local found
+  for _, other in ipairs(M.entries(id)) do
+    local is_alike = other.path == entry.path and other.text == entry.text
+    found = is_alike and (not found or other.index <= entry.index) and other or found
+  end
   if found then
     local list = vim.fn.getqflist({ id = id, items = 0, nr = 0 })
     list.items[found.index].text = TICK .. entry.text
