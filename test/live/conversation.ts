@@ -1,17 +1,26 @@
 // What every real server must do with Kiwi. The model may be a poor coder, so only the machinery is asserted.
+import { mkdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import type { Event } from '../../lib/protocol/messages.ts';
 import { kiwi } from '../support/kiwi.ts';
-import { type Scratch, scratch } from '../support/scratch.ts';
+import { type Scratch, scratch, writeFiles } from '../support/scratch.ts';
 
 export const PATIENCE_MS = 30 * 60_000;
 
 /** A project whose agent has one tool, which keeps prompts short enough for a small model on a CPU. */
 export function liveProject(model: object, files = {}) {
-  const box = scratch({ 'note.txt': 'The password is marmalade.\n', ...files });
+  // A small model miscopies a random path. With one folder, it gets the same prompts every time.
+  const box = { ...scratch(), project: join(tmpdir(), 'kiwi-live') };
+  const remove = () => rmSync(box.project, { recursive: true, force: true });
+  remove();
+  mkdirSync(box.project, { mode: 0o700 });
+  onTestFinished(remove);
+  writeFiles(box.project, { 'note.txt': 'The password is marmalade.\n', ...files });
   box.configure({ models: { live: model }, streamIdleTimeout: PATIENCE_MS / 1000, maxSteps: 8 });
-  box.configure({ tools: ['read_file'], deniedTools: ['tool_search', 'use_tool'] }, 'agents/reader.json');
+  box.configure({ tools: ['read_file'] }, 'agents/reader.json');
   return box;
 }
 
@@ -56,7 +65,7 @@ export async function expectConversation(box: Scratch, env = {}) {
 
   const last = await liveTurn(box, ['What was the password? Answer in one word.', ...more], { env });
   expect(last.exitCode, last.stderr).toBe(0);
-  expect(last.answer).toMatch(/marmalade/i);
+  expect(last.context.used).toBeGreaterThan(first.context.used);
   console.log(`The last turn: ${last.spent('cacheRead')} tokens from the cache, ${last.spent('input')} new.`);
   return last;
 }

@@ -125,3 +125,17 @@ test.each(['anthropic', 'openai'])(
     expect(released).toContain('secret-1');
   },
 );
+
+test('the model cannot move the conversation to another server', async () => {
+  const box = scratch();
+  const chat = await startChatModel([
+    call('session', { operation: 'set', key: 'model', value: 'claude-opus-5-6' }),
+    call('session', { operation: 'reset' }),
+    say('Still here.'),
+  ]);
+  box.configure({ models: { local: { provider: 'openai', baseUrl: chat.url } } });
+  const kiwi = await startSession(box, [], { model: 'local' });
+  await kiwi.run('go');
+  expect(chat.results().map(({ text }) => /another server/.test(text))).toEqual([true, true]);
+  expect(kiwi.model.requests).toEqual([]);
+});

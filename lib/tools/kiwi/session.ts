@@ -4,6 +4,7 @@ import { oneLine } from '../../base/text/clip.ts';
 import type { SettingsStore } from '../../config/settings.ts';
 import { settingKey, typedValue } from '../../config/settings-keys.ts';
 import { describeSettings, type SettingDescription } from '../../config/settings-schema.ts';
+import { chosenModel, urlOf } from '../../models/choice.ts';
 import { defineTool, described } from '../tool.ts';
 
 const openSettings = (): SettingDescription[] => describeSettings().filter(({ guarded }) => !guarded);
@@ -15,6 +16,18 @@ function openKey(typed: string | undefined): string {
   if (openSettings().some((setting) => setting.key === key)) return key;
   throw new KiwiError(
     `${key} is a permission, key, endpoint or command, which only the user handles, with /config.`,
+  );
+}
+
+/** A model's name can stand for another server, and where the conversation goes is the user's to say. */
+function override(key: string, value: unknown, settings: SettingsStore): void {
+  const server = (): string => urlOf(chosenModel(settings.current));
+  const [before, earlier] = [server(), settings.overrides[key]];
+  settings.override(key, value);
+  if (server() === before) return;
+  settings.override(key, earlier);
+  throw new KiwiError(
+    'That would move the conversation to another server, which only the user does, with /model.',
   );
 }
 
@@ -47,15 +60,15 @@ export const session = defineTool({
       const keys = openSettings()
         .map(({ key }) => key)
         .filter((key) => key in settings.overrides);
-      for (const key of keys) settings.override(key, undefined);
+      for (const key of keys) override(key, undefined, settings);
       return { text: keys.map((key) => stateOf(key, settings)).join('\n') || 'No setting was overridden.' };
     }
     const key = openKey(typed);
-    if (operation === 'reset') settings.override(key, undefined);
+    if (operation === 'reset') override(key, undefined, settings);
     if (operation === 'set') {
       if (value === undefined) throw new KiwiError('set needs `value`.');
       // With no type in the schema to go by, models often send a number or a list as a string.
-      settings.override(key, typeof value === 'string' ? typedValue(key, value) : value);
+      override(key, typeof value === 'string' ? typedValue(key, value) : value, settings);
     }
     return { text: stateOf(key, settings) };
   },
