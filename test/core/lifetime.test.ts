@@ -221,10 +221,10 @@ it("a conversation of another project is resumed there, and the frontend's next 
 
 it('works with a read-only state folder, and names it', async () => {
   const box = scratch();
-  const state = join(box.root, 'state');
-  mkdirSync(state);
+  const state = join(box.home, '.local/state');
+  mkdirSync(state, { recursive: true });
   const desk = await startDesk(box, [say('Hello.')], {
-    env: { XDG_STATE_HOME: state, XDG_RUNTIME_DIR: '' },
+    env: { XDG_RUNTIME_DIR: '' },
     width: 300,
   });
   const pane = desk.split(['bwrap', '--dev-bind', '/', '/', '--ro-bind', state, state, ...KIWI, 'go']);
