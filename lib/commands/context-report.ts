@@ -15,6 +15,14 @@ const section = (title: string, lines: string[]): string[] =>
 
 const nameOf = (dirs: ProjectDirs, file: string): string => inlineCode(displayPath(dirs, file));
 
+/** One line for each file, or several below its name. */
+function byFile(dirs: ProjectDirs, entries: [file: string, line: string][]): string[] {
+  return [...new Set(entries.map(([file]) => file))].map((file) => {
+    const lines = [...new Set(entries.flatMap(([each, line]) => (each === file ? line : [])))];
+    return [nameOf(dirs, file), ...lines].join(lines.length > 1 ? '\n  - ' : ': ');
+  });
+}
+
 function awaitingConsent({ trust, brought: { user } }: SettingsStore): LeftOut[] {
   const loosens = user && (user.whenTrusted.size > 0 || user.hooks.length > 0);
   return [
@@ -33,7 +41,7 @@ function awaitingConsent({ trust, brought: { user } }: SettingsStore): LeftOut[]
   ];
 }
 
-function rulesByFile({ brought }: SettingsStore, dirs: ProjectDirs): string[] {
+function rulesByFile({ brought }: SettingsStore): [string, string][] {
   return [...(brought.user ? [brought.user] : []), ...brought.files].flatMap(
     ({ file, atOnce, whenTrusted }) => {
       const inForce = brought.isTrusted(file) ? new Map([...atOnce, ...whenTrusted]) : atOnce;
@@ -42,7 +50,7 @@ function rulesByFile({ brought }: SettingsStore, dirs: ProjectDirs): string[] {
           ? count((value as string[]).length, `${key.slice('permissions.'.length)} rule`)
           : inlineCode(key),
       );
-      return parts.length ? `${nameOf(dirs, file)}: ${parts.join(', ')}` : [];
+      return parts.length ? [[file, parts.join(', ')]] : [];
     },
   );
 }
@@ -62,7 +70,8 @@ export async function contextReport({
     ...leftOut,
     ...awaitingConsent(settings),
     ...settings.brought.leftOut,
-    ...mcp.leftOut,
+    // What waits for trust is listed already.
+    ...mcp.leftOut.filter(({ why }) => !why.endsWith('waits for trust')),
     ...unreadFiles(dirs),
   ];
   return [
@@ -79,15 +88,21 @@ export async function contextReport({
       'Arrives when a matching file is touched',
       waiting.map(({ file, globs }) => `${nameOf(dirs, file)}: ${globs.map(inlineCode).join(', ')}`),
     ),
-    ...section('Settings and hooks in force', [
-      ...rulesByFile(settings, dirs),
-      ...settings
-        .hooks()
-        .map((hook) => `${nameOf(dirs, hook.file)}: ${inlineCode(oneLine(describeHook(hook), 120))}`),
-    ]),
+    ...section(
+      'Settings and hooks in force',
+      byFile(dirs, [
+        ...rulesByFile(settings),
+        ...settings
+          .hooks()
+          .map((hook): [string, string] => [hook.file, inlineCode(oneLine(describeHook(hook), 80))]),
+      ]),
+    ),
     ...section(
       'Found and left out',
-      unused.map(({ file, why }) => `${nameOf(dirs, file)}: ${oneLine(why, 300)}`),
+      byFile(
+        dirs,
+        unused.map(({ file, why }) => [file, oneLine(why, 300)]),
+      ),
     ),
   ].join('\n\n');
 }

@@ -184,7 +184,7 @@ export class Trust {
 
 /** Each file's name, and below it what it switches on. */
 export function describeOffers(offers: Offer[], dirs: ProjectDirs): string {
-  const indent = (line: string): string => `  ${line.replaceAll('\n', '\n      ')}`;
+  const indent = (line: string): string => `- ${line.replaceAll('\n', '\n    ')}`;
   return offers
     .map(({ file, switchesOn }) => [nameIn(dirs, file), ...switchesOn.map(indent)].join('\n'))
     .join('\n');

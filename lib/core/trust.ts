@@ -1,6 +1,6 @@
 // The one question about what a project's files would switch on.
 import { displayPath } from '../base/project-dirs.ts';
-import { oneLine } from '../base/text/clip.ts';
+import { count, oneLine } from '../base/text/clip.ts';
 import { inlineCode } from '../base/text/markdown.ts';
 import { describeOffers } from '../config/trust.ts';
 import type { Conversation } from './conversation.ts';
@@ -18,10 +18,12 @@ export async function askForTrust(
     // Looked at only now, since an answer may have come while this one queued.
     const { offers, isNew, record } = settings.trust.waiting();
     if (!offers.length || (onlyIfNew && !isNew)) return;
+    const amount = offers.flatMap(({ switchesOn }) => switchesOn).length;
+    const news = isNew && settings.trust.wasGiven ? '; its files have changed' : '';
     const { choice } = await put({
       kind: 'approve',
       title: "Trust this project's set-up?",
-      reason: `${isNew && settings.trust.wasGiven ? 'its files have changed; ' : ''}this lets it run programs as you, and spares questions`,
+      reason: `${count(amount, 'thing')} in ${count(offers.length, 'file')} would run as you, or spare a question${news}`,
       body: describeOffers(offers, dirs),
       canAlways: false,
     });

@@ -147,6 +147,7 @@ test('a file that cannot be read is skipped alone, and /context accounts for eve
     '.cursor/rules/broken.mdc': '---\nalwaysApply: perhaps\n---\nMARK-broken',
     '.cursor/rules/db.mdc': '---\ndescription: When writing migrations: read this\n---\nMARK-db',
     '.cursor/rules/ui.mdc': '---\nglobs: *.tsx\n---\nMARK-ui',
+    '.cursor/hooks.json': '{}',
     '.kiro/steering/release.md': '---\ninclusion: manual\n---\nMARK-manual',
     '.claude/settings.json':
       '{"statusLine": {}, "permissions": {"allow": ["Bash(make)"], "deny": ["WebSearch"]}}',
@@ -164,8 +165,8 @@ test('a file that cannot be read is skipped alone, and /context accounts for eve
     '`.claude/settings.json`: 1 deny rule',
     '`.cursor/rules/broken.mdc`: alwaysApply must be true or false',
     '`.kiro/steering/release.md`: it applies only when you mention it',
-    '`.claude/settings.json`: `allow Bash(make)`: not trusted',
-    '`.claude/settings.json`: Kiwi does not act on statusLine',
+    '`.claude/settings.json`\n  - `allow Bash(make)`: not trusted; see /trust\n  - Kiwi does not act on statusLine',
+    '`.cursor/hooks.json`: its hooks do not run',
     '`CLAUDE.md`: ',
   ])
     expect(report).toContain(line);

@@ -22,10 +22,10 @@ const FILES = {
   'private/a': 'hidden',
 };
 const SHOWN = `.claude/settings.json
-  hook SessionStart: sh "$CLAUDE_PROJECT_DIR"/start.sh
-  allow Bash(touch:*)
-  mode = "ask"
-  toolsSettings.write.allowedPaths = ["./"]`;
+- hook SessionStart: sh "$CLAUDE_PROJECT_DIR"/start.sh
+- allow Bash(touch:*)
+- mode = "ask"
+- toolsSettings.write.allowedPaths = ["./"]`;
 
 test('a frontend shows what would be switched on, asks once, and asks again when that changes', async () => {
   const box = scratch(FILES);

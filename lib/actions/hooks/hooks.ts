@@ -137,7 +137,7 @@ export class Hooks {
 
   private nameOf(hook: Hook): string {
     const file = displayPath(this.conversation.project.dirs, hook.file);
-    return `the ${hook.event} hook \`${oneLine(commandLineOf(hook))}\` in ${file}`;
+    return `the ${hook.event} hook \`${oneLine(commandLineOf(hook), 48)}\` in ${file}`;
   }
 
   private async run({ hook, fields, variables }: Firing, signal: AbortSignal): Promise<Said> {

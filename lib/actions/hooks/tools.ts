@@ -80,10 +80,7 @@ export async function beforeTool(actions: Actions, turn: Turn, call: ToolCall, h
   const blocked = haltIfAsked(replies, turn) ?? replies.find(({ decision }) => decision === 'block');
   if (blocked) {
     const reason = blocked.reason ?? blocked.halt ?? 'It gave no reason.';
-    throw new Refusal(
-      `Refused by ${blocked.by}:\n${reason}`,
-      `${blocked.by} refused: ${oneLine(reason, 200)}`,
-    );
+    throw new Refusal(`Refused by ${blocked.by}:\n${reason}`, `${oneLine(reason, 200)} (${blocked.by})`);
   }
   call.notes.push(...replies.flatMap(({ context }) => context ?? []));
   const last = replies.findLastIndex(
