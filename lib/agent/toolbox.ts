@@ -2,6 +2,7 @@
 
 import { KiwiError } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
+import { nearestNames } from '../base/text/similar.ts';
 import type { Settings } from '../config/settings-schema.ts';
 import { toolsForClaudeName } from '../dialects/claude.ts';
 import { DIALECTS } from '../dialects/table.ts';
@@ -57,7 +58,6 @@ export class Toolbox {
       (await findMcpTool(this.mcp, name, signal)) ??
       (name.startsWith('mcp__') && (await findMcpTool(this.mcp, toolsForClaudeName(name)[0] ?? '', signal)));
     if (tool) return tool;
-    const { nearestNames } = await import('../base/text/similar.ts');
     const known = [...builtInTools, ...mcpTools(this.mcp)].filter((each) => this.isOn(namesOf(each)));
     const spellings = new Map(
       known.flatMap((each) =>

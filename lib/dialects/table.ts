@@ -27,7 +27,15 @@ export interface Dialect {
 }
 
 /** With any tool: what a model says about its call. */
-export const REMARKS = ['description', 'explanation', 'justification', 'reason', 'wait_for_previous'];
+export const REMARKS = [
+  'description',
+  'explanation',
+  'justification',
+  'reason',
+  'summary',
+  'label',
+  'wait_for_previous',
+];
 
 const FILE = { claudeKeys: { path: 'file_path' }, keys: { path: ['absolute_path', 'file', 'filename'] } };
 const FOLDER_KEYS = ['dir_path', 'directory', 'dir'];
@@ -40,6 +48,7 @@ const EDIT = {
     replace_all: ['allow_multiple'],
   },
   harmless: ['instruction'],
+  usual: { expected_replacements: [1] },
 };
 const SHELL = {
   claudeKeys: { unsandboxed: 'dangerouslyDisableSandbox' },

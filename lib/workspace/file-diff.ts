@@ -72,3 +72,6 @@ export function unified(hunks: Hunk[], maxLines: number): string {
   const cut = lines.length > maxLines ? [`[... ${count(lines.length - maxLines, 'more line')}]`] : [];
   return [...lines.slice(0, maxLines).map(clipLine), ...cut].join('\n');
 }
+
+/** Whether a note holds a diff that `unified` cut short. */
+export const hasCutDiff = (note: string): boolean => /\[\.\.\. \d+ more (line|character)s?\]$/m.test(note);

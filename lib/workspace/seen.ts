@@ -75,6 +75,12 @@ export class SeenFiles {
     });
   }
 
+  /** For a change of which the model was shown only a part. */
+  doubt(path: string): void {
+    const known = this.sights.get(realPath(path));
+    if (known) known.digest = '';
+  }
+
   /** Whether the model has seen this very text, and all of it. */
   isCurrent(path: string, text: string): boolean {
     const known = this.sights.get(realPath(path));

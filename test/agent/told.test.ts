@@ -28,8 +28,8 @@ describe('the first message', () => {
     await kiwi.run('more');
     const { messages, system } = kiwi.model.requests.at(-1);
     const all = JSON.stringify(messages);
-    expect(heard(kiwi, 0)).toMatch(/In the folder: src\/, .gitignore, \?kiwi>, b.md, z0, .*, and 164 more/);
-    expect(all).toMatch(/## main\\n M b.md\\n.*and 187 more/);
+    expect(heard(kiwi, 0)).toMatch(/In the folder: src\/, .gitignore, \?kiwi>, b.md, z0, .*, and 174 more/);
+    expect(all).toMatch(/## main\\n M b.md\\n.*and 192 more/);
     expect(all.match(/In the folder/g)).toHaveLength(1);
     expect(all).not.toMatch(/denied.txt|dist/);
     expect(JSON.stringify(system)).not.toContain('b.md');

@@ -10,8 +10,8 @@ import { entriesOf } from '../../tools/files/ls.ts';
 import { statusOf } from '../../tools/shell/git-status.ts';
 import type { Agent } from '../agent.ts';
 
-const MAX_CHANGES = 15;
-const MAX_ENTRIES = 40;
+const MAX_CHANGES = 10;
+const MAX_ENTRIES = 30;
 const MAX_NAME_LENGTH = 100;
 
 /** The first of `items`, and how many are left out. A name must not be able to close the note. */

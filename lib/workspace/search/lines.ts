@@ -3,6 +3,7 @@ import { decode } from '../../base/text/codec.ts';
 import { statOf } from '../paths.ts';
 import type { Workspace } from '../workspace.ts';
 import { SORTED_BATCH } from './files.ts';
+import { globMatcher } from './globs.ts';
 import { ripgrep } from './ripgrep.ts';
 import type { Scope } from './scope.ts';
 
@@ -73,7 +74,6 @@ async function typeFilter({ type, signal }: Search): Promise<(path: string) => b
     ...(table.includes(`*.${type}`) ? [`*.${type}`] : []),
   ];
   if (!patterns.length) throw new KiwiError(`There is no file type "${type}". Give a glob as file_pattern.`);
-  const { globMatcher } = await import('./globs.ts');
   return globMatcher(patterns.map((pattern) => ({ base: '/', pattern })));
 }
 
