@@ -64,7 +64,6 @@ export class CoreServer implements Shared, Lifetime {
     const client = hello && { ...hello, receive };
     if (client) {
       this.clients.add(client);
-      if (this.news?.kind !== 'waits') this.news = undefined;
       this.changed();
     }
     // A prompt or an answer waits for the editor to be found, as one may have opened since. Commands keep their order.
@@ -137,6 +136,8 @@ export class CoreServer implements Shared, Lifetime {
       this.detached === conversation.id ||
       (switching ? this.isBusy : this.hasTurn && project.settings.current.onExit === 'detach');
     this.leftOpen = !switching;
+    // Whoever was here has seen the turn end.
+    if (this.news?.kind !== 'waits') this.news = undefined;
     if (goesOn) this.changed();
     else await this.stop();
   }
