@@ -72,7 +72,9 @@ local function draw(comment)
     local chunks = { { "▎ ", "KiwiAccent" }, { comment.text .. "  " } }
     local shown = row.of(vim.list_extend(chunks, keys.hints({ { "send-comments", "send all" } })))
     shown.fill = "KiwiPrompt"
-    comment.mark = vim.api.nvim_buf_set_extmark(comment.buf, namespace, comment.line - 1, 0, {
+    -- At the end of the line, and so below a hunk's new lines.
+    comment.mark = vim.api.nvim_buf_set_extmark(comment.buf, namespace, comment.line - 1, vim.v.maxcol, {
+      right_gravity = false,
       virt_lines = virtual.of_rows({ shown }, comment.buf),
       strict = false,
     })
@@ -103,6 +105,8 @@ function M.add(first, last, review)
     hunk = stop and stop.file.hunks[stop.index],
   }
   vim.ui.input({ prompt = "Comment: ", default = old and old.text }, function(text)
+    -- Or the prompt stays in the command line.
+    vim.api.nvim_echo({ { "" } }, false, {})
     if not text then
       return
     elseif old then
