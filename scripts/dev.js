@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { ensurePackages } from './packages.js';
 import { ensurePrograms } from './programs.js';
 import { root, run } from './run.js';
+import { ensureServers } from './servers.js';
 
 const [name = '', ...args] = process.argv.slice(2);
 ensurePackages();
 ensurePrograms(args.includes('pane') ? ['nvim', 'git', 'tmux'] : ['nvim', 'git']);
+if (name === 'bench' && (args.length === 0 || args.includes('servers'))) ensureServers();
 const [{ bundle }, { build }] = await Promise.all([import('./bundle.js'), import('esbuild')]);
 await bundle();
 

@@ -8,6 +8,7 @@ import { namesTool, visibleTo } from '../policy/gate.ts';
 import type { Services, Subagents, Tool, ToolContext } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { WorkspaceView } from '../workspace/view.ts';
+import { LateDiagnostics } from './late.ts';
 import type { Turn } from './turn.ts';
 
 /** How a subagent differs from the main agent. */
@@ -49,6 +50,7 @@ export function isListed(patterns: readonly string[] | undefined, names: readonl
  */
 export class Actions {
   seen = new SeenFiles();
+  readonly late = new LateDiagnostics(this);
 
   constructor(
     readonly conversation: Conversation,
@@ -102,5 +104,11 @@ export class Actions {
   /** The same, for a search of `root`. */
   searchView(names: readonly string[], root: string): WorkspaceView {
     return this.view({ names, effects: [{ kind: 'read', path: root, search: true }] });
+  }
+
+  /** Whether the model may hear what is in a file without asking, such as its diagnostics. */
+  mayRead(): (path: string) => boolean {
+    const readable = this.searchView(['read_file', 'read'], this.conversation.project.dirs.project);
+    return (path) => readable.keepVisible([{ path }]).length > 0;
   }
 }

@@ -16,7 +16,12 @@ import { Refusal } from './refusal.ts';
 import type { Turn } from './turn.ts';
 
 /** What the user is shown. It is made only when there is something to ask. */
-export type Preview = () => Promise<Pick<Approval, 'title' | 'body' | 'language' | 'files' | 'editable'>>;
+export type Preview = () => Promise<
+  Pick<Approval, 'title' | 'body' | 'language' | 'files' | 'notes' | 'editable'>
+>;
+
+/** The user wants another try, without the problems that the check found. */
+export class SentBack extends Refusal {}
 
 /** The gate's decision as things are now. A deny is thrown. */
 export function decide(actions: Actions, turn: Turn, call: ToolCall): Decision {
@@ -202,7 +207,7 @@ export async function permit(
 
   if (answer?.choice === 'no') {
     const why = answer.text?.trim();
-    throw new Refusal(
+    throw new (answer.sendBack ? SentBack : Refusal)(
       why
         ? `The user refused, and said: ${why}`
         : 'The user refused. Do not try it again; ask what they want, or do something else.',

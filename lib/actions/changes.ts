@@ -3,16 +3,18 @@
 import { KiwiError } from '../base/errors.ts';
 import { count } from '../base/text/clip.ts';
 import type { Effect } from '../policy/effects.ts';
-import type { ToolOutput } from '../tools/tool.ts';
+import type { Answer } from '../protocol/messages.ts';
+import { NeedsEarlierCalls, type ToolOutput } from '../tools/tool.ts';
 import { type CommitOptions, type Committed, commitChanges } from '../workspace/commit.ts';
 import { Draft } from '../workspace/draft.ts';
 import { HIDDEN_KEY, holdsHiddenKey } from '../workspace/markers.ts';
 import { applyVerdicts, propose } from '../workspace/proposals.ts';
 import type { Change } from '../workspace/workspace.ts';
 import type { Actions } from './actions.ts';
-import { confirm, decide, permit } from './approval.ts';
+import { confirm, decide, permit, SentBack } from './approval.ts';
 import { contextFor, runTool, type ToolCall } from './call.ts';
 import { postToolUse, preToolUse } from './hooks/around.ts';
+import { ProposalCheck } from './precheck.ts';
 import { Refusal } from './refusal.ts';
 import { fail, finish, type Result } from './result.ts';
 import type { Turn } from './turn.ts';
@@ -27,8 +29,16 @@ const write = (path: string): Effect => ({ kind: 'write', path });
 const pathsOf = (change: Change): string[] =>
   change.kind === 'rename' ? [change.path, change.to] : [change.path];
 
-/** Runs the tool against the draft. Nothing is asked yet, unless there turns out to be no diff to ask about. */
-async function stage(actions: Actions, turn: Turn, call: ToolCall, draft: Draft): Promise<Staged | Result> {
+/**
+ * Runs the tool against the draft. Nothing is asked yet, unless there turns out to be no diff to ask about.
+ * Undefined if the draft has to be applied first.
+ */
+async function stage(
+  actions: Actions,
+  turn: Turn,
+  call: ToolCall,
+  draft: Draft,
+): Promise<Staged | Result | undefined> {
   const mark = draft.mark();
   try {
     decide(actions, turn, call);
@@ -58,7 +68,7 @@ async function stage(actions: Actions, turn: Turn, call: ToolCall, draft: Draft)
     return { call, output, paths };
   } catch (error) {
     mark.rollBack();
-    return fail(call.live, error, turn.signal);
+    return error instanceof NeedsEarlierCalls ? undefined : fail(call.live, error, turn.signal);
   }
 }
 
@@ -86,6 +96,33 @@ async function commit(
   return committed;
 }
 
+async function approve(
+  actions: Actions,
+  turn: Turn,
+  staged: Staged[],
+  proposed: Change[],
+): Promise<Answer | undefined> {
+  const calls = staged.map(({ call }) => call);
+  const check = new ProposalCheck(actions, turn);
+  try {
+    return await permit(actions, turn, calls, async () => {
+      const titles = new Set(calls.map(({ live }) => live.item.title));
+      const files = propose(proposed, actions.conversation.project.dirs);
+      const notes = staged.flatMap(({ output }) => output.caveat ?? []);
+      await check.start(proposed, files);
+      return {
+        title: titles.size > 1 ? `Change ${count(proposed.length, 'file')}` : [...titles].join(),
+        files,
+        ...(notes.length > 0 && { notes }),
+      };
+    });
+  } catch (error) {
+    throw error instanceof SentBack ? check.refusal('The user saw them, and asks for another try.') : error;
+  } finally {
+    check.end();
+  }
+}
+
 async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft): Promise<Result[]> {
   const { conversation } = actions;
   const { dirs } = conversation.services;
@@ -98,22 +135,10 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
     );
   }
 
-  const answer = await permit(
-    actions,
-    turn,
-    staged.map(({ call }) => call),
-    async () => {
-      const titles = new Set(staged.map(({ call }) => call.live.item.title));
-      return {
-        title: titles.size > 1 ? `Change ${count(proposed.length, 'file')}` : [...titles].join(),
-        files: propose(proposed, dirs),
-      };
-    },
-  );
+  const answer = await approve(actions, turn, staged, proposed);
   const { changes, notes } = applyVerdicts(proposed, answer?.files ?? [], dirs);
   const why = answer?.text?.trim() ? `The user said: ${answer.text.trim()}` : '';
   const { save, lsp } = actions.settings;
-  const readable = actions.searchView(['read_file', 'read'], dirs.project);
   const committed = changes.length
     ? await commit(actions, changes, {
         workspace: () => conversation.project.workspace,
@@ -124,7 +149,8 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
         confirm() {
           for (const { call } of staged) confirm(actions, turn, call);
         },
-        mayRead: (path) => readable.keepVisible([{ path }]).length > 0,
+        mayRead: actions.mayRead(),
+        follow: actions.late.follow,
         save,
         diagnosticsTimeoutMs: lsp.diagnosticsTimeout * 1000,
         signal: turn.signal,
@@ -160,7 +186,7 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
     entry.call.notes.push(...told, isLast ? (committed?.diagnostics ?? '') : '');
     const diff = last.flatMap(({ path }) => committed?.files.get(path)?.diff ?? []);
     const summary = [entry.output.summary, isLast && committed?.summary].filter(Boolean).join(', ');
-    return finish(entry.call, { ...entry.output, summary, body: '' }, diff);
+    return finish(entry.call, { ...entry.output, summary, body: entry.output.caveat ?? '' }, diff);
   });
   for (const warning of committed?.warnings ?? []) conversation.warn(warning);
   return results;
@@ -170,7 +196,11 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
 export async function runChanges(actions: Actions, turn: Turn, calls: ToolCall[]): Promise<Result[]> {
   const draft = new Draft(actions.conversation.project.workspace);
   const outcomes: (Staged | Result)[] = [];
-  for (const call of calls) outcomes.push(await stage(actions, turn, call, draft));
+  for (const call of calls) {
+    const outcome = await stage(actions, turn, call, draft);
+    if (!outcome) break;
+    outcomes.push(outcome);
+  }
   const staged = outcomes.filter((outcome) => 'call' in outcome);
   const landed = staged.length
     ? await land(actions, turn, staged, draft).catch((error: unknown) =>
@@ -182,5 +212,6 @@ export async function runChanges(actions: Actions, turn: Turn, calls: ToolCall[]
     const result = 'call' in outcome ? (landed[staged.indexOf(outcome)] as Result) : outcome;
     results.push(await postToolUse(actions, turn, calls[at] as ToolCall, result));
   }
-  return results;
+  const rest = calls.slice(outcomes.length);
+  return rest.length ? [...results, ...(await runChanges(actions, turn, rest))] : results;
 }

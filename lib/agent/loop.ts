@@ -49,8 +49,19 @@ function keep(agent: Agent, reply: Reply): { use: CallBlock; whole: boolean }[] 
   return calls;
 }
 
+/** Passes on what the language servers have said since the edits were reported. False if that is nothing. */
+async function hearLateDiagnostics(agent: Agent, turn: Turn, lastChance: boolean): Promise<boolean> {
+  const news = await agent.actions.late.take(turn, lastChance);
+  if (news) agent.history.queue(noteBlock(news));
+  return news !== undefined;
+}
+
 /** Runs one agent until it has nothing more to do, and returns its last words. */
-export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Promise<string> {
+export function runLoop(agent: Agent, turn: Turn, steering?: Steering): Promise<string> {
+  return takeSteps(agent, turn, steering).finally(() => agent.actions.late.close());
+}
+
+async function takeSteps(agent: Agent, turn: Turn, steering?: Steering): Promise<string> {
   let answer = '';
   let cuts = 0;
   const repeats = new Repeats();
@@ -70,6 +81,7 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
     }
     turn.signal.throwIfAborted();
     const told = news.gather();
+    await hearLateDiagnostics(agent, turn, false);
     const reply = await nextReply(agent, turn.signal, () => told().then(steering?.take));
     if (reply.stop === 'refusal')
       throw new KiwiError(
@@ -92,6 +104,7 @@ export async function runLoop(agent: Agent, turn: Turn, steering?: Steering): Pr
     if (cuts && !calls.length)
       agent.history.queue(noteBlock('Your reply was cut off at the length limit. Go on from exactly there.'));
     if (cuts || calls.length || reply.stop === 'pause' || (await steering?.hasMore())) continue;
+    if (await hearLateDiagnostics(agent, turn, true)) continue;
     if (!answer.trim()) agent.transcript.notice('The model ended its turn without an answer.');
     return answer;
   }

@@ -65,6 +65,7 @@ export async function runCalls(
 ): Promise<void> {
   const running: Promise<void>[] = [];
   let batch: { use: Requested['use']; call: ToolCall }[] = [];
+  let batchKind: string | undefined;
 
   const record = async (
     use: Requested['use'],
@@ -112,7 +113,8 @@ export async function runCalls(
       continue;
     }
     const schedule = call.tool.schedule?.(call.input) ?? 'serial';
-    if (schedule !== 'batch') await flushBatch();
+    if (schedule !== batchKind) await flushBatch();
+    batchKind = schedule;
     if (schedule !== 'parallel') await Promise.all(running.splice(0));
 
     if (schedule === 'batch' || stagesChanges(call)) batch.push({ use, call });

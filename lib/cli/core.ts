@@ -2,10 +2,11 @@ import { KiwiBackend } from '../agent/backend.ts';
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
 import { Core } from '../core/core.ts';
+import type { HiddenEditor } from '../core/project.ts';
 import { findConversation, listConversations } from '../history/saved.ts';
 import { requireModel } from '../models/provider.ts';
 import { recoverCheckpoints } from '../workspace/checkpoints/recovery.ts';
-import type { Language } from '../workspace/language.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { openSettings } from './open-settings.ts';
 import type { Options } from './options.ts';
 
@@ -44,18 +45,23 @@ async function whereToWork(
 }
 
 /** A hidden Neovim that starts when first needed, and again if it has gone. */
-function hiddenNvim(dirs: ProjectDirs): { language(): Promise<Language>; close(): Promise<void> } {
+function hiddenNvim(dirs: ProjectDirs): HiddenEditor & { close(): Promise<void> } {
   let started: ReturnType<typeof import('../nvim/hidden.ts').startHiddenNvim> | undefined;
+  let running: Workspace | undefined;
   const forget = (): void => {
+    running = undefined;
     started = undefined;
   };
   return {
+    workspace: () => running,
     async language() {
       if (!started) {
         started = import('../nvim/hidden.ts').then(({ startHiddenNvim }) => startHiddenNvim(dirs));
         started.then(({ closed }) => closed).then(forget, forget);
       }
-      return (await started).language;
+      const nvim = await started;
+      running = nvim.workspace;
+      return nvim.language;
     },
     close: async () => started?.then((nvim) => nvim.close(), forget),
   };
@@ -71,7 +77,7 @@ export async function startCore(
   if (needsModel) requireModel(settings.current);
   const hidden = hiddenNvim(dirs);
   const core = new Core(
-    { dirs, settings, flags, interactive, paneOutput, hiddenLanguage: hidden.language },
+    { dirs, settings, flags, interactive, paneOutput, hidden },
     { saved, createBackend: (conversation) => new KiwiBackend(conversation), onClose: hidden.close },
   );
   // Only now, since the checkpoints of a conversation that is open are never pruned.

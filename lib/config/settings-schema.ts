@@ -118,6 +118,11 @@ export const settingsSchema = z.object({
       5,
       'Seconds to wait for diagnostics after an edit; 0 does not ask for them',
     ),
+    precheck: setting(
+      oneOf(['show', 'fix', 'off']),
+      'show',
+      'Whether language servers judge a proposal; "fix" first sends its errors back once',
+    ),
   }),
   web: z.object({
     allowHosts: list(hosts, 'Private addresses that web_fetch may reach, as exact host:port'),

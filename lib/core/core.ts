@@ -9,7 +9,6 @@ import { awaitPrompts } from '../commands/extensions/mcp-prompts.ts';
 import { slashCommands } from '../commands/index.ts';
 import { hasModel } from '../models/provider.ts';
 import type { Command, Event, Link, Status } from '../protocol/messages.ts';
-import { disk } from '../workspace/disk.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Prompt } from './backend.ts';
 import { Completer } from './completion.ts';
@@ -86,7 +85,7 @@ export class Core {
 
   /** The editor's workspace, or undefined to go on from disk. */
   useWorkspace(workspace: Workspace | undefined): void {
-    this.project.workspace = workspace ?? disk;
+    this.project.editorWorkspace = workspace;
     this.conversation.refresh();
   }
 

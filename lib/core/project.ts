@@ -9,14 +9,21 @@ import type { Recorder } from '../workspace/snapshot/recorder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { WorkingFolder } from './folder.ts';
 
+/** Language servers for when there is no editor. */
+export interface HiddenEditor {
+  /** Starts it if need be. */
+  language(): Promise<Language>;
+  /** The disk with its servers looking on, while it runs. */
+  workspace(): Workspace | undefined;
+}
+
 export interface ProjectOptions {
   dirs: ProjectDirs;
   settings: SettingsStore;
   flags: Flags;
   /** False where nobody can ever answer, as under -p. While nobody is attached, requests only wait. */
   interactive: boolean;
-  /** Language servers for when there is no editor. */
-  hiddenLanguage(): Promise<Language>;
+  hidden: HiddenEditor;
   /** For @pane: the recent output of the neighbouring tmux shell. A KiwiError says why there is none. */
   paneOutput(): Promise<string>;
 }
@@ -30,8 +37,7 @@ export class Project {
   readonly mcp: McpServers;
   /** Own names of the tools that /tools has switched off. */
   readonly switchedOff = new Set<string>();
-  /** The buffers of an editor while there is one, else the disk. */
-  workspace: Workspace = disk;
+  editorWorkspace: Workspace | undefined;
   private recording?: Promise<Recorder>;
 
   constructor(
@@ -57,8 +63,13 @@ export class Project {
     await Promise.all([this.mcp.close(), this.recording?.then((recorder) => recorder.close())]);
   }
 
+  /** The buffers of an editor while there is one, else the disk. */
+  get workspace(): Workspace {
+    return this.editorWorkspace ?? this.options.hidden.workspace() ?? disk;
+  }
+
   async language(): Promise<Language> {
-    return this.workspace.language ?? this.options.hiddenLanguage();
+    return this.workspace.language ?? this.options.hidden.language();
   }
 
   /** Shows the agent file's warnings, and connects to its MCP servers and those of mcp.json. */

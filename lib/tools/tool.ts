@@ -82,7 +82,12 @@ export interface ToolOutput {
   isPaged?: boolean;
   /** What the user sees when the call is unfolded, if not `text`. */
   body?: string;
+  /** One line that the user should read before approving what was staged. */
+  caveat?: string;
 }
+
+/** Thrown by a call that cannot build on a draft which holds changes. Those are applied, and it runs again. */
+export class NeedsEarlierCalls extends Error {}
 
 export interface Tool<Input = unknown> {
   name: string;
@@ -100,10 +105,10 @@ export interface Tool<Input = unknown> {
   /** Characters in one result, if not 30,000. */
   resultLimit?: number;
   /**
-   * `parallel` calls run side by side. Consecutive `batch` calls share a draft and an approval. A `serial`
-   * call, the default, runs alone.
+   * `parallel` calls run side by side. Consecutive `batch` calls share a draft and an approval, and so do
+   * consecutive `series` calls, which cannot see what a `batch` has staged. A `serial` call, the default, runs alone.
    */
-  schedule?(input: Input): 'parallel' | 'batch' | 'serial';
+  schedule?(input: Input): 'parallel' | 'batch' | 'series' | 'serial';
   /** One line for the transcript and the approval: "Read src/a.ts". */
   title(input: Input, dirs: ProjectDirs): string;
   /** Pure. What a call stages in the draft is judged as well, once it is known. */

@@ -36,6 +36,8 @@ export interface Look {
 export interface Aftermath {
   /** What is new since the report, or since the last look. */
   look(look: Look): Promise<Diagnostic[]>;
+  /** The checks that had not ended at the last look, such as "cargo check". */
+  unfinished(): string[];
   /** Takes over from that of an earlier change. */
   absorb(older: Aftermath): void;
   close(): void;

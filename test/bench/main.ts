@@ -5,6 +5,7 @@ import { installedPeers, measureAgents } from './agents.ts';
 import { measureCommands } from './commands.ts';
 import { measureBigEdit, measureKeys, measureNeovimStart, measureStreaming } from './frontends.ts';
 import { measureResume, measureSearch } from './scale.ts';
+import { measureServers } from './servers.ts';
 
 const peers = installedPeers();
 const isOffline = Object.values(networkInterfaces()).every((addresses) =>
@@ -27,6 +28,7 @@ const MEASURES: Record<string, () => Promise<void>> = {
   search: measureSearch,
   edit: measureBigEdit,
   commands: measureCommands,
+  servers: measureServers,
   resume: measureResume,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);

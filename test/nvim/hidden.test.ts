@@ -47,6 +47,30 @@ test("without an editor, lsp uses the user's configuration and follows the disk"
   expect(existsSync(join(box.home, 'ran'))).toBe(false);
 });
 
+test('once it runs, edits on disk get diagnostics, for their callers too', async () => {
+  const box = scratch(PROJECTS.tsc.files);
+  const edit = (old_string: string, new_string: string) =>
+    call('edit_file', { path: 'lib.ts', old_string, new_string });
+  const { child, model } = await start(box, { servers: ['tsc'] }, [
+    edit('return name', 'return (name)'),
+    REFERENCES,
+    edit('name: string', 'name: string, more: number'),
+    edit(', more: number', ''),
+    call('write_file', { path: 'new.ts', content: 'export const n: number = "";\n' }),
+    call('lsp', { operation: 'rename_file', path: 'lib.ts', new_name: 'words.ts' }),
+    call('delete_file', { path: 'words.ts' }),
+    say('done'),
+  ]);
+  expect((await child).exitCode).toBe(0);
+  const [unwatched, , broken, mended, created, moved, deleted] = model.results().map(({ text }) => text);
+  expect(unwatched).not.toContain('diagnostics');
+  expect(broken).toMatch(/main\.ts:3: error: Expected 2.*other\.ts:2: error/s);
+  expect(mended).toContain('No new diagnostics in lib.ts and 2 callers.');
+  expect(created).toContain('new.ts:1: error');
+  expect(moved).toMatch(/No new diagnostics in .*words\.ts/);
+  expect(deleted).toMatch(/main\.ts:1: error: Cannot find module/);
+});
+
 test('the hidden Neovim and its servers end when Kiwi is killed', async () => {
   const box = scratch(PROJECTS.tsc.files);
   const record = join(box.home, 'pids');

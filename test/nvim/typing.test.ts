@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { startAgent } from './agent.ts';
+import { mirrorServer, startAgent } from './agent.ts';
 
 const ROWS = 5;
 const START = Array.from({ length: ROWS }, (_, row) => `<row${row}>\n`).join('');
@@ -14,12 +14,20 @@ const round = fc.record({
   before: fc.array(userAct, { maxLength: 2 }),
   row,
   whileAsking: fc.array(userAct, { maxLength: 2 }),
+  duringCheck: fc.boolean(),
   approve: fc.boolean(),
   afterwards: fc.boolean(),
 });
 
-test('whatever happens around an edit, no typing is lost and one u undoes exactly the edit', async () => {
-  const { box, nvim, session, begin, result } = await startAgent({}, { mode: 'ask' });
+test('whatever happens around an edit, no typing is lost, one u undoes exactly the edit, and the server has the real text', async () => {
+  const { box, nvim, session, begin, result } = await startAgent(
+    {},
+    {
+      mode: 'ask',
+      init: `${mirrorServer(true)} vim.lsp.config('mirror', { flags = { debounce_text_changes = 10 } })`,
+    },
+  );
+  const served = (name: string) => nvim.lua('return texts[...]', name);
   const text = async () => `${(await nvim.lines()).join('\n')}\n`;
   const modified = () => nvim.lua('return vim.bo.modified');
   let [files, words, landed] = [0, 0, 0];
@@ -46,13 +54,16 @@ test('whatever happens around an edit, no typing is lost and one u undoes exactl
       } else if (!diverged && !behind) await nvim.keys('<Esc>:silent update<CR>');
     };
 
-    for (const { before, row, whileAsking, approve, afterwards } of rounds) {
+    for (const { before, row, whileAsking, duringCheck, approve, afterwards } of rounds) {
       for (const action of before) await act(action);
       const word = `{${++words}}`;
+      await nvim.lua('_G.stall = ... or nil', duringCheck && word);
       begin('edit_file', { path: name, old_string: `<row${row}>`, new_string: `${word}<row${row}>` });
       await session.request();
+      if (duringCheck) await expect.poll(() => served(name)).toContain(word);
       behind = false;
       for (const action of whileAsking) await act(action);
+      await nvim.lua('_G.stall = nil');
       await session.answer(approve ? 'yes' : 'no');
       const changed = !(await result()).startsWith('ERROR');
       const after = await text();
@@ -72,6 +83,7 @@ test('whatever happens around an edit, no typing is lost and one u undoes exactl
       }
       for (const each of typed) expect(await text()).toContain(each);
       for (const each of outside) expect(box.read(name)).toContain(each);
+      await expect.poll(() => served(name)).toBe(await text());
       expect(await nvim.mode()).toMatchObject({ blocking: false });
     }
   });

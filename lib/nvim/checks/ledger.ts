@@ -43,7 +43,10 @@ export class Ledger implements Aftermath {
   ) {
     this.#calls = calls;
     this.#leases = [lease];
-    const slow = before.filter((finding) => finding.slow);
+    // A slow check has yet to speak of this edit.
+    const slow = before
+      .filter((finding) => finding.slow)
+      .map((finding) => ({ ...finding, confirmed: false }));
     for (const last of [...slow, ...after.filter((finding) => !finding.slow)]) {
       const earlier = earlierOf(last, before);
       const change = subjects.changed.find(({ buf }) => buf === last.buf);
@@ -123,6 +126,11 @@ export class Ledger implements Aftermath {
     }
     this.#releaseIfAnswered();
     return news.map(withoutText);
+  }
+
+  unfinished(): string[] {
+    const running = [...this.#accounts.values()].filter(({ last }) => !last.path && !last.confirmed);
+    return running.map(({ last }) => last.server);
   }
 
   close(): void {

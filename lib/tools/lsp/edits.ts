@@ -10,8 +10,10 @@ import { KiwiError } from '../../base/errors.ts';
 import { pathOf, type ServedFile, type Server } from '../../workspace/language.ts';
 import { adoptLineEnds } from '../../workspace/lines/ends.ts';
 import { toLf } from '../../workspace/lines/split.ts';
+import { NeedsEarlierCalls } from '../tool.ts';
 import { type Inquiry, type OpenFile, readFile, shown } from './inquiry.ts';
-import { applyTextEdits } from './position.ts';
+import { applyTextEdits, textIn } from './position.ts';
+import { dependsOn, mergeByToken } from './series.ts';
 
 export type Step =
   | { kind: 'edit'; path: string; edits: TextEdit[] }
@@ -96,12 +98,24 @@ export async function askForSteps(
   );
 }
 
+function replacements({ steps, files, encoding }: Refactoring): { removed: string; added: string }[] {
+  return steps.flatMap((step) =>
+    (step.kind === 'edit' ? step.edits : []).map(({ range, newText }) => ({
+      removed: textIn(files.get(step.path)?.text ?? '', range, encoding),
+      added: newText,
+    })),
+  );
+}
+
 /** Stages every step or none, and returns the paths that they touch. */
 export async function stage(inquiry: Inquiry, { steps, files, encoding }: Refactoring): Promise<string[]> {
   const { draft, workspace } = inquiry.context;
   if (workspace.keepVisible(steps).length < steps.length) {
     throw new KiwiError('That would also change a file that may not be read here, so nothing was changed.');
   }
+  const earlier = draft.changes();
+  if (earlier.length > 0 && dependsOn(earlier, replacements({ steps, files, encoding })))
+    throw new NeedsEarlierCalls();
   const mark = draft.mark();
   const current = new Map(files);
   try {
@@ -136,15 +150,18 @@ export async function stage(inquiry: Inquiry, { steps, files, encoding }: Refact
 async function stageText(inquiry: Inquiry, path: string, served: string, edited: string): Promise<void> {
   const { draft } = inquiry.context;
   const unended = (text: string): string => toLf(text).replace(/\n$/, '');
-  const text = (await draft.read(path))?.text;
-  if (text === undefined || unended(text) !== unended(served)) {
+  const staged = (await draft.read(path))?.text;
+  const isServed = (text?: string): text is string => text !== undefined && unended(text) === unended(served);
+  // An earlier refactoring may have changed the draft, which the server has not seen.
+  const text = isServed(staged) ? staged : (await draft.original(path))?.text;
+  if (staged === undefined || !isServed(text)) {
     throw new KiwiError(
       `${shown(inquiry, path)} changed after the server read it, so nothing was changed. Try again.`,
     );
   }
   const sameEnd = text.endsWith('\n') === served.endsWith('\n');
-  await draft.write(
-    path,
-    adoptLineEnds(text, sameEnd ? edited : unended(edited) + (text.endsWith('\n') ? '\n' : '')),
-  );
+  const after = adoptLineEnds(text, sameEnd ? edited : unended(edited) + (text.endsWith('\n') ? '\n' : ''));
+  const merged = text === staged ? after : mergeByToken(text, staged, after);
+  if (merged === undefined) throw new NeedsEarlierCalls();
+  await draft.write(path, merged);
 }

@@ -29,7 +29,7 @@ const lsp = defineTool({
     'code_action lists fixes at a line; action applies one by title.',
   schema,
   unlisted: ['character'],
-  schedule: (input) => (changesFiles(input) ? 'serial' : 'parallel'),
+  schedule: (input) => (changesFiles(input) ? 'series' : 'parallel'),
   title({ operation, path, line, symbol, query, new_name, action }, dirs) {
     const file = path && displayPath(dirs, absolutePath(dirs, path)) + (line ? `:${line}` : '');
     const subject = action ?? symbol ?? query;

@@ -4,12 +4,15 @@ import type { TextDocumentPositionParams, WorkspaceEdit } from 'vscode-languages
 import { KiwiError } from '../../base/errors.ts';
 import { count } from '../../base/text/clip.ts';
 import { type Locations, locationsOf, pathOf, type Server } from '../../workspace/language.ts';
+import { splitLines } from '../../workspace/lines/split.ts';
 import type { ToolOutput } from '../tool.ts';
 import { askForSteps, type Refactoring, type Step, stage, stepsOf } from './edits.ts';
 import { destination } from './input.ts';
 import { type Inquiry, type OpenFile, openFile, readFile, required, serversFor, shown } from './inquiry.ts';
-import { findSymbol, followLine, lastName, rangeOf, textIn } from './position.ts';
+import { findSymbol, followLine, lastName, namePattern, rangeOf, textIn } from './position.ts';
 import { mentioning, openMentions, stableAnswer } from './settle.ts';
+
+const MAX_PLACES = 12;
 
 export async function rename(inquiry: Inquiry): Promise<ToolOutput> {
   const method = 'textDocument/rename';
@@ -28,10 +31,12 @@ export async function rename(inquiry: Inquiry): Promise<ToolOutput> {
   if (refactoring.steps.length === 0)
     throw new KiwiError(`The server finds nothing to rename at "${symbol}".`);
   const paths = await stage(inquiry, refactoring);
-  noteUntouched(inquiry, name, mentions, refactoring);
+  const caveat = await leftAlone(inquiry, name, [first.path, ...mentions]);
+  if (caveat) inquiry.notes.add(caveat);
   const places = refactoring.steps.flatMap((step) => (step.kind === 'edit' ? step.edits : [])).length;
   return {
     text: `Renamed ${name} to ${newName}: ${count(places, 'place')} in ${count(paths.length, 'file')}.`,
+    caveat,
   };
 }
 
@@ -70,11 +75,19 @@ function visibleNames(inquiry: Inquiry, paths: string[]): string[] {
   return visible.map(({ path }) => shown(inquiry, path));
 }
 
-function noteUntouched(inquiry: Inquiry, name: string, mentions: string[], { steps }: Refactoring): void {
-  const untouched = mentions.filter((path) => !steps.some((step) => step.path === path));
-  const paths = visibleNames(inquiry, untouched);
-  if (paths.length > 0)
-    inquiry.notes.add(`"${name}" also occurs in ${paths.join(', ')}, which the server left alone.`);
+/** Where the old name would still stand: in comments and strings, or for something else. */
+async function leftAlone(inquiry: Inquiry, name: string, paths: string[]): Promise<string | undefined> {
+  const { draft, workspace } = inquiry.context;
+  const pattern = namePattern(name);
+  const places: string[] = [];
+  for (const { path } of workspace.keepVisible(paths.map((path) => ({ path })))) {
+    const file = await draft.read(path).catch(() => undefined);
+    for (const [row, line] of splitLines(file?.text ?? '').entries())
+      if (pattern.test(line)) places.push(`${shown(inquiry, path)}:${row + 1}`);
+  }
+  if (places.length === 0) return undefined;
+  const more = places.length > MAX_PLACES ? ` and ${places.length - MAX_PLACES} more` : '';
+  return `The rename leaves "${name}" alone at ${places.slice(0, MAX_PLACES).join(', ')}${more}.`;
 }
 
 export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
@@ -117,6 +130,7 @@ async function moveAlone(
   return {
     text: `Moved ${shown(inquiry, path)} to ${shown(inquiry, to)}. Imports were not updated: ${cause}. Find them with grep, and edit them.${where}`,
     summary: 'imports not updated',
+    caveat: `Imports are not updated: ${cause}.${where}`,
   };
 }
 

@@ -1,5 +1,6 @@
+import { KiwiError } from '../../base/errors.ts';
 import { WorkspaceView } from '../../workspace/view.ts';
-import type { ToolContext, ToolOutput } from '../tool.ts';
+import { NeedsEarlierCalls, type ToolContext, type ToolOutput } from '../tool.ts';
 import { codeAction } from './actions.ts';
 import { diagnostics } from './diagnostics.ts';
 import type { Input } from './input.ts';
@@ -39,8 +40,14 @@ export async function runOperation(input: Input, context: ToolContext): Promise<
 
   const notes = new Set<string>();
   const timeoutMs = context.settings.current.lsp.timeout * 1000;
-  const output = await language.session({ timeoutMs, signal }, (session) =>
-    OPERATIONS[input.operation]({ input, context, language, session, projectFiles: paths, notes }),
-  );
+  const isFirst = context.draft.changes().length === 0;
+  const output = await language
+    .session({ timeoutMs, signal }, (session) =>
+      OPERATIONS[input.operation]({ input, context, language, session, projectFiles: paths, notes }),
+    )
+    .catch((error: unknown) => {
+      // It may name what an earlier refactoring has yet to bring about.
+      throw error instanceof KiwiError && !isFirst && !signal.aborted ? new NeedsEarlierCalls() : error;
+    });
   return { ...output, text: [output.text, ...notes].join('\n') };
 }

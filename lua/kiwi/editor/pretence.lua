@@ -17,6 +17,8 @@ local ECHO_MS = 400
 --- A push that it has not taken back by then was about the real text too.
 local STANDS_MS = 5000
 local LULL_MS = 400
+--- Some requests are never answered.
+local OWED_MS = 1000
 
 --- Keeps from Neovim what the server says during a pretence, until it has spoken of the real text again.
 ---@param wire kiwi.editor.Wire|{ held?: table }
@@ -105,11 +107,10 @@ end
 --- An answer that Neovim still waits for could be made from the wrong text.
 ---@param client vim.lsp.Client
 ---@return boolean
-local function is_free(client)
-  return not wires.of(client).end_pretence
-    and not vim.iter(pairs(client.requests)):any(function(_, request)
-      return request.type == "pending" and vim.startswith(request.method, "textDocument/")
-    end)
+local function owes_answer(client)
+  return vim.iter(pairs(client.requests)):any(function(_, request)
+    return request.type == "pending" and vim.startswith(request.method, "textDocument/")
+  end)
 end
 
 ---@param texts { buf: integer, text: string }[]
@@ -123,11 +124,11 @@ local function attempt(texts, subjects)
       return finding.id == client.id and finding.confirmed and not finding.slow
     end)
   end, diagnostics.clients_of(subjects.changed or {}))
-  local free = async.wait(function()
-    return vim.iter(clients):all(is_free)
-  end)
+  async.wait(function()
+    return not vim.iter(clients):any(owes_answer)
+  end, OWED_MS)
   vim.iter(clients):each(servers.flush)
-  if not free or last_change(clients) > started or not async.has_time() then
+  if last_change(clients) > started or not async.has_time() then
     return nil
   end
 

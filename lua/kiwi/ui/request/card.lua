@@ -176,6 +176,7 @@ function M.reminder(request, in_code)
   local rows = { row.of({ { " ? ", "KiwiWaiting" }, { title, "KiwiStrong" } }) }
   local whole = #subject > 0 and toast.fits(vim.list_extend(vim.list_slice(rows), subject))
   vim.list_extend(rows, whole and subject or {})
+  rows[#rows + 1] = request.check and check.line(request.check, "   ")
   local hints = (whole or in_code) and { { "yes", "yes" }, { "no", "no" } } or {}
   vim.list_extend(hints, { { "focus", "show" }, request.files and { "review", "review" } or nil })
   local chunks = keys.hints(hints)

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+import common from '../../vitest.config.ts';
+
+export default defineConfig({
+  test: {
+    ...common.test,
+    name: 'servers',
+    include: ['test/servers/*.check.ts'],
+    // rust-analyzer reads the standard library before its first answer.
+    testTimeout: 400_000,
+    expect: { ...common.test?.expect, poll: { timeout: 150_000, interval: 25 } },
+  },
+});
