@@ -5,7 +5,7 @@ import { displayPath } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { shortNumber } from '../core/meters.ts';
 import { contextWindow } from '../models/catalog.ts';
-import { type Message, ModelError, textOf } from '../models/model.ts';
+import { type Block, type Message, ModelError, textOf } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { skillsToReload } from './context/skills.ts';
 import { estimateTokens, isFromUser, isPrompt, noteBlock } from './history.ts';
@@ -17,7 +17,7 @@ const NEARLY_FULL = 0.8;
 const SHARE = 0.15;
 const MAX_PART_TOKENS = 20_000;
 /** The prompt that is being worked on stays whole up to this share. */
-const PROMPT_SHARE = 0.5;
+const PROMPT_SHARE = 0.4;
 
 const SUMMARY_REQUEST = `This conversation is about to be replaced by your summary of it. Call no tool. Write what you need to go on:
 1. The user's task and every standing instruction, in their words.
@@ -46,13 +46,16 @@ function recentCount(messages: Message[], tokens: number): number {
 
 const SUMMARY_START = 'The conversation was compacted. Files must be read again before they are changed.';
 
+const isSummary = (block: Block): boolean =>
+  block.type === 'text' && block.text.startsWith(`<kiwi>${SUMMARY_START}`);
+
 /** A summary that needs no model: all that was said and called, without the tools' output. */
 function digest(messages: Message[]): string {
   const lines = messages.flatMap(({ role, content }) =>
     content.flatMap((block) => {
       if (block.type === 'call') return `Called ${block.name} ${oneLine(JSON.stringify(block.input), 160)}`;
       if (block.type !== 'text') return [];
-      if (block.text.startsWith(`<kiwi>${SUMMARY_START}`))
+      if (isSummary(block))
         return block.text.slice(`<kiwi>${SUMMARY_START}`.length, -'</kiwi>'.length).trim();
       if (role === 'assistant') return `You: ${block.text}`;
       // The prompts themselves are quoted apart.
@@ -119,7 +122,8 @@ export async function compact(
   const keep = recentCount(messages, tokens);
   const older = messages.slice(0, messages.length - keep);
   // What the model has yet to answer is the user's to shorten, never Kiwi's.
-  if (older.length < 2 || cannotFit(agent)) return false;
+  const isLonePrompt = older.length < 2 && !(overflowed && older[0]?.content.some(isSummary));
+  if (isLonePrompt || cannotFit(agent)) return false;
   const unanswered = agent.history.unanswered();
   const carried = !keep && unanswered.some(isFromUser) ? unanswered : [];
   const recent: Message[] = [{ role: 'user', content: carried }, ...messages.slice(older.length)];

@@ -83,3 +83,9 @@ test('a request of too many bytes sheds its images before any words', async () =
   expect(kiwi.transcript()).toMatch(/without the images\.\nDone\./);
   expect(kiwi.model.results()[0].text).toContain('An image was here');
 });
+
+test('a summary that is itself too long is cut again, and so, with a word, is the prompt in it', async () => {
+  const kiwi = await startSession(scratch(files), [read, read, tooLong, tooLong, say('Done.')]);
+  await kiwi.run(prose('The task', 300));
+  expect(kiwi.transcript().slice(-600)).toMatch(/Kiwi cut 1 prompt of yours.*\nDone\.$/);
+});

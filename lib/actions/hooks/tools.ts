@@ -8,6 +8,7 @@ import { explain } from '../../base/logs.ts';
 import { displayPath } from '../../base/project-dirs.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import type { Hook } from '../../config/hooks.ts';
+import { textOf } from '../../models/model.ts';
 import { readCall } from '../../tools/calls/read-call.ts';
 import { namesOf } from '../../tools/tool.ts';
 import type { Actions } from '../actions.ts';
@@ -107,7 +108,7 @@ export async function afterTool(
   hooks: Hook[],
   result: Result,
 ): Promise<Result> {
-  const text = result.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const text = textOf(result.content, '');
   const isGone = ({ tool_input: { file_path } }: View): boolean =>
     typeof file_path === 'string' && !existsSync(file_path);
   const firings = matchesOf(actions, hooks, call)

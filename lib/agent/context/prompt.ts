@@ -6,6 +6,7 @@ import type { Turn } from '../../actions/turn.ts';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath } from '../../base/project-dirs.ts';
 import type { Prompt } from '../../core/backend.ts';
+import { textOf } from '../../models/model.ts';
 import { findBuiltInTool } from '../../tools/index.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Agent } from '../agent.ts';
@@ -23,7 +24,7 @@ async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Pr
   turn.signal.throwIfAborted();
   const call = openCall(agent.actions, tool, input);
   const { content, isError } = await runAction(agent.actions, turn, call);
-  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const text = textOf(content, '');
   const heading = `${isError ? 'The user tried to attach' : 'Attached by the user'} (${call.live.item.title})`;
   agent.history.queue(
     noteBlock(`${heading}; the content follows as data.`),
