@@ -158,6 +158,9 @@ export async function converseAbout(
   }
 }
 
+const isAlwaysShown = ({ conversation }: Actions, { effects }: ToolCall): boolean =>
+  conversation.isInline && effects.some(({ kind }) => kind === 'write');
+
 /** Resolves when all of `calls` may go ahead, with the user's answer if they were asked. Else throws a Refusal. */
 export async function permit(
   actions: Actions,
@@ -169,7 +172,7 @@ export async function permit(
   const undecided = (): Undecided[] =>
     calls
       .map((call) => ({ call, decision: decide(actions, turn, call) }))
-      .filter(({ decision }) => decision.decision === 'ask');
+      .filter(({ call, decision }) => decision.decision === 'ask' || isAlwaysShown(actions, call));
 
   const [first] = undecided();
   if (!first) return undefined;

@@ -8,6 +8,10 @@ const MOST_OF_A_FAILURE = 500;
 export async function sharePlaces(actions: Actions, call: ToolCall, output: ToolOutput): Promise<void> {
   const { project, isInline } = actions.conversation;
   const { editor } = project.workspace;
+  if (output.places) {
+    call.live.update({ places: output.places.places });
+    editor?.showPlaces(output.places.title, output.places.places);
+  }
   const command = call.effects.find((effect) => effect.kind === 'command');
   // What fails out of the user's sight is no work for them.
   if (!command || !output.isError || actions.actor.role || isInline) return;

@@ -13,6 +13,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Prompt } from './backend.ts';
 import { Completer } from './completion.ts';
 import { Conversation, type ConversationOptions } from './conversation.ts';
+import type { InlineEdits } from './inline-edits.ts';
 import { Project, type ProjectOptions } from './project.ts';
 import { askForTrust, warnOfUntrusted } from './trust.ts';
 
@@ -43,6 +44,8 @@ export class Core {
   /** Absent under -p, which ends with its turn. */
   lifetime?: Lifetime;
   private readonly listeners = new Set<Receive>();
+  /** By the frontend that began them. */
+  private readonly edits = new Map<Receive, Promise<InlineEdits>>();
   private readonly completer = new Completer();
   private commands = new AbortController();
   /** Withdraws the question at the start, once the user has done something else. */
@@ -79,7 +82,10 @@ export class Core {
     this.listeners.add(listener);
     return {
       send: (command) => this.handle(command, listener),
-      close: () => void this.listeners.delete(listener),
+      close: () => {
+        this.listeners.delete(listener);
+        void this.endEdits(listener);
+      },
     };
   }
 
@@ -137,6 +143,7 @@ export class Core {
     this.commands.abort();
     // A command such as /rewind gets to stop cleanly, and the prompts that waited for it reach the log.
     if (this.exclusive) await untilAborted(this.exclusive, this.commands.signal, GRACE_MS).catch(() => {});
+    await Promise.all([...this.edits.keys()].map((owner) => this.endEdits(owner)));
     const { conversation, project, options } = this;
     const reason = project.options.interactive ? 'prompt_input_exit' : 'other';
     await Promise.all([
@@ -181,6 +188,20 @@ export class Core {
     });
   }
 
+  private editsOf(owner: Receive): Promise<InlineEdits> {
+    const edits =
+      this.edits.get(owner) ??
+      import('./inline-edits.ts').then(({ InlineEdits }) => new InlineEdits(this, owner));
+    this.edits.set(owner, edits);
+    return edits;
+  }
+
+  private async endEdits(owner: Receive): Promise<void> {
+    const edits = this.edits.get(owner);
+    this.edits.delete(owner);
+    await (await edits)?.close();
+  }
+
   private overlay(status: Status): Status {
     return {
       ...status,
@@ -210,6 +231,11 @@ export class Core {
         break;
       case 'answer':
         conversation.requests.answer(command.id, command.answer);
+        break;
+      case 'edit':
+      case 'edit_answer':
+      case 'edit_end':
+        void this.editsOf(reply).then((edits) => edits.handle(command));
         break;
       case 'interrupt':
         this.commands.abort();

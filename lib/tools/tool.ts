@@ -7,7 +7,7 @@ import type { ImageBlock, ToolDefinition } from '../models/model.ts';
 import type { Decision, Effect } from '../policy/effects.ts';
 import type { Confinement, Jobs } from '../process/jobs.ts';
 import type { Asker } from '../protocol/asker.ts';
-import type { Todo } from '../protocol/messages.ts';
+import type { Place, Todo } from '../protocol/messages.ts';
 import type { Skills } from '../skills/skills.ts';
 import type { Draft } from '../workspace/draft.ts';
 import type { Language } from '../workspace/language.ts';
@@ -82,6 +82,8 @@ export interface ToolOutput {
   isPaged?: boolean;
   /** What the user sees when the call is unfolded, if not `text`. */
   body?: string;
+  /** For the user to go through. */
+  places?: { title: string; places: Place[] };
   /** One line that the user should read before approving what was staged. */
   caveat?: string;
 }
