@@ -107,7 +107,11 @@ function permissionWarnings(file: string, values: Values): string[] {
 
 /** An allowance is never widened by a guess, so one that looks like a glob allows less than its writer thinks. */
 function globWarnings(file: string, values: Values): string[] {
-  return ['toolsSettings.shell.allowedCommands', 'toolsSettings.web_fetch.trusted'].flatMap((key) =>
+  return [
+    'toolsSettings.shell.allowedCommands',
+    'toolsSettings.shell.unsandboxedCommands',
+    'toolsSettings.web_fetch.trusted',
+  ].flatMap((key) =>
     ((values.get(key) ?? []) as string[])
       .filter(isMeantAsGlob)
       .map(

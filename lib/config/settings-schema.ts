@@ -56,6 +56,7 @@ export const rulesSchema = z.object({
     grep: searchRules('grep'),
     shell: z.object({
       allowedCommands: list(expressions, 'Commands that run without asking, as anchored regular expressions'),
+      unsandboxedCommands: list(expressions, "Commands that may leave auto mode's sandbox without asking"),
       deniedCommands: list(denials, 'Commands that never run, as anchored regular expressions'),
       autoAllowReadonly: setting(flag, false, 'Run read-only commands without asking'),
       denyByDefault: setting(flag, false, 'Deny, in every mode, each command that no rule allows'),

@@ -1,10 +1,11 @@
 // The `A` answer shows a rule in plain words, though it is kept as a regular expression.
 import { escapeExpression } from '../base/text/expression.ts';
 
-const IS_EXPRESSION = /\.(allowedCommands|trusted)$/;
+const IS_EXPRESSION = /\.((allowed|unsandboxed)Commands|trusted)$/;
 
 const WHAT: Record<string, string> = {
   allowedCommands: 'running (… is any arguments)',
+  unsandboxedCommands: 'leaving the sandbox (… is any arguments)',
   trusted: 'fetching',
   allowedHosts: 'commands to reach',
   readableServices: 'reading from AWS',

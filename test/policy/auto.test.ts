@@ -41,11 +41,11 @@ test('a change is made at once only inside the project', () => {
   ]);
 });
 
-test('a rule for a command lets it out of the sandbox, and one for the tool opens no host', () => {
+test('only a rule that says so lets a command out of the sandbox, and one for the tool opens no host', () => {
   const box = gate();
-  expect(
-    decisions(box, leaving('git push'), { settings: { shell: { allowedCommands: ['git push'] } } }),
-  ).toBe('allow allow');
+  const withRule = (list: string) =>
+    decisions(box, leaving('git push'), { settings: { shell: { [list]: ['git push'] } } });
+  expect([withRule('allowedCommands'), withRule('unsandboxedCommands')]).toEqual(['ask allow', 'allow ask']);
   expect(decisions(box, host, { allowedTools: ['*'], flags: { allowBash: true } })).toBe('ask ask');
 });
 

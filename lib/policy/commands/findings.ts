@@ -20,7 +20,7 @@ export function classOf({ blocked, parts, files }: Analysis): NonNullable<Decisi
 }
 
 function commandRule(
-  list: 'allowedCommands' | 'deniedCommands',
+  list: 'allowedCommands' | 'unsandboxedCommands' | 'deniedCommands',
   texts: string[],
   policy: Policy,
 ): string | undefined {
@@ -48,6 +48,9 @@ function partFinding(part: Part, leavesSandbox: boolean, call: Call, policy: Pol
   const looksOnly = policy.mode === 'plan' || policy.explore;
   const remark = part.risk ?? (looksOnly && !part.readOnly ? 'not known to be read-only' : undefined);
   const where = leavesSandbox ? ' outside the sandbox' : '';
+  // `npm test` runs what the model wrote, so a rule that allows it must not also be a way out.
+  const list = leavesSandbox ? 'unsandboxedCommands' : 'allowedCommands';
+  const spared = leavesSandbox ? commandRule(list, part.allowedAs, policy) : allowedBy;
   return {
     action: `running ${quote(part.text)}${where}${remark ? ` (${remark})` : ''}`,
     row: rowOf(part, leavesSandbox, policy),
@@ -55,9 +58,9 @@ function partFinding(part: Part, leavesSandbox: boolean, call: Call, policy: Pol
       commandRule('deniedCommands', [...part.allowedAs, ...part.deniedAs], policy) ??
       (part.awsService === undefined ? undefined : awsDenial(part.awsService, policy)) ??
       (unlisted ? `${SHELL}.denyByDefault` : undefined),
-    allowedBy: allowedBy ?? (part.readOnly && policy.explore ? 'the explore agent' : undefined),
+    allowedBy: spared ?? (part.readOnly && policy.explore ? 'the explore agent' : undefined),
     flag: '--allow-bash',
-    offer: rule === undefined ? undefined : () => ({ key: `${SHELL}.allowedCommands`, values: [rule] }),
+    offer: rule === undefined ? undefined : () => ({ key: `${SHELL}.${list}`, values: [rule] }),
   };
 }
 
