@@ -7,6 +7,7 @@ import type { Answer } from '../protocol/messages.ts';
 import { NeedsEarlierCalls, type ToolOutput } from '../tools/tool.ts';
 import { type CommitOptions, type Committed, commitChanges } from '../workspace/commit.ts';
 import { Draft } from '../workspace/draft.ts';
+import { destinationOf, hasCutDiff } from '../workspace/file-diff.ts';
 import { HIDDEN_KEY, holdsHiddenKey } from '../workspace/markers.ts';
 import { applyVerdicts, propose } from '../workspace/proposals.ts';
 import type { Change } from '../workspace/workspace.ts';
@@ -165,6 +166,11 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
     : undefined;
   turn.diagnostics = [...(turn.diagnostics ?? []), ...(committed?.introduced ?? [])];
   if (committed) conversation.emit({ type: 'edited', paths: changes.flatMap(pathsOf) });
+
+  for (const change of changes) {
+    const told = [notes.get(change.path) ?? '', ...(committed?.files.get(change.path)?.notes ?? [])];
+    if (told.some(hasCutDiff)) actions.seen.doubt(destinationOf(change));
+  }
 
   // Several calls may have built one file's change. It is shown and explained with the last of them.
   const touches = ({ paths }: Staged, change: Change): boolean =>

@@ -1,26 +1,25 @@
 import { GRACE_MS, untilAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import { explain } from '../base/logs.ts';
-import { count, oneLine } from '../base/text/clip.ts';
+import { count } from '../base/text/clip.ts';
 import type { CommandContext } from '../commands/command.ts';
 import { commandContext } from '../commands/context.ts';
 import { offerCutShort } from '../commands/cut-short.ts';
 import { awaitPrompts } from '../commands/extensions/mcp-prompts.ts';
 import { slashCommands } from '../commands/index.ts';
+import { findCommand, isCommand, SLASH_COMMAND } from '../commands/lookup.ts';
 import { hasModel } from '../models/provider.ts';
 import type { Command, Event, Link, Status } from '../protocol/messages.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Prompt } from './backend.ts';
 import { Completer } from './completion.ts';
 import { Conversation, type ConversationOptions } from './conversation.ts';
+import { followFolder } from './folder.ts';
 import type { InlineEdits } from './inline-edits.ts';
 import { Project, type ProjectOptions } from './project.ts';
 import { askForTrust, warnOfUntrusted } from './trust.ts';
 
 export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
-
-/** A path such as /usr/bin is no command. */
-const SLASH_COMMAND = /^\/([\w:.-]+)(?:\s+|$)/;
 
 type Submit = Extract<Command, { type: 'submit' }>;
 type Receive = (event: Event) => void;
@@ -277,7 +276,7 @@ export class Core {
   private async accept(submit: Submit, reply: Receive): Promise<void> {
     const handled = this.guarded(() => this.submit(submit, reply));
     // A command may ask questions for a long time, and a prompt may wait for one.
-    if (!SLASH_COMMAND.test(submit.text.trim())) await handled;
+    if (!isCommand(submit.text, () => slashCommands(this.project))) await handled;
     if (submit.id !== undefined) reply({ type: 'accepted', id: submit.id });
   }
 
@@ -288,7 +287,8 @@ export class Core {
         'This prompt is over 2 MB, and was not sent. Put the text in a file, and name that.',
       );
     const typed = submit.text.trim();
-    if (SLASH_COMMAND.test(typed)) await this.runCommand(submit, reply);
+    if (!this.conversation.turns.isBusy) followFolder(this.conversation);
+    if (isCommand(typed, () => slashCommands(this.project))) await this.runCommand(submit, reply);
     else if (typed || submit.piped || submit.selection) await this.send(promptOf(submit, typed));
   }
 
@@ -314,8 +314,7 @@ export class Core {
     if (name.includes(':') && !this.project.skills.find(name))
       await awaitPrompts(this.project.mcp, name, signal);
     const commands = slashCommands(this.project);
-    const command = commands.find((candidate) => candidate.name === name);
-    if (!command) throw new KiwiError(`There is no command /${oneLine(name, 40)}. /help lists them.`);
+    const command = findCommand(commands, name, args);
 
     const needsIdle = command.needsIdle?.(args);
     const busy = new KiwiError(

@@ -244,3 +244,10 @@ test('tool_search says so when a tool shares only a word with the query', async 
   await kiwi.run('go');
   expect(kiwi.model.results()[0].text).toMatch(/^No tool matches\. .*git_commit/);
 });
+
+test('a prompt may start with a path, and a mistyped command is not sent', async () => {
+  const kiwi = await startSession(scratch(), () => say('ok'));
+  for (const prompt of ['/tmp is full', '/robots.txt is missing', '/modle x']) await kiwi.run(prompt);
+  expect(kiwi.model.requests).toHaveLength(2);
+  expect(kiwi.transcript()).toContain('There is no command /modle. Did you mean /mode');
+});

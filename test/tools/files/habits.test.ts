@@ -61,6 +61,16 @@ test('a file that is read in the same step has not been seen yet', async () => {
   expect(kiwi.model.results().map(({ isError }) => isError)).toEqual([false, true, false]);
 });
 
+test("the user's rewrite of a change is not seen where the model got only part of it", async () => {
+  const box = scratch();
+  const write = call('write_file', { path: 'a', content: 'x\n' });
+  const kiwi = await startSession(box, [write, write, say('ok')]);
+  kiwi.submit('go');
+  await kiwi.answer({ choice: 'yes', files: [{ path: box.path('a'), text: 'mine\n'.repeat(1000) }] });
+  await kiwi.idle();
+  expect(kiwi.model.results()[1].text).toContain('you have not seen all');
+});
+
 describe('grep', () => {
   const files = {
     'src/lib/a.ts': 'one\r\ntwo\r\none\r\n',
