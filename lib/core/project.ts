@@ -59,6 +59,11 @@ export class Project {
     return this.recording;
   }
 
+  /** At the end of a turn: records what programs changed unannounced. */
+  async settle(): Promise<void> {
+    await (await this.recording)?.settle();
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.mcp.close(), this.recording?.then((recorder) => recorder.close())]);
   }

@@ -1,5 +1,5 @@
 import type { Turn } from '../actions/turn.ts';
-import { turnController } from '../base/abort.ts';
+import { GRACE_MS, turnController, untilAborted } from '../base/abort.ts';
 import { branchOf } from '../base/git-folders.ts';
 import { explain } from '../base/logs.ts';
 import type { Outcome, Receipt } from '../protocol/messages.ts';
@@ -124,8 +124,9 @@ export class Turns {
   }
 
   private async receipt(turn: Turn): Promise<Receipt | undefined> {
-    const { record, warn } = this.conversation;
+    const { record, project, warn } = this.conversation;
     try {
+      await untilAborted(project.settle(), turn.signal, GRACE_MS).catch(() => {});
       const steps = record.checkpoints.stepsOfLatest(record.lastTurn);
       if (!steps.some(({ files, unkept }) => files.length > 0 || unkept)) return undefined;
       return await (await import('./receipt.ts')).showReceipt(this.conversation, turn, steps);

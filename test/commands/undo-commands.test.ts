@@ -233,3 +233,22 @@ test('after kill -9 during a command, the next start says that its changes were 
     expect.stringMatching(/`Run touch made; sleep 60`.*not recorded/),
   ]);
 });
+
+test("a write that the kernel does not announce is the command's only if it was made while that ran", async () => {
+  const { box, session, next } = await conversation(
+    { 'd/f': 'a\n', 'd/g': 'a\n' },
+    [bash('touch warm')],
+    [bash('echo b > ../f-link'), bash('touch later')],
+  );
+  for (const name of ['f', 'g']) fs.linkSync(box.path(`d/${name}`), join(box.root, `${name}-link`));
+  await next();
+  fs.writeFileSync(join(box.root, 'g-link'), 'mine\n');
+  const written = Date.now();
+  await expect.poll(() => Date.now() - written).toBeGreaterThan(20);
+  await next({ approve: true });
+  expect(session.view.items.find(({ title }) => title.includes('f-link'))?.diff).toMatchObject([
+    { label: 'd/f' },
+  ]);
+  await session.run('/rewind 1 files');
+  expect(['d/f', 'd/g'].map(box.read)).toEqual(['a\n', 'mine\n']);
+});

@@ -8,6 +8,9 @@ const LOCAL = new Set([
 /** The user's editor and dev servers need watches too. */
 const SHARE_OF_WATCHES = 0.1;
 
+/** Names, by folder. */
+export type Touched = Map<string, Set<string | null>>;
+
 function inotifyLimit(name: string): number {
   try {
     return Number(readFileSync(`/proc/sys/fs/inotify/${name}`, 'utf8'));
@@ -22,7 +25,7 @@ export class Hints {
   private readonly maxWatches = inotifyLimit('max_user_watches') * SHARE_OF_WATCHES;
   /** Node does not say when the kernel's queue has overflowed, so a count that comes near is taken for that. */
   private readonly maxEvents = inotifyLimit('max_queued_events') / 2;
-  private touched = new Set<string>();
+  private touched: Touched = new Map();
   private events = 0;
   isOn: boolean;
 
@@ -36,8 +39,8 @@ export class Hints {
     if (this.watchers.size >= this.maxWatches) this.close();
     if (!this.isOn) return;
     try {
-      const watcher = watch(folder, { persistent: false }, () => {
-        this.touched.add(folder);
+      const watcher = watch(folder, { persistent: false }, (_, name) => {
+        this.touched.set(folder, (this.touched.get(folder) ?? new Set()).add(name));
         this.events++;
       });
       this.watchers.set(
@@ -54,13 +57,13 @@ export class Hints {
     this.watchers.delete(folder);
   }
 
-  /** The folders that had a change since the last call. Undefined: any may have. */
-  async take(): Promise<Set<string> | undefined> {
+  /** What had a change since the last call. Undefined: anything may have. */
+  async take(): Promise<Touched | undefined> {
     // The loop polls between two of its turns, and so hears all that has happened by now.
     await nextTurn();
     await nextTurn();
     const touched = this.isOn && this.events < this.maxEvents ? this.touched : undefined;
-    this.touched = new Set();
+    this.touched = new Map();
     this.events = 0;
     return touched;
   }

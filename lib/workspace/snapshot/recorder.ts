@@ -9,12 +9,15 @@ import type { Step } from '../checkpoints/steps.ts';
 import type { Checkpoints } from '../checkpoints.ts';
 import type { Workspace } from '../workspace.ts';
 import { withoutOthersEdits } from './others.ts';
-import { Snapshot } from './snapshot.ts';
-import { stepsOf } from './steps.ts';
+import { type DiskChange, Snapshot } from './snapshot.ts';
+import { type Findings, stepsOf } from './steps.ts';
 
 const CONVERSATION_BYTES = 1024 ** 3;
 /** Measuring a conversation's checkpoints takes longer than keeping this much. */
 const SMALL_BYTES = 1024 * 1024;
+
+/** The clock that stamps files moves only at the kernel's ticks. */
+const KERNEL_LAG_MS = 10;
 
 export interface Recording {
   /** One line: "Run make". */
@@ -36,6 +39,8 @@ export class Recorder {
   private readonly open: Recording[] = [];
   /** Files that Kiwi is changing itself, with a checkpoint of their own. */
   private readonly own = new Set<Set<string>>();
+  /** When each recording ran, back to the last look at every file. */
+  private spans: { recording: Recording; start: number; end: number }[] = [];
   private snapshot?: Snapshot;
   /** Why there will be none in this run. */
   private refusal?: KiwiError;
@@ -75,7 +80,10 @@ export class Recorder {
   /** Kiwi's own change to these files is no part of the work that is being recorded. */
   async aside<T>(paths: string[], work: () => Promise<T>): Promise<T> {
     const flush = async (): Promise<void> => {
-      if (this.open.length > 0) await this.inTurn(() => this.flush(this.open.at(-1)));
+      if (this.open.length > 0)
+        await this.inTurn(() =>
+          this.look(this.open.at(-1)).catch((error) => this.fail(this.open.at(-1), error)),
+        );
     };
     const own = new Set(paths.flatMap((path) => [path, realPath(path)]));
     await flush();
@@ -86,6 +94,17 @@ export class Recorder {
       await flush();
       this.own.delete(own);
     }
+  }
+
+  /** Looks at every file, for what the kernel did not announce. Once a turn is enough, and commands stay quick. */
+  async settle(): Promise<void> {
+    if (this.spans.length === 0) return;
+    await this.inTurn(async () => {
+      const last = this.spans.at(-1)?.recording;
+      if (this.snapshot?.isWatched)
+        await this.look(this.open.at(-1), false).catch((error) => this.fail(last, error));
+      this.spans = this.spans.filter(({ end }) => end === Infinity);
+    });
   }
 
   async close(): Promise<void> {
@@ -121,58 +140,70 @@ export class Recorder {
 
   private async begin(recording: Recording): Promise<void> {
     try {
-      const snapshot = await this.ready();
-      if (this.open.length > 0) await this.flush(this.open.at(-1));
-      else {
-        this.workspace().saves?.watch(true);
-        await snapshot.look({ quick: true });
+      await this.ready();
+      if (this.open.length === 0) this.workspace().saves?.watch(true);
+      await this.look(this.open.at(-1));
+      if (!recording.signal.aborted) {
+        this.open.push(recording);
+        this.spans.push({ recording, start: Date.now() - KERNEL_LAG_MS, end: Infinity });
       }
-      if (!recording.signal.aborted) this.open.push(recording);
     } catch (error) {
-      this.discard();
-      recording.onFailure(messageOf(error));
+      this.fail(recording, error);
     }
     if (this.open.length === 0) this.workspace().saves?.watch(false);
   }
 
   private async end(recording: Recording): Promise<void> {
-    await this.flush(recording);
+    const span = this.spans.findLast((each) => each.recording === recording);
+    if (span) span.end = Date.now();
+    await this.look(recording).catch((error) => this.fail(recording, error));
     this.open.splice(this.open.indexOf(recording), 1);
     if (this.open.length === 0) this.workspace().saves?.watch(false);
   }
 
-  /** Never throws: the work's result matters more than its record. */
-  private async flush(recording: Recording | undefined): Promise<void> {
-    const { root, snapshot } = this;
-    if (!recording) return;
-    const { title, turn, checkpoints, signal } = recording;
-    try {
-      if (!snapshot) throw new KiwiError('the copy of the project was lost');
-      const { since } = snapshot;
-      const found = (await snapshot.look()).filter(({ path }) => ![...this.own].some((own) => own.has(path)));
-      if (found.length === 0) return;
-      const changes = withoutOthersEdits(found, snapshot, checkpoints, since);
-      const saves = await untilAborted(
-        this.workspace().saves?.list() ?? Promise.resolve([]),
-        signal,
-        GRACE_MS,
-      ).catch(() => []);
-      const size = changes.reduce(
-        (sum, { before, after }) => sum + (before?.size ?? 0) + (after?.size ?? 0),
-        0,
-      );
-      const room = size < SMALL_BYTES ? size : CONVERSATION_BYTES - (await checkpoints.size());
-      const { files, unkept } = await stepsOf(
-        { root, snapshot, changes, since, saves, room },
-        checkpoints.texts,
-      );
-      if (files.length + unkept.length > 0)
-        recording.onStep(
-          checkpoints.add({ turn: turn(), ran: title, files, ...(unkept.length > 0 && { unkept }) }),
-        );
-    } catch (error) {
-      this.discard();
-      recording.onFailure(messageOf(error));
+  /** The work's result matters more than its record, so nothing is thrown. */
+  private fail(recording: Recording | undefined, error: unknown): void {
+    this.discard();
+    recording?.onFailure(messageOf(error));
+  }
+
+  /** What has changed is the work of `running`, or without that the user's. */
+  private async look(running: Recording | undefined, quick = true): Promise<void> {
+    const { snapshot } = this;
+    if (!snapshot) throw new KiwiError('the copy of the project was lost');
+    const { since } = snapshot;
+    const byOwner = new Map<Recording, DiskChange[]>();
+    for (const change of await snapshot.look({ quick })) {
+      const time = change.after?.ctimeMs ?? 0;
+      const owner = change.isUnheard
+        ? this.spans.findLast(({ start, end }) => start <= time && time <= end)?.recording
+        : running;
+      if (!owner || [...this.own].some((own) => own.has(change.path))) continue;
+      if (!byOwner.get(owner)?.push(change)) byOwner.set(owner, [change]);
     }
+    for (const [owner, changes] of byOwner) await this.keep(owner, { snapshot, changes, since });
+  }
+
+  private async keep(
+    recording: Recording,
+    { snapshot, since, ...found }: Pick<Findings, 'snapshot' | 'changes' | 'since'>,
+  ): Promise<void> {
+    const { title, turn, checkpoints, signal } = recording;
+    const changes = withoutOthersEdits(found.changes, snapshot, checkpoints, since);
+    const saving = this.workspace().saves?.list();
+    const saves = saving ? await untilAborted(saving, signal, GRACE_MS).catch(() => []) : [];
+    const size = changes.reduce(
+      (sum, { before, after }) => sum + (before?.size ?? 0) + (after?.size ?? 0),
+      0,
+    );
+    const room = size < SMALL_BYTES ? size : CONVERSATION_BYTES - (await checkpoints.size());
+    const { files, unkept } = await stepsOf(
+      { root: this.root, snapshot, changes, since, saves, room },
+      checkpoints.texts,
+    );
+    if (files.length + unkept.length > 0)
+      recording.onStep(
+        checkpoints.add({ turn: turn(), ran: title, files, ...(unkept.length > 0 && { unkept }) }),
+      );
   }
 }

@@ -1,12 +1,12 @@
 // A copy of a project's files as they were at the last look, which says what has changed since.
 import * as fs from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
 import { pacer } from '../../base/pacer.ts';
 import { CLOCK_TICK_MS, signatureOf } from '../paths.ts';
 import { MAX_EDIT_BYTES } from '../text-file.ts';
 import { Copies, type Copy } from './copies.ts';
-import { Hints } from './hints.ts';
+import { Hints, type Touched } from './hints.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignored.ts';
 
 const MAX_FILES = 250_000;
@@ -29,6 +29,8 @@ export interface DiskChange {
   folder?: string;
   /** A new repository that it is in. */
   repository?: string;
+  /** The kernel did not announce it, so it may be older than the last quick look. */
+  isUnheard?: boolean;
 }
 
 interface Folder extends Pick<DiskChange, 'path' | 'folder' | 'repository'> {
@@ -108,6 +110,11 @@ export class Snapshot {
     }
   }
 
+  /** Whether a quick look is any quicker, and so may miss something. */
+  get isWatched(): boolean {
+    return this.hints.isOn;
+  }
+
   get isWasteful(): boolean {
     return this.copies.isWasteful;
   }
@@ -116,10 +123,9 @@ export class Snapshot {
     return copy && this.copies.get(copy);
   }
 
-  /** Brings the copy up to date. `quick` trusts the kernel to say where to look, which misses writes through mmap. */
+  /** Brings the copy up to date. `quick` trusts the kernel to say where to look, which misses mmap and hard links. */
   async look({ quick = false } = {}): Promise<DiskChange[]> {
-    const [previous, started] = [this.since, Date.now() - CLOCK_TICK_MS];
-    const isFirst = previous === 0;
+    const [isFirst, started] = [this.since === 0, Date.now() - CLOCK_TICK_MS];
     const look: Look = { changes: [], isIgnored: this.rules() };
     const touched = await this.hints.take();
     await this.walk(look, quick ? touched : undefined);
@@ -130,10 +136,13 @@ export class Snapshot {
       await this.walk(unhidden);
     await this.copy([...look.changes, ...unhidden.changes]);
     this.since = started;
-    // A change that a quick look missed is older than that look.
-    const wasMissed = ({ before, after }: DiskChange): boolean =>
-      this.hints.isOn && !!after && before?.ino === after.ino && after.ctimeMs < previous;
-    return isFirst ? [] : look.changes.filter((change) => this.differs(change) && !wasMissed(change));
+    const changes = isFirst ? [] : look.changes.filter((change) => this.differs(change));
+    for (const change of changes) {
+      const { path, before, after } = change;
+      if (touched && after && before?.ino === after.ino)
+        change.isUnheard = !touched.get(dirname(path))?.has(basename(path));
+    }
+    return changes;
   }
 
   close(): void {
@@ -142,7 +151,7 @@ export class Snapshot {
   }
 
   /** A new folder is met later in the same loop. */
-  private async walk(look: Look, only?: Set<string>): Promise<void> {
+  private async walk(look: Look, only?: Touched): Promise<void> {
     for (const folder of this.folders.values()) {
       if (only && folder.identity && !only.has(folder.path)) continue;
       this.list(folder, look);
