@@ -1,7 +1,7 @@
 import type { Turn } from '../actions/turn.ts';
 import { KiwiError } from '../base/errors.ts';
 import { inputTokens } from '../core/meters.ts';
-import type { CallBlock, Reply } from '../models/model.ts';
+import { type CallBlock, type Reply, textOf } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
 import { News } from './context/news.ts';
@@ -89,7 +89,7 @@ async function takeSteps(agent: Agent, turn: Turn, steering?: Steering): Promise
       );
 
     const calls = keep(agent, reply);
-    const text = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    const text = textOf(reply.content, '');
     answer = cuts ? answer + text : text;
     cuts = reply.stop === 'cut' || reply.stop === 'full' ? cuts + 1 : 0;
     await agent.actions.seen.during(() => runCalls(agent, turn, calls, repeats));

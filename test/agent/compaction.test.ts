@@ -38,7 +38,7 @@ test('it compacts before the window fills, and keeps the task, decisions, todos 
   );
   await kiwi.run('count the filler');
 
-  expect(kiwi.view.items.at(-1).body).toBe('Done.');
+  expect(kiwi.view.items.findLast(({ kind }) => kind === 'text').body).toBe('Done.');
   expect(kiwi.model.requests.filter(asksForSummary).length).toBeGreaterThan(1);
   expectEssentials(kiwi.model.userText());
   expect(kiwi.model.userText()).toContain('We chose tabs.');
@@ -54,7 +54,7 @@ test('when the server says that the prompt is too long, it drops old output with
     { window: 30_000 },
   );
   await kiwi.run('count the filler');
-  expect(kiwi.view.items.at(-1).body).toBe('Done.');
+  expect(kiwi.view.items.findLast(({ kind }) => kind === 'text').body).toBe('Done.');
   expect(kiwi.model.requests.filter(asksForSummary)).toEqual([]);
   expectEssentials(kiwi.model.userText());
 });
