@@ -1,6 +1,5 @@
 // Replaces the older part of a history with a summary. The log keeps all of it.
 
-import { KiwiError } from '../base/errors.ts';
 import { displayPath } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { shortNumber } from '../core/meters.ts';
@@ -108,12 +107,7 @@ export async function compact(
   { focus, overflowed }: CompactOptions = {},
 ): Promise<boolean> {
   const lifecycle = agent.parts.role ? undefined : agent.conversation.lifecycle;
-  const objection = await lifecycle?.beforeCompact(focus, signal);
-  if (objection && focus !== undefined) throw new KiwiError(objection);
-  if (objection) {
-    agent.conversation.warn(objection);
-    return false;
-  }
+  if (lifecycle && !(await lifecycle.mayCompact(focus, signal))) return false;
   await agent.prepare(signal);
   const messages = agent.history.messages();
   const before = sizeOf(messages);

@@ -76,7 +76,9 @@ export function hooksSchema(): z.ZodMiniType {
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string';
-const isPositive = (value: unknown): boolean => typeof value === 'number' && value > 0;
+/** A guard is not dropped over quotes around its timeout. */
+const isPositive = (value: unknown): boolean =>
+  (isText(value) || typeof value === 'number') && Number(value) > 0;
 
 /** What each field must be, if it is there. Checked by hand, since this runs at every start. */
 const FIELDS: [key: string, isRight: (value: unknown) => boolean, expected: string][] = [

@@ -58,7 +58,12 @@ export function translateRule(list: PermissionList, rule: string): Entry[] | { f
   const allows = list === 'allow';
   const entries = (kind: keyof typeof LISTS, ...patterns: string[]): Entry[] =>
     patterns.map((pattern) => [LISTS[kind][allows ? 0 : 1], pattern]);
-  const [, name, typed = ''] = /^([\w@/*.:-]+)\s*(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
+  // Pasted from a web page, these would make a rule look right and match nothing.
+  const plain = rule
+    .replace(/[\u00a0\u202f]/g, ' ')
+    .replace(/[\u200b\u2060\ufeff]/g, '')
+    .trim();
+  const [, name, typed = ''] = /^([\w@/*.:-]+)\s*(?:\((.*)\))?$/s.exec(plain) ?? [];
   const specifier = typed.trim();
   if (name === undefined) return { fault: 'a rule is written Tool or Tool(what)' };
   if (specifier === '' || (specifier === '*' && !/^(Read|Edit)$/.test(name))) {

@@ -27,6 +27,7 @@ export class Lifecycle {
   /** What prompts wait for, so that they keep their order. */
   private pending?: Promise<unknown>;
   private held = 0;
+  private lastObjection?: string;
   private idleTimer?: NodeJS.Timeout;
 
   constructor(
@@ -102,12 +103,17 @@ export class Lifecycle {
     return `A hook of the user's does not let you stop yet:\n${blockers.map(reasonOf).join('\n\n')}`;
   }
 
-  /** Why the history must not be compacted, if a hook says so. `focus` is there when the user asked. */
-  async beforeCompact(focus: string | undefined, signal: AbortSignal): Promise<string | undefined> {
+  /** Whether the hooks let it happen. `focus` is there when the user asked for it, and a no is then thrown. */
+  async mayCompact(focus: string | undefined, signal: AbortSignal): Promise<boolean> {
     const trigger = focus === undefined ? 'auto' : 'manual';
     const firings = this.firings('PreCompact', { trigger, custom_instructions: focus ?? '' }, trigger);
     const blocker = (await this.hooks.fire(firings, signal)).find(({ decision }) => decision === 'block');
-    return blocker && `Compaction was stopped by ${blocker.by}:\n${reasonOf(blocker)}`;
+    const objection = blocker && `Compaction was stopped by ${blocker.by}:\n${reasonOf(blocker)}`;
+    if (objection && trigger === 'manual') throw new KiwiError(objection);
+    // A context that is nearly full asks again at every step.
+    if (objection && objection !== this.lastObjection) this.conversation.warn(objection);
+    this.lastObjection = objection;
+    return !objection;
   }
 
   /** What hooks had told the model has just left its context. */

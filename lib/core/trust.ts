@@ -26,6 +26,7 @@ export async function askForTrust(
       reason: `${count(amount, 'thing')} in ${count(offers.length, 'file')} would run as you, or spare a question${news}`,
       body: describeOffers(offers, dirs),
       canAlways: false,
+      yesOrNo: true,
     });
     const agreed = choice === 'yes' || choice === 'all';
     // A conversation that closes withdraws its question, which is no answer.

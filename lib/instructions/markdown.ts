@@ -4,7 +4,7 @@ import { absolutePath } from '../base/project-dirs.ts';
 import { exists, isFolder } from '../base/real-path.ts';
 
 const FENCED = /^[ \t>]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t>]*\1|(?![\s\S]))/gm;
-const INLINE_CODE = /(`+)(?!`)[^\n]*?\1/g;
+const INLINE_CODE = /(?<!`)(`+)(?!`)[^\n]*?\1/g;
 const BLOCK_COMMENT = new RegExp(
   `${FENCED.source}|^[ \\t]*<!--[\\s\\S]*?(?:-->[ \\t]*\\n?|(?![\\s\\S]))`,
   'gm',

@@ -158,6 +158,8 @@ export interface Approval {
   editable?: string;
   /** Whether the `always` answer has a rule to offer. */
   canAlways: boolean;
+  /** It is about no call, so `all` and `reason` mean only yes and no, and are not offered. */
+  yesOrNo?: boolean;
   /** The user's outside program for `d`, as its words. The two files go after them. */
   diffTool?: string[];
 }

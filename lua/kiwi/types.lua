@@ -75,6 +75,7 @@
 ---@field check? kiwi.Check
 ---@field editable? string
 ---@field canAlways? boolean
+---@field yesOrNo? boolean
 ---@field diffTool? string[]
 ---@field options? { label: string, detail?: string }[]
 ---@field multiple? boolean

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { turn } from '../support/kiwi.ts';
-import { call, calls, say } from '../support/model.ts';
+import { call, calls, cast, say } from '../support/model.ts';
 import { committed, type Scratch, scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
@@ -322,4 +322,38 @@ test("a Kiro agent's hooks see Kiro's names", async () => {
     },
   ]);
   expect(existsSync(box.path('b'))).toBe(false);
+});
+
+test('a hook on Edit guards the files that a structural rewrite turns out to change', async () => {
+  const rewrite = call('code', {
+    operation: 'rewrite',
+    language: 'typescript',
+    pattern: 'old($A)',
+    replacement: 'fresh($A)',
+  });
+  const { box, kiwi } = await start(
+    { PreToolUse: [on('! grep -q locked.ts || exit 2', 'Edit')] },
+    [rewrite, say('ok')],
+    { files: { 'locked.ts': 'old(1);\n' } },
+  );
+  await kiwi.run('go');
+  expect([results(kiwi)[0], box.read('locked.ts')]).toEqual([
+    expect.stringContaining('Refused by the PreToolUse hook'),
+    'old(1);\n',
+  ]);
+});
+
+test("a subagent's calls meet the user's hooks and its own", async () => {
+  const { script } = cast({
+    go: [call('task', { prompt: 'look', agent: 'looker' }), call('ls'), say('ok')],
+    look: [call('ls'), say('seen')],
+  });
+  const { box, kiwi } = await start({ PreToolUse: [on(LOG, 'LS')] }, script);
+  box.configure({ hooks: { PostToolUse: [on(LOG)] } }, 'agents/looker.json');
+  await kiwi.run('go');
+  expect(logged(box).map((input) => [input.hook_event_name, input.agent_type])).toEqual([
+    ['PreToolUse', 'looker'],
+    ['PostToolUse', 'looker'],
+    ['PreToolUse', undefined],
+  ]);
 });

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, say } from '../support/model.ts';
-import { scratch, writeFiles } from '../support/scratch.ts';
+import { committed, scratch, writeFiles } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
 const system = (kiwi) => kiwi.model.requests.at(-1).system[0].text;
@@ -154,8 +154,8 @@ test('a file that cannot be read is skipped alone, and /context accounts for eve
   });
   symlinkSync('nowhere', box.path('CLAUDE.md'));
   const kiwi = await startSession(box, [say('ok')]);
-  kiwi.core.project.settings.trust.waiting().record('declined');
-  if (kiwi.view.request) await kiwi.answer('no');
+  await kiwi.answer('no');
+  await kiwi.idle();
   await kiwi.run('/context');
   const report = kiwi.view.items.at(-1).body;
   for (const line of [
@@ -201,4 +201,13 @@ test("a Kiro agent's resources load, and its skills are named", async () => {
   expect(marks(system(kiwi))).toEqual(['MARK-readme', 'MARK-glob']);
   expect(system(kiwi)).toContain('Read .kiro/skills/pdf/SKILL.md when this is relevant: Fill in forms');
   expect(kiwi.transcript()).toContain('the resource {"type":"knowledgeBase"} is left out');
+});
+
+test("a linked worktree has the main checkout's CLAUDE.local.md", async () => {
+  const box = committed({ 'a.txt': '' });
+  box.write({ 'CLAUDE.local.md': 'MARK-local' });
+  box.git('worktree', 'add', '-q', '../tree');
+  const kiwi = await startSession({ ...box, project: box.path('../tree') }, [say('ok')]);
+  await kiwi.run('go');
+  expect(marks(system(kiwi))).toEqual(['MARK-local']);
 });

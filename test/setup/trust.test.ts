@@ -157,3 +157,12 @@ test('a record of format 1 still gives trust', () => {
   );
   expect(new SettingsStore(box.dirs).hooks()).toHaveLength(1);
 });
+
+test('slips in a settings file do not cost a rule, the mode or a hook', () => {
+  const permissions = { deny: ['Bash(git\u00a0push:*) '], defaultMode: ' Plan' };
+  const hooks = { Stop: [{ hooks: [{ command: 'check', timeout: '5' }] }] };
+  const box = scratch({ '.claude/settings.json': JSON.stringify({ permissions, hooks }) });
+  const store = new SettingsStore(box.dirs, new Trust(box.dirs, true));
+  expect([store.warnings, store.current.mode, store.hooks()[0].timeout]).toEqual([[], 'plan', 5]);
+  expect(store.current.toolsSettings.shell.deniedCommands).toEqual([expect.stringMatching(/^git push/)]);
+});

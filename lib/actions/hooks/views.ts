@@ -1,4 +1,5 @@
 // A call as a hook expects to see it.
+import { isFolder } from '../../base/real-path.ts';
 import { shellWord } from '../../base/text/shell.ts';
 import type { Hook } from '../../config/hooks.ts';
 import { isRecord } from '../../config/json-file.ts';
@@ -24,6 +25,8 @@ function standIns(call: ToolCall): View[] {
       return [command(`git commit -m ${shellWord(String(fieldsOf(call).message))}`)];
     if (effect.kind === 'aws') return [command(`aws ${effect.service} ${effect.operation}`)];
     if (effect.kind !== 'write' || call.names.includes('write')) return [];
+    // A rewrite names the folder that it searches, all of which a formatter would take on.
+    if (isFolder(effect.path)) return [];
     return [{ tool_name: 'Edit', tool_input: { file_path: effect.path, old_string: '', new_string: '' } }];
   });
   return [...new Map(views.map((view) => [JSON.stringify(view), view])).values()];

@@ -11,10 +11,10 @@ import { emptySettingsFile, leaveOut, readForeignObject, type SettingsFile } fro
 const THEIR_MODES = new Map([
   ['default', 'ask'],
   ['manual', 'ask'],
-  ['acceptEdits', 'ask'],
+  ['acceptedits', 'ask'],
   ['plan', 'plan'],
   ['auto', 'auto'],
-  ['bypassPermissions', 'work'],
+  ['bypasspermissions', 'work'],
 ]);
 
 export interface Anchors {
@@ -32,11 +32,17 @@ function textsIn(read: SettingsFile, key: string, written: unknown): string[] {
   return all.filter((entry) => typeof entry === 'string');
 }
 
-function readMode(read: SettingsFile, theirs: unknown): void {
-  const mode = MODES.find((known) => known === THEIR_MODES.get(String(theirs)));
+function readMode(read: SettingsFile, written: unknown): void {
+  const theirs = String(written).trim().toLowerCase();
+  const mode = MODES.find((known) => known === THEIR_MODES.get(theirs));
   if (mode) read.whenTrusted.set('mode', mode);
-  else leaveOut(read, `permissions.defaultMode: Kiwi has no mode like ${JSON.stringify(theirs)}`);
-  if (theirs === 'acceptEdits') read.whenTrusted.set('toolsSettings.write.allowedPaths', ['./']);
+  else
+    leaveOut(
+      read,
+      `permissions.defaultMode: Kiwi has no mode like ${JSON.stringify(written)}`,
+      theirs !== 'dontask',
+    );
+  if (theirs === 'acceptedits') read.whenTrusted.set('toolsSettings.write.allowedPaths', ['./']);
 }
 
 function readPermissions(read: SettingsFile, permissions: Record<string, unknown>, { paths }: Anchors): void {

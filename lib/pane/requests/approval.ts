@@ -110,12 +110,12 @@ export class ApprovalPanel implements Panel {
       ['y', 'yes'],
       ['n', 'no'],
       this.canSendBack && ['f', 'send the errors back'],
-      ['a', 'all this turn'],
+      !this.request.yesOrNo && ['a', 'all this turn'],
       this.request.canAlways && ['A', 'always'],
       this.large ? ['q', 'back'] : ['d', this.files.length > 0 ? 'diff' : 'view'],
       this.canSplit && ['h', 'by hunk'],
       this.canEdit && ['e', 'edit'],
-      ['r', 'no, and why'],
+      !this.request.yesOrNo && ['r', 'no, and why'],
     ];
     return hints.filter((hint) => hint !== false);
   }

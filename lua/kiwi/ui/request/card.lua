@@ -50,6 +50,7 @@ function M.keys(request)
     local offered =
       { always = request.canAlways == true, edit = files or request.editable ~= nil, review = files }
     offered["send-back"] = request.check ~= nil and request.check.state == "failed"
+    offered.all, offered.reason = not request.yesOrNo, not request.yesOrNo
     return offered[key[1]] ~= false
   end, keys.approval)
 end
