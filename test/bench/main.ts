@@ -1,4 +1,5 @@
 // `npm run bench [NAME...]`: prints the table of doc/performance.md, or the rows of the named measures.
+
 import { execFileSync, spawnSync } from 'node:child_process';
 import { availableParallelism, cpus, networkInterfaces } from 'node:os';
 import { installedPeers, measureAgents } from './agents.ts';
@@ -6,6 +7,7 @@ import { measureCommands } from './commands.ts';
 import { measureBigEdit, measureKeys, measureNeovimStart, measureStreaming } from './frontends.ts';
 import { measureResume, measureSearch } from './scale.ts';
 import { measureServers } from './servers.ts';
+import { measureSwitch } from './switch.ts';
 
 const peers = installedPeers();
 const isOffline = Object.values(networkInterfaces()).every((addresses) =>
@@ -30,6 +32,7 @@ const MEASURES: Record<string, () => Promise<void>> = {
   commands: measureCommands,
   servers: measureServers,
   resume: measureResume,
+  switch: measureSwitch,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (names.some((name) => !Object.hasOwn(MEASURES, name))) {
