@@ -119,7 +119,7 @@ test.each([
   ['/mo', '/mo', ['/mode', '/model']],
   ['/mode w', 'w', ['work']],
   ['/code-r', '/code-r', ['/code-review']],
-  ['look at\n@dia', '@dia', ['@diagnostics', '@src/dialog.ts']],
+  ['look at\n@dia', '@dia', ['@diagnostics', '@diagnostics:all', '@src/dialog.ts']],
   ['@myf', '@myf', ['@"my file.txt"']],
   ['@.en', '@.en', []],
   ['plain wo', 'wo', []],

@@ -43,6 +43,16 @@ describe('a prompt', () => {
     expect(kiwi.model.userText()).not.toMatch(/hunter2|\.env/);
   });
 
+  test('gets hints only with @diagnostics:all', async () => {
+    const { nvim, kiwi } = await start(() => say('ok'));
+    await nvim.lua(`vim.diagnostic.set(vim.api.nvim_create_namespace('test'), 0,
+      { { lnum = 0, col = 0, message = 'wrong' }, { lnum = 1, col = 0, severity = 4, message = 'unused' } })`);
+    await kiwi.run('@diagnostics');
+    expect(kiwi.model.userText()).not.toContain('unused');
+    await kiwi.run('@diagnostics:all');
+    expect(kiwi.model.userText()).toContain('a.txt:2: hint: unused');
+  });
+
   test('can mention a buffer that has no file yet', async () => {
     const { nvim, kiwi } = await start([say('ok')]);
     await nvim.keys(':split new.txt<CR>ifresh<Esc>');

@@ -1,7 +1,7 @@
 // Diagnostics that come after an edit has been reported.
 import { expect, test } from 'vitest';
 import { call, say } from '../support/model.ts';
-import { fakeServer, mirrorServer, startAgent } from './agent.ts';
+import { fakeServer, mirrorServer, PATIENT, startAgent } from './agent.ts';
 import { PROJECTS } from './projects.ts';
 
 const FILES = { 'a.txt': 'one\nold bad\n', 'b.txt': 'other\n' };
@@ -38,7 +38,11 @@ test('a turn does not end before the model has heard of an error that a slow ser
 });
 
 test('news of a closed file reaches the next step once, even if another edit comes first', async () => {
-  const { nvim, session, script } = await startAgent(FILES, { init: COMPILING, mode: 'ask' });
+  const { nvim, session, script } = await startAgent(FILES, {
+    init: COMPILING,
+    mode: 'ask',
+    settings: { lsp: { ...PATIENT.lsp, precheck: 'off' } },
+  });
   script.push(edit('one', '1'), edit('1', '2'), edit('2', '3'), say('done'));
   session.submit('go');
   for (const step of [1, 2, 3]) {

@@ -35,6 +35,22 @@ const EDIT: Approval = {
 };
 
 describe('an approval', () => {
+  it('gains its check, with each error under its line, and then f sends them back', () => {
+    const pane = fakePane();
+    pane.ask({ ...EDIT, files: [file('a.ts', 1)], notes: ['The rename leaves "x" alone at c.ts:9.'] });
+    expect(pane.screen()).toContain('! The rename leaves "x" alone');
+    expect(pane.screen()).not.toContain('send the errors back');
+    const problem = (label: string, line: number) =>
+      ({ path: `/p/${label}`, label, line, severity: 'error', message: 'No such name' }) as const;
+    const problems = [problem('a.ts', 1), problem('c.ts', 4)];
+    pane.receive({ type: 'checked', id: 7, check: { state: 'failed', line: 'tsc: 2 new errors', problems } });
+    expect(pane.screen()).toMatch(
+      /✗ tsc: 2 new errors\n {2}c\.ts:4 error: No such name\n.*new 1\n +✗ error: No such name\n/s,
+    );
+    pane.press('f');
+    expect(pane.answers()).toEqual([{ choice: 'no', sendBack: true }]);
+  });
+
   it.each([
     ['y', 'yes'],
     ['s', 'yes'],

@@ -75,6 +75,18 @@ function list<T extends { path: string; line: number }>(
   return [attachment(title, lines)];
 }
 
+function diagnosticsMention(detail: string, hints: boolean): Mention {
+  return {
+    detail,
+    attachments: async (project) =>
+      list(
+        'Diagnostics',
+        (await editorOf(project).diagnostics()).filter(({ severity }) => hints || severity !== 'hint'),
+        ({ severity, message }) => `${severity}: ${message}`,
+      ),
+  };
+}
+
 export const NAMED_MENTIONS: Record<string, Mention> = {
   buffer: {
     detail: 'the current file',
@@ -112,15 +124,8 @@ export const NAMED_MENTIONS: Record<string, Mention> = {
       return [attachment("Output of Neovim's terminal", async () => text)];
     },
   },
-  diagnostics: {
-    detail: "the editor's diagnostics",
-    attachments: async (project) =>
-      list(
-        'Diagnostics',
-        await editorOf(project).diagnostics(),
-        ({ severity, message }) => `${severity}: ${message}`,
-      ),
-  },
+  diagnostics: diagnosticsMention("the editor's diagnostics, without hints", false),
+  'diagnostics:all': diagnosticsMention("the editor's diagnostics, with hints", true),
   quickfix: {
     detail: 'the quickfix list',
     attachments: async (project) =>

@@ -73,7 +73,7 @@ export class Ledger implements Aftermath {
     }
     for (const line of older.#toldLines) this.#toldLines.add(line);
     this.#untold = older.#untold;
-    for (const [key, account] of this.#accounts) {
+    for (const account of this.#accounts.values()) {
       const old = account.earlier && older.#accountFor(account.earlier);
       if (!old || !account.earlier || !(old.last.slow || old.last.pushed || old.role)) continue;
       const unheard = older.#newsOf(old, account.earlier);
@@ -81,7 +81,6 @@ export class Ledger implements Aftermath {
       // Those that this edit has mended need not be told.
       if (settled) this.#untold.push(...without(unheard, without(unheard, account.last.entries)));
       else account.known = without(account.known, unheard);
-      older.#accounts.delete(key);
     }
     for (const [key, old] of older.#accounts) {
       const superseded = this.#accounts.has(key) || (old.last.slow && this.#accountFor(old.last));

@@ -44,6 +44,12 @@ function M.cancel(id)
   end
 end
 
+function M.cancel_all()
+  for id in pairs(by_id) do
+    M.cancel(id)
+  end
+end
+
 ---@return boolean
 function M.has_time()
   return M.now() < by_thread[coroutine.running()].deadline

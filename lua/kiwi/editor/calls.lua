@@ -87,6 +87,7 @@ function M.serve(channel)
       vim.defer_fn(check, ORPHAN_CHECK_MS)
     else
       package.loaded[key] = nil
+      async.cancel_all()
       when_possible({ run = lease.release_all })
     end
   end

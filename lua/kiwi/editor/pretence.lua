@@ -22,12 +22,17 @@ local OWED_MS = 1000
 
 --- Keeps from Neovim what the server says during a pretence, until it has spoken of the real text again.
 ---@param wire kiwi.editor.Wire|{ held?: table }
+---@param from_disk boolean Its pushes are about the saved files, whatever it has been told.
 ---@return fun() on_end
-local function hold_back(wire)
+local function hold_back(wire, from_disk)
   ---@type table<string, { push?: kiwi.editor.Push, deliver: fun(), during: boolean }>
   local held = wire.held or {}
   local real, ended_at = vim.tbl_extend("force", {}, wire.pushed), math.huge
   local function hold(key, push, deliver)
+    if push and from_disk then
+      real[key] = push
+      return false
+    end
     local during = ended_at == math.huge
     local is_pretended = push and (push.version or 0) >= FIRST_VERSION
     if push and (during or not is_pretended) then
@@ -69,7 +74,10 @@ local function begin(client, texts, callers)
       contentChanges = { { text = text } },
     })
   end
-  local on_end = hold_back(wire)
+  local on_end = hold_back(
+    wire,
+    dialects.of(client).after_save ~= nil and client:supports_method("textDocument/diagnostic")
+  )
   local function finish()
     wire.end_pretence = nil
     on_end()
