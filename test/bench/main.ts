@@ -7,6 +7,7 @@ import { measureCommands } from './commands.ts';
 import { measureBigEdit, measureKeys, measureNeovimStart, measureStreaming } from './frontends.ts';
 import { measureResume, measureSearch } from './scale.ts';
 import { measureServers } from './servers.ts';
+import { measureSetUp } from './set-up.ts';
 import { measureSwitch } from './switch.ts';
 
 const peers = installedPeers();
@@ -24,6 +25,7 @@ if (peers.length && !isOffline) {
 
 const MEASURES: Record<string, () => Promise<void>> = {
   agents: () => measureAgents(peers),
+  setup: measureSetUp,
   neovim: measureNeovimStart,
   streaming: measureStreaming,
   keys: measureKeys,
