@@ -35,6 +35,9 @@ export interface Actor {
 /** An agent's `tools` list need not name these: two only lead to other tools, and a mention is the user's own. */
 const ALWAYS_LISTED = ['tool_search', 'use_tool', 'mention'];
 
+/** Besides rules. The only mode that a file can ask for is `plan`. */
+const SUBAGENT_SETTINGS = ['model', 'effort', 'maxSteps', 'mode'];
+
 /** Whether an agent's `tools` list has the tool with these names. */
 export function isListed(patterns: readonly string[] | undefined, names: readonly string[]): boolean {
   return (
@@ -64,8 +67,8 @@ export class Actions {
 
   get settings(): Settings {
     const { current } = this.conversation.project.settings;
-    const model = this.actor.role?.file?.model;
-    return model ? { ...current, model } : current;
+    const own = [...(this.actor.role?.file?.values ?? [])].filter(([key]) => SUBAGENT_SETTINGS.includes(key));
+    return own.length ? { ...current, ...Object.fromEntries(own) } : current;
   }
 
   /** Whether the actor has the tool with these names. */
@@ -81,7 +84,7 @@ export class Actions {
   policy(names: readonly string[], turn?: Turn): Policy {
     const { dirs, settings, skills, options } = this.conversation.project;
     const { file, explore } = this.actor.role ?? {};
-    const { mode } = settings.current;
+    const { mode } = this.settings;
     return {
       dirs,
       // `a` answers questions. It does not lift what `plan` denies.

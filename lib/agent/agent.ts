@@ -28,7 +28,7 @@ export class Agent {
   readonly actions: Actions;
   notes: Instructions;
   private toldMode?: string;
-  private readonly briefed = new Set<string>();
+  readonly briefed = new Set<string>();
   private framed = false;
 
   constructor(
@@ -134,7 +134,12 @@ export class Agent {
     const { role } = this.parts;
     const tools = (await this.toolbox.toSend(this.settings)).map(definitionOf);
     const system = instructions(services, {
-      role: role ? [role.prompt, role.file?.prompt] : [services.settings.agent?.prompt],
+      role: role
+        ? [role.prompt, role.file?.prompt]
+        : [
+            services.settings.agent?.prompt,
+            this.actions.isOn(['task', 'subagent']) ? services.settings.agents.index() : '',
+          ],
       editTool: tools.some(({ name }) => name === 'apply_patch') ? 'apply_patch' : 'edit_file',
       deferred: this.toolbox.unsent(tools).map(({ name }) => name),
       projectNotes: await this.notes.atStart(

@@ -3,6 +3,7 @@ import { untilAborted } from '../base/abort.ts';
 import type { Backend, Contents, Prompt } from '../core/backend.ts';
 import type { Conversation } from '../core/conversation.ts';
 import { contextWindow } from '../models/catalog.ts';
+import { withModelMeant } from '../models/family.ts';
 import type { Status } from '../protocol/messages.ts';
 import { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
@@ -58,8 +59,14 @@ export class KiwiBackend implements Backend {
       return subagents.ended > heard;
     };
     let answer: string;
-    do answer = await runLoop(agent, turn, { take, hasMore });
-    while (unread.length);
+    try {
+      do answer = await runLoop(agent, turn, { take, hasMore });
+      while (unread.length);
+    } finally {
+      this.conversation.project.settings.endTurn();
+      // A skill that was interrupted before it began must not run its commands under the next prompt.
+      for (const prompt of unread) prompt.skill = undefined;
+    }
     return answer;
   }
 
@@ -67,6 +74,10 @@ export class KiwiBackend implements Backend {
     // In the log at once, so that neither an interrupt nor a crash can lose it.
     this.agent.history.queue(textBlock(input.text), ...(input.images ?? []));
     this.unread.push(input);
+    if (!input.skill) return;
+    const { settings } = this.conversation.project;
+    const { values, hooks } = input.skill.setUp;
+    settings.addForTurn({ values: withModelMeant(values, settings.current), hooks });
   }
 
   tell(news: string): void {

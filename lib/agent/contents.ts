@@ -1,6 +1,6 @@
 // An agent's context, part by part, for /context.
 import { displayPath } from '../base/project-dirs.ts';
-import { count } from '../base/text/clip.ts';
+import { count, oneLine } from '../base/text/clip.ts';
 import { MEMORY_SCOPES, memoryPath, memorySection } from '../config/memory.ts';
 import type { Contents, ContextPart } from '../core/backend.ts';
 import type { Frame } from '../history/format.ts';
@@ -9,10 +9,15 @@ import type { Agent } from './agent.ts';
 import { estimateTokens, textBlock } from './history.ts';
 
 const tokensIn = (text = ''): number => estimateTokens([textBlock(text)]);
+const listed = (index: string): string => oneLine((index.match(/(?<=^- )\S+(?=: )/gm) ?? []).join(', '), 400);
 const sum = (parts: ContextPart[]): number => parts.reduce((total, { tokens }) => total + tokens, 0);
 
-export function contentsOf({ conversation, history, notes }: Agent, { system, tools }: Frame): Contents {
+export function contentsOf(
+  { conversation, history, notes, briefed }: Agent,
+  { system, tools }: Frame,
+): Contents {
   const { dirs, skills, mcp, settings } = conversation.services;
+  const agents = system.includes(settings.agents.index()) ? settings.agents.index() : '';
   const partOf = ({ file, namedBy, isPointer, text }: Note): ContextPart => ({
     file,
     what: isPointer ? 'only named' : namedBy && `by way of ${displayPath(dirs, namedBy)}`,
@@ -20,7 +25,8 @@ export function contentsOf({ conversation, history, notes }: Agent, { system, to
   });
   const inSystem: ContextPart[] = [
     { what: 'The list of MCP tools', tokens: tokensIn(mcp.index()) },
-    { what: 'The list of skills', tokens: tokensIn(skills.index()) },
+    { what: `The list of skills (${listed(skills.index())})`, tokens: tokensIn(skills.index()) },
+    { what: `The list of agents (${listed(agents)})`, tokens: tokensIn(agents) },
     { file: settings.agent?.path, what: "the agent's prompt", tokens: tokensIn(settings.agent?.prompt) },
     ...MEMORY_SCOPES.map((scope) => ({
       file: memoryPath(dirs, scope),
@@ -29,7 +35,10 @@ export function contentsOf({ conversation, history, notes }: Agent, { system, to
     })),
     ...notes.fromStart.map(partOf),
   ];
-  const inMessages = notes.sinceStart.map(partOf);
+  const inMessages = [
+    ...notes.sinceStart.map(partOf),
+    { what: 'The instructions of MCP servers', tokens: tokensIn([...briefed].join('')) },
+  ];
   const messages = history.messages();
   const parts = [
     { what: "Kiwi's own instructions", tokens: tokensIn(system) - sum(inSystem) },

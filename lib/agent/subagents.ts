@@ -5,10 +5,12 @@ import { turnController } from '../base/abort.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { Semaphore } from '../base/semaphore.ts';
 import { count, oneLine } from '../base/text/clip.ts';
-import { loadAgent } from '../config/agents.ts';
+import { isAgentName } from '../config/agent-folders.ts';
 import type { Conversation } from '../core/conversation.ts';
+import type { Project } from '../core/project.ts';
 import { Transcript } from '../core/transcript.ts';
 import type { Event, Todo } from '../protocol/messages.ts';
+import { leftToModel, notTrusted, render } from '../skills/render.ts';
 import type { Subagents, SubagentTask } from '../tools/tool.ts';
 import { Agent } from './agent.ts';
 import { History, textBlock } from './history.ts';
@@ -22,18 +24,35 @@ const EXPLORE_TOOLS =
     ' ',
   );
 
-function roleOf({ agent: name, web }: SubagentTask, cwd: string): Role {
+function preloaded(name: string, { skills, dirs }: Project): string {
+  const skill = skills.load(name, 'model');
+  const command = skills.inForce(skill).commands === 'off' ? notTrusted : leftToModel;
+  return `<skill name="${name}">\n${render(skill, { args: '', project: dirs.project, command }).text}\n</skill>`;
+}
+
+function roleOf({ agent: name, web }: SubagentTask, project: Project): Role {
   if (name === 'explore') {
     const prompt = `${REPORT} You only look: you cannot change files, and commands that write are refused.`;
     return { name, prompt, explore: { web }, has: (tool) => EXPLORE_TOOLS.includes(tool) };
   }
   // A path would let a model start an agent from a file in the repository, with that file's rules.
-  if (!/^[\w-][\w. -]*$/.test(name) || name.endsWith('.json'))
-    throw new KiwiError(
-      `"${name}" is no agent's name. Use explore, general, or an agent from the config folder.`,
-    );
-  const file = name === 'general' ? undefined : loadAgent(name, cwd);
-  return { name, prompt: REPORT, file, has: (tool) => tool !== 'task' && tool !== 'delegate' };
+  if (!isAgentName(name))
+    throw new KiwiError(`"${name}" is no agent's name. Use explore, general, or a listed agent.`);
+  const file = name === 'general' ? undefined : project.settings.agents.load(name);
+  const skills = (file?.skills ?? []).flatMap((skill) => {
+    try {
+      return preloaded(skill, project);
+    } catch (error) {
+      if (file) file.warnings = [...file.warnings, `${file.path}: ${messageOf(error)}`];
+      return [];
+    }
+  });
+  return {
+    name,
+    prompt: [REPORT, ...skills].join('\n\n'),
+    file,
+    has: (tool) => tool !== 'task' && tool !== 'delegate',
+  };
 }
 
 interface Delegation {
@@ -90,7 +109,7 @@ export class SubagentPool {
 
   private run(task: SubagentTask, turn: Turn, onStatus: (status: string) => void): Promise<string> {
     const { conversation } = this;
-    const role = roleOf(task, conversation.services.dirs.cwd);
+    const role = roleOf(task, conversation.project);
     for (const warning of role.file?.warnings ?? []) {
       if (!this.warned.has(warning)) conversation.warn(warning);
       this.warned.add(warning);
@@ -136,7 +155,7 @@ export class SubagentPool {
     const controller = turnController();
     const title = `Agent ${id} (${task.agent}): ${oneLine(task.prompt, 60)}`;
     // Checked before anything is shown, so that a wrong name is the call's own error.
-    roleOf(task, this.conversation.services.dirs.cwd);
+    roleOf(task, this.conversation.project);
     const live = this.conversation.transcript.add('tool', { title });
     const delegation: Delegation = {
       title,

@@ -83,6 +83,7 @@ export async function startCore(
   // Only now, since the checkpoints of a conversation that is open are never pruned.
   for (const warning of [...settings.warnings, ...(await recoverCheckpoints(dirs))])
     core.conversation.warn(warning);
+  core.project.warnOfSkipped();
   core.project.startAgentFile();
   core.start();
   return core;

@@ -1,5 +1,4 @@
 import type { ProjectDirs } from '../base/project-dirs.ts';
-import { loadAgent } from '../config/agents.ts';
 import { SettingsStore } from '../config/settings.ts';
 import { Trust } from '../config/trust.ts';
 import type { Flags } from '../policy/effects.ts';
@@ -8,7 +7,7 @@ import type { Options } from './options.ts';
 /** The settings, with the command line's flags on top. */
 export function openSettings(options: Options, dirs: ProjectDirs): { settings: SettingsStore; flags: Flags } {
   const settings = new SettingsStore(dirs, new Trust(dirs, options.trust));
-  if (options.agent !== undefined) settings.useAgent(loadAgent(options.agent, dirs.cwd));
+  if (options.agent !== undefined) settings.useAgent(settings.agents.load(options.agent));
   for (const key of ['mode', 'model', 'maxSteps'] as const)
     if (options[key] !== undefined) settings.override(key, options[key]);
   const { allowWrites, allowBash, yolo } = options;

@@ -10,7 +10,7 @@ import { toolsForClaudeName } from '../dialects/claude.ts';
 import type { Call, Decision } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
 import { sandboxFault } from '../process/sandbox/sandbox.ts';
-import { BuiltInSkills } from '../skills/built-in.ts';
+import { UncopiedSkills } from '../skills/built-in.ts';
 import { Skills } from '../skills/skills.ts';
 import { readCall, translate, unwrap } from '../tools/calls/read-call.ts';
 import { withSameNames } from '../tools/calls/same-name.ts';
@@ -72,16 +72,11 @@ async function callOf(name: string, input: unknown, dirs: ProjectDirs): Promise<
   return call;
 }
 
-/** A check writes nothing. */
-class UncopiedSkills extends BuiltInSkills {
-  override sync(): void {}
-}
-
 function openCheck(options: Options): Check {
   const dirs = findProjectDirs(process.cwd());
   const { settings, flags } = openSettings(options, dirs);
   for (const warning of settings.warnings) console.error(`kiwi: ${stripControls(warning)}`);
-  const skillFolders = new Skills(dirs, new UncopiedSkills()).folders;
+  const skillFolders = new Skills(dirs, settings.trust, new UncopiedSkills()).folders;
   const rules = settings.current;
   let fault: Promise<string | undefined> | undefined;
   return async (tool, input) => {

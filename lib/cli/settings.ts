@@ -1,7 +1,6 @@
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
-import { loadAgent } from '../config/agents.ts';
 import { SettingsStore, saveSetting } from '../config/settings.ts';
 import { isListKey, settingKey, showValue, typedValue } from '../config/settings-keys.ts';
 import { describeSettings } from '../config/settings-schema.ts';
@@ -24,7 +23,7 @@ export async function runSettings(args: string[], options: Options): Promise<num
 
 function openStore(options: Options): SettingsStore {
   const store = new SettingsStore(findProjectDirs(process.cwd()));
-  if (options.agent) store.useAgent(loadAgent(options.agent, process.cwd()));
+  if (options.agent) store.useAgent(store.agents.load(options.agent));
   for (const warning of [...store.warnings, ...(store.agent?.warnings ?? [])])
     console.error(`kiwi: warning: ${showControls(warning)}`);
   return store;

@@ -4,6 +4,9 @@ import { showControls } from '../base/text/controls.ts';
 import { isKiwiCommand } from '../client/choose.ts';
 import { SettingsStore } from '../config/settings.ts';
 import { describeOffers, Trust } from '../config/trust.ts';
+import { ServerFiles } from '../mcp/sources.ts';
+import { UncopiedSkills } from '../skills/built-in.ts';
+import { Skills } from '../skills/skills.ts';
 
 /** A command that the model runs must not be able to speak for the user. */
 export function requireUser(what: string): void {
@@ -20,8 +23,13 @@ export function runTrust({ revoke }: { revoke?: boolean }): number {
     return 0;
   }
   requireUser('`kiwi policy trust`');
-  for (const warning of new SettingsStore(dirs, trust).warnings)
-    console.error(`kiwi: warning: ${showControls(warning)}`);
+  const warn = (warning: string): void => console.error(`kiwi: warning: ${showControls(warning)}`);
+  // Reading the project's files is what makes their offers.
+  const settings = new SettingsStore(dirs, trust);
+  settings.warnings.forEach(warn);
+  settings.agents.reload();
+  new Skills(dirs, trust, new UncopiedSkills());
+  new ServerFiles(dirs, trust, warn).read();
   const offers = trust.list();
   if (!offers.length) {
     console.log('Nothing in this project needs trust.');

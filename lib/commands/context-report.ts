@@ -66,8 +66,11 @@ export async function contextReport({
   const { parts = [], waiting = [], leftOut = [] } = (await backend.contents?.(signal)) ?? {};
   const { used, window } = backend.context();
   const estimate = parts.reduce((sum, { tokens }) => sum + tokens, 0) || used;
+  const { skills } = conversation.project;
   const unused = [
     ...leftOut,
+    ...skills.leftOut,
+    ...settings.agents.leftOut,
     ...awaitingConsent(settings),
     ...settings.brought.leftOut,
     // What waits for trust is listed already.

@@ -5,7 +5,8 @@ import type { SlashCommand } from './command.ts';
 import { compactCommand, contextCommand, cost, help } from './conversation.ts';
 import { each } from './each.ts';
 import { promptCommands } from './extensions/mcp-prompts.ts';
-import { extensionCommands, skillCommands } from './extensions.ts';
+import { skillCommands } from './extensions/run-skill.ts';
+import { extensionCommands } from './extensions.ts';
 import { fork } from './fork.ts';
 import { jobCommands } from './jobs.ts';
 import { knowledgeCommands } from './knowledge.ts';
@@ -39,7 +40,6 @@ export const builtInCommands: SlashCommand[] = [
 
 /** A skill cannot take a built-in command's name. */
 export function slashCommands({ skills, mcp }: Pick<Services, 'skills' | 'mcp'>): SlashCommand[] {
-  const isFree = ({ name }: SlashCommand): boolean =>
-    !builtInCommands.some((command) => command.name === name);
-  return [...builtInCommands, ...skillCommands(skills).filter(isFree), ...promptCommands(mcp)];
+  const isTaken = (name: string): boolean => builtInCommands.some((command) => command.name === name);
+  return [...builtInCommands, ...skillCommands(skills, isTaken), ...promptCommands(mcp)];
 }

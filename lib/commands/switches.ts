@@ -3,7 +3,6 @@
 import { withoutSandbox } from '../actions/sandbox.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
-import { listAgents, loadAgent } from '../config/agents.ts';
 import { KNOWN_MODELS } from '../models/catalog.ts';
 import { chosenModel, urlOf } from '../models/choice.ts';
 import { hasModel, providerFor } from '../models/provider.ts';
@@ -110,9 +109,10 @@ export const agent: SlashCommand = {
   usage: '[NAME|FILE|default]',
   summary: "Switch to an agent file's prompt, tools and rules",
   needsIdle: () => true,
-  complete: (words) => (words.length ? [] : ['default', ...listAgents().map(({ name }) => name)]),
-  async run(args, { conversation, settings, dirs, ask, say }) {
-    const agents = [{ name: 'default', description: 'Kiwi with no agent file' }, ...listAgents()];
+  complete: (words, { settings }) =>
+    words.length ? [] : ['default', ...settings.agents.list().map(({ name }) => name)],
+  async run(args, { conversation, settings, ask, say }) {
+    const agents = [{ name: 'default', description: 'Kiwi with no agent file' }, ...settings.agents.list()];
     const options = agents.map(({ name, description }) => ({
       label: name,
       detail: current(name === (settings.agent?.name ?? 'default')) ?? description,
@@ -121,7 +121,7 @@ export const agent: SlashCommand = {
     if (!args && !ask.available) say(agents.map(({ name }) => `- ${name}`).join('\n'));
     const name = args || (await ask.choose('Agent', options));
     if (!name) return;
-    settings.useAgent(name === 'default' ? undefined : loadAgent(name, dirs.cwd));
+    settings.useAgent(name === 'default' ? undefined : settings.agents.load(name));
     conversation.project.startAgentFile();
     conversation.backend.reframe?.();
     say(`Agent **${settings.agent?.name ?? 'default'}**.`);

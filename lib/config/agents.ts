@@ -1,13 +1,13 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf, UsageError } from '../base/errors.ts';
-import { configPath } from '../base/folders.ts';
 import { absolutePath } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import type { Hook } from './hooks.ts';
-import { readJsonFile, readJsonObject } from './json-file.ts';
+import { readJsonFile } from './json-file.ts';
 import { about, flag, names, optional, text } from './settings-fields.ts';
+import { readForeignObject } from './settings-file.ts';
 import { readLayerWithHooks, rulesFrom, sound, type Values } from './settings-layer.ts';
 import { isRuleKey, type Rules } from './settings-schema.ts';
 
@@ -17,6 +17,11 @@ export interface AgentFile {
   description?: string;
   /** `file://` is already read. */
   prompt?: string;
+  promptFile?: string;
+  /** The name that it was started by, if not by a path. */
+  foundAs?: string;
+  /** Skills whose instructions it starts with, as a subagent. */
+  skills?: string[];
   model?: string;
   /** Patterns for `namesTool`; absent means all. */
   tools?: string[];
@@ -61,13 +66,13 @@ export const agentSchema = z.object({
 const isResource = (value: unknown): value is string =>
   typeof value === 'string' && /^(file|skill):\/\/./.test(value);
 
-/** By name in the config folder, or by path. Throws a UsageError. */
-export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
-  const path = findAgent(nameOrPath, cwd);
-  if (readJsonFile(path) === undefined)
+/** An agent in Kiwi's and Kiro's format. `checkPrompt` may refuse the file that `prompt` names. Throws a UsageError. */
+export function readAgentFile(path: string, checkPrompt?: (file: string) => void): AgentFile {
+  const content = readForeignObject(path);
+  if (!Object.keys(content).length && readJsonFile(path) === undefined)
     throw new UsageError(`${path} is empty. An agent file holds one JSON object.`);
   // Kiro writes every field, with null or "" for those that are not set. No "" may stand for all tools.
-  const entries = Object.entries(readJsonObject(path)).filter(
+  const entries = Object.entries(content).filter(
     ([key, value]) => value !== null && (value !== '' || key === 'tools'),
   );
   const parsed = agentSchema.safeParse(Object.fromEntries(entries));
@@ -98,7 +103,7 @@ export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
     ...rest,
     name,
     path,
-    prompt: readPrompt(prompt, path),
+    ...readPrompt(prompt, path, checkPrompt),
     mcpServers,
     hooks,
     resources: resources.filter(isResource),
@@ -108,49 +113,18 @@ export function loadAgent(nameOrPath: string, cwd: string): AgentFile {
   };
 }
 
-/** The files in the config folder, by the names that `loadAgent` takes. A broken one says so as its description. */
-export function listAgents(): { name: string; description?: string }[] {
-  return agentNames().map((name) => {
-    try {
-      return { name, description: loadAgent(name, configPath()).description };
-    } catch (error) {
-      return { name, description: `Cannot be loaded: ${messageOf(error)}` };
-    }
-  });
-}
-
-function agentNames(): string[] {
-  const files = existsSync(configPath('agents')) ? readdirSync(configPath('agents')) : [];
-  return files
-    .filter((file) => /^[^.].*\.json$/.test(file))
-    .map((file) => basename(file, '.json'))
-    .sort();
-}
-
-/** A bare name never means a file in the project, which could otherwise stand in for the user's own agent. */
-function findAgent(nameOrPath: string, cwd: string): string {
-  const known = agentNames();
-  if (known.includes(nameOrPath)) return configPath('agents', `${nameOrPath}.json`);
-  if (/\/|\.jsonc?$/.test(nameOrPath)) {
-    const path = absolutePath({ cwd, project: cwd }, nameOrPath);
-    if (existsSync(path)) return path;
-    throw new UsageError(`There is no agent file ${path}.`);
-  }
-  const advice = known.length
-    ? `It has: ${known.join(', ')}.`
-    : `Write ${nameOrPath}.json there, or give a path.`;
-  throw new UsageError(`There is no agent "${nameOrPath}" in ${configPath('agents')}. ${advice}`);
-}
-
-function readPrompt(prompt: string | undefined, agentPath: string): string | undefined {
-  if (!prompt?.startsWith('file://')) return prompt;
+function readPrompt(
+  prompt: string | undefined,
+  agentPath: string,
+  check?: (file: string) => void,
+): Pick<AgentFile, 'prompt' | 'promptFile'> {
+  if (!prompt?.startsWith('file://')) return { prompt };
   const cwd = resolve(dirname(agentPath));
   const path = absolutePath({ cwd, project: cwd }, prompt.slice('file://'.length));
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    check?.(path);
+    return { prompt: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)), promptFile: path };
   } catch (error) {
-    throw new UsageError(
-      `${agentPath}: prompt names ${path}, which cannot be read as UTF-8: ${messageOf(error)}`,
-    );
+    throw new UsageError(`${agentPath}: prompt names ${path}, which cannot be read: ${messageOf(error)}`);
   }
 }

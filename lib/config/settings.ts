@@ -1,7 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.ts';
 import { configPath, projectKey } from '../base/folders.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
+import { Agents } from './agent-folders.ts';
 import type { AgentFile } from './agents.ts';
+import type { SetUp } from './brought.ts';
 import { addKeyNames } from './credentials.ts';
 import { type Hook, type HookEvent, writtenForm } from './hooks.ts';
 import { checkVersion, editJsonKeys, isRecord, readJsonObject } from './json-file.ts';
@@ -91,11 +94,13 @@ export function addToConfig(lists: Values, hooks: Hook[]): void {
 export class SettingsStore {
   readonly trust: Trust;
   readonly brought: ProjectSettings;
+  readonly agents: Agents;
   readonly #place: ProjectDirs;
   #config: LayerWithHooks;
   #project: Pick<Layer, 'values' | 'warnings'>;
   #agent: AgentFile | undefined;
   readonly #overrides = new Map<string, unknown>();
+  #forTurn: SetUp[] = [];
   #merged: { values: Values; settings: Settings } | undefined;
 
   /** Throws a UsageError that names the file and the key. */
@@ -105,8 +110,10 @@ export class SettingsStore {
     this.#config = sound(readConfig());
     this.#project = readSavedRules(dirs);
     this.brought = new ProjectSettings(dirs, trust);
+    this.agents = new Agents(dirs, trust, () => this.current);
     trust.onChange(() => {
       this.#merged = undefined;
+      if (this.#agent) this.useAgent(this.agents.again(this.#agent));
     });
     // This puts the project's files on the list of what waits for trust.
     this.#merge();
@@ -114,7 +121,11 @@ export class SettingsStore {
 
   /** The hooks in force for an event, or for all. */
   hooks(event?: HookEvent): Hook[] {
-    const own = [...this.#config.hooks, ...(this.#agent?.hooks ?? [])];
+    const own = [
+      ...this.#config.hooks,
+      ...(this.#agent?.hooks ?? []),
+      ...this.#forTurn.flatMap(({ hooks }) => hooks),
+    ];
     return [...own.filter((hook) => !event || hook.event === event), ...this.brought.hooks(event)];
   }
 
@@ -139,6 +150,17 @@ export class SettingsStore {
   useAgent(agent: AgentFile | undefined): void {
     this.#agent = agent;
     this.#merged = undefined;
+  }
+
+  /** A skill's rules, model and hooks, until `endTurn`. */
+  addForTurn(setUp: SetUp): void {
+    if (!setUp.values.size && !setUp.hooks.length) return;
+    this.#forTurn = [...this.#forTurn.filter((earlier) => !isDeepStrictEqual(earlier, setUp)), setUp];
+    this.#merged = undefined;
+  }
+
+  endTurn(): void {
+    if (this.#forTurn.splice(0).length) this.#merged = undefined;
   }
 
   /** The rules in force with a subagent's file added. */
@@ -201,6 +223,7 @@ export class SettingsStore {
         this.#project.values,
         this.#agent?.values,
         this.#overrides,
+        ...this.#forTurn.map(({ values }) => values),
       ]);
       this.#merged = { values, settings: settingsInForce(values) };
       addKeyNames(keyVariablesIn(this.#merged.settings));

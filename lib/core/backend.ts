@@ -1,7 +1,20 @@
 import type { Turn } from '../actions/turn.ts';
+import type { SetUp } from '../config/brought.ts';
 import type { LeftOut } from '../config/left-out.ts';
 import type { ImageBlock } from '../models/model.ts';
 import type { Selection, Status } from '../protocol/messages.ts';
+
+/** What a skill brings to the turn in which the user starts it. */
+export interface SkillUse {
+  name: string;
+  /** For the files that it mentions. */
+  body: string;
+  setUp: SetUp;
+  /** Run before the model is asked. */
+  commands: { line: string; isAllowed: boolean }[];
+  /** Given to a subagent, for a skill that runs in one. */
+  fork?: { agent: string; prompt: string };
+}
 
 export interface Prompt {
   /** As the user typed it. */
@@ -12,6 +25,7 @@ export interface Prompt {
   /** Makes it a turn that Kiwi carries out itself, with no model. */
   perform?(turn: Turn): Promise<string>;
   images?: ImageBlock[];
+  skill?: SkillUse;
 }
 
 export interface ContextPart {

@@ -1,4 +1,4 @@
-import type { ProjectDirs } from '../base/project-dirs.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import type { SettingsStore } from '../config/settings.ts';
 import { type McpListener, McpServers } from '../mcp/servers.ts';
 import type { Flags } from '../policy/effects.ts';
@@ -16,6 +16,8 @@ export interface HiddenEditor {
   /** The disk with its servers looking on, while it runs. */
   workspace(): Workspace | undefined;
 }
+
+const MAX_SKIPPED = 5;
 
 export interface ProjectOptions {
   dirs: ProjectDirs;
@@ -47,7 +49,9 @@ export class Project {
     this.dirs = options.dirs;
     this.folder = new WorkingFolder(this.dirs);
     this.settings = options.settings;
-    this.skills = new Skills(this.dirs);
+    this.skills = new Skills(this.dirs, this.settings.trust);
+    this.settings.agents.reload();
+    this.settings.trust.onChange(() => this.settings.agent && this.mcp.start(this.settings.agent));
     this.mcp = new McpServers(this.dirs, this.settings.trust, listener);
   }
 
@@ -75,6 +79,20 @@ export class Project {
 
   async language(): Promise<Language> {
     return this.workspace.language ?? this.options.hidden.language();
+  }
+
+  /** Names the files of other programs and of the project that could not be read. */
+  warnOfSkipped(): void {
+    const skills = this.skills.skipped.flatMap(({ path, source, reason }) =>
+      source === 'user' ? [] : { file: path, why: reason },
+    );
+    const lines = [...skills, ...this.settings.agents.skipped]
+      .filter(({ why }) => !why.includes('has the same name'))
+      .map(({ file, why }) =>
+        why.includes(file) ? why : `${displayPath(this.dirs, file)} is skipped, as ${why}.`,
+      );
+    if (lines.length > MAX_SKIPPED) lines.splice(MAX_SKIPPED, Infinity, 'More are skipped: see /context.');
+    if (lines.length) this.listener.onWarning(lines.join('\n\n'));
   }
 
   /** Shows the agent file's warnings, and connects to its MCP servers and those of mcp.json. */

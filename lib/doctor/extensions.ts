@@ -10,7 +10,7 @@ import { type Check, error, type Finding, ok, warn } from './check.ts';
 const MCP_WAIT_MS = 20_000;
 
 export function lookAtSkills(dirs: ProjectDirs): Finding[] {
-  const { all, skipped, syncProblem } = new Skills(dirs);
+  const { all, skipped, syncProblem } = new Skills(dirs, new Trust(dirs));
   const copying = `the built-in skills could not be copied or refreshed: ${syncProblem}`;
   return [
     ok(`${count(all.length, 'skill')} loaded`),

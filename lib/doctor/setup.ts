@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { configPath, dataPath, statePath } from '../base/folders.ts';
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
-import { type AgentFile, loadAgent } from '../config/agents.ts';
+import type { AgentFile } from '../config/agents.ts';
 import { credentialsPath, readKey } from '../config/credentials.ts';
 import { configFile, SettingsStore } from '../config/settings.ts';
 import { defaultSettings, type Settings } from '../config/settings-schema.ts';
@@ -24,7 +24,7 @@ export interface Setup {
 export function loadSetup(dirs: ProjectDirs, options: { agent?: string; model?: string }): Setup {
   try {
     const store = new SettingsStore(dirs);
-    if (options.agent) store.useAgent(loadAgent(options.agent, dirs.cwd));
+    if (options.agent) store.useAgent(store.agents.load(options.agent));
     if (options.model) store.override('model', options.model);
     const warnings = [...store.warnings, ...(store.agent?.warnings ?? [])];
     const file = displayPath(dirs, configFile());

@@ -1,9 +1,11 @@
 // The files that list MCP servers.
+
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { configPath } from '../base/folders.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
-import { editJsonFile, isRecord, readJsonObject } from '../config/json-file.ts';
+import { editJsonFile, isRecord } from '../config/json-file.ts';
+import { readForeignObject } from '../config/settings-file.ts';
 import type { Offer } from '../config/trust.ts';
 import { isDisabled } from './entry.ts';
 
@@ -22,7 +24,7 @@ const isEntry = (value: unknown): boolean =>
   isRecord(value) && (typeof value.command === 'string' || typeof value.url === 'string');
 
 function readFile(path: string): { top: Record<string, unknown>; wrappers: string[] } {
-  const top = readJsonObject(path);
+  const top = readForeignObject(path);
   return { top, wrappers: WRAPPERS.filter((key) => isRecord(top[key]) && !isEntry(top[key])) };
 }
 
@@ -71,7 +73,7 @@ export function unwantedServers({ project }: ProjectDirs): Map<string, string> {
   return new Map(
     files.flatMap((file) => {
       try {
-        const names = [readJsonObject(file).disabledMcpjsonServers ?? []].flat();
+        const names = [readForeignObject(file).disabledMcpjsonServers ?? []].flat();
         return names.map((name): [string, string] => [String(name), file]);
       } catch {
         // The reader of these files' rules says what is wrong with them.

@@ -90,3 +90,8 @@ export class BuiltInSkills {
     this.sync();
   }
 }
+
+/** For a look that writes nothing. */
+export class UncopiedSkills extends BuiltInSkills {
+  override sync(): void {}
+}

@@ -1,16 +1,16 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename } from 'node:path';
 import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
 import { configPath } from '../base/folders.ts';
-import { isInside, type ProjectDirs } from '../base/project-dirs.ts';
+import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
+import { checkLink, readSource, type SetUp, splitSetUp, whyOff } from '../config/brought.ts';
+import type { LeftOut } from '../config/left-out.ts';
+import type { Trust } from '../config/trust.ts';
 import { BuiltInSkills } from './built-in.ts';
-import { parseSkill, readSkillSource, type SkillText } from './skill-file.ts';
-
-export interface SkillFile {
-  path: string;
-  source: 'user' | 'project';
-}
+import { skillFiles } from './places.ts';
+import { commandsIn, withFolders } from './render.ts';
+import { folderOf, parseSkill, SKILL_FILE, type SkillFile, type SkillText } from './skill-file.ts';
 
 export type Skill = SkillText & SkillFile;
 
@@ -21,23 +21,18 @@ export interface SkippedSkill extends SkillFile {
   reason: string;
 }
 
-const SKILL_FILE = 'SKILL.md';
+/** What holds of a skill at this moment. */
+export interface InForce extends SetUp {
+  /** Whether its commands run unasked, are judged like the model's, or do not run. */
+  commands: 'allowed' | 'judged' | 'off';
+  /** What is off and why, as a clause. */
+  off?: string;
+}
+
 const INDEX_LENGTH = 12_000;
 
-/** The folder of a skill that has one, where it may keep more files. */
-export function folderOf({ path }: SkillFile): string | undefined {
-  return basename(path) === SKILL_FILE ? dirname(path) : undefined;
-}
-
-/** What the model is given when a skill is used. */
-export function skillInstructions(skill: Skill, args = ''): string {
-  const folder = folderOf(skill);
-  const body = (skill.body || skill.description).replaceAll('$ARGUMENTS', () => args);
-  return `${folder ? `(Paths in this skill start at ${folder}.)\n\n` : ''}${body}`;
-}
-
 export class Skills {
-  /** By name. */
+  /** By name. Two share one where the first is no command, and so leaves that to the second. */
   all: Skill[] = [];
   skipped: SkippedSkill[] = [];
   /** Why the built-in skills could not be copied. Those without a copy are then read from the package. */
@@ -51,6 +46,7 @@ export class Skills {
   /** Copies and refreshes the built-in skills, then loads all. Never throws. */
   constructor(
     private readonly dirs: ProjectDirs,
+    private readonly trust: Trust,
     readonly builtIn = new BuiltInSkills(),
   ) {
     try {
@@ -61,27 +57,71 @@ export class Skills {
     this.reload();
   }
 
-  /** Reads the files again. Of two skills with one name, the project's wins, and a folder wins over a file. */
+  /** Reads the files again, and puts the project's on the list of what waits for trust. */
   reload(): void {
     this.all = [];
     this.skipped = [];
+    const found = skillFiles(this.dirs, (folder, error) => this.skip(folder, error));
+    const copies = existsSync(this.builtIn.folder)
+      ? this.builtIn.names().map((name) => this.builtIn.copy(name))
+      : [];
+    // Whatever the user or the project brings goes before what Kiwi ships.
     const files = [
-      ...this.filesIn(join(this.dirs.project, '.agents', 'skills'), 'project'),
-      ...this.filesIn(configPath('skills'), 'user'),
+      ...found.filter(({ path }) => !copies.includes(path)),
+      ...found.filter(({ path }) => copies.includes(path)),
       ...this.uncopied(),
     ];
-    const linked: string[] = [];
+    const folders = [configPath('skills')];
+    const read = new Set<string>();
     for (const file of files) {
       try {
-        this.all.push(this.read(file));
-        const folder = file.source === 'user' && folderOf(file);
-        if (folder) linked.push(realpathSync(folder));
+        const real = realpathSync.native(file.path);
+        // One agent's folder is often a link to another's.
+        if (read.has(real)) continue;
+        this.add(file, real);
+        read.add(real);
+        const folder = file.source !== 'project' && folderOf(file);
+        if (folder) folders.push(folder, realpathSync.native(folder));
       } catch (error) {
         this.skip(file, error);
       }
     }
-    this.all.sort((a, b) => (a.name < b.name ? -1 : 1));
-    this.folders = [configPath('skills'), ...linked];
+    this.all.sort((a, b) => (a.name === b.name ? 0 : a.name < b.name ? -1 : 1));
+    this.folders = [...new Set(folders)];
+  }
+
+  get leftOut(): LeftOut[] {
+    return [
+      ...this.skipped.map(({ path, reason }) => ({ file: path, why: reason })),
+      ...this.all.flatMap((skill) =>
+        [this.inForce(skill).off ?? [], skill.notes].flat().map((why) => ({ file: skill.path, why })),
+      ),
+    ];
+  }
+
+  /** Trust is checked anew each time, since a script that the skill runs may have changed. */
+  inForce(skill: Skill): InForce {
+    const { path, source, setUp, body } = skill;
+    const fill = (text: string): string => withFolders(text, skill, this.dirs.project);
+    const filled = ({ values, hooks }: SetUp): SetUp => ({
+      hooks,
+      values: new Map(
+        [...values].map(([key, value]) => [key, Array.isArray(value) ? value.map(fill) : value]),
+      ),
+    });
+    if (source === 'user') return { ...filled(setUp), commands: 'allowed' };
+    const { atOnce, offer } = splitSetUp(path, setUp);
+    if (source === 'project') {
+      const commands = commandsIn(body);
+      offer.switchesOn.unshift(...commands.map((command) => `runs ${command}`));
+      offer.runs = [...offer.runs, ...offer.switchesOn].map(fill);
+      // The body decides what its allowances are used for.
+      if (this.trust.allows({ ...offer, content: body })) return { ...filled(setUp), commands: 'allowed' };
+    }
+    const off =
+      offer.switchesOn.length &&
+      whyOff(source, offer.switchesOn, displayPath(this.dirs, configPath('skills')));
+    return { ...filled(atOnce), commands: source === 'home' ? 'judged' : 'off', ...(off && { off }) };
   }
 
   find(name: string): Skill | undefined {
@@ -89,37 +129,30 @@ export class Skills {
   }
 
   /** The skill as its file stands now. A KiwiError says why there is none. */
-  load(name: string): Skill {
+  load(name: string, user?: 'command' | 'model'): Skill {
     this.reload();
-    const skill = this.find(name);
+    const skill = this.all.find((each) => each.name === name && (user !== 'command' || each.invocable));
+    if (skill && user === 'model' && !skill.forModel)
+      throw new KiwiError(
+        `Only the user can start ${name}, as /${name}. Do not do its work another way unasked.`,
+      );
     if (skill) return skill;
     const skipped = this.skipped.find((file) => file.name === name);
     if (skipped)
       throw new KiwiError(`The skill ${name} was skipped, as ${skipped.reason} (${skipped.path}).`);
-    const names = oneLine(this.all.map((other) => other.name).join(', '), 2000);
+    const names = oneLine(
+      this.all.flatMap((other) => (user !== 'model' || other.forModel ? other.name : [])).join(', '),
+      2000,
+    );
     throw new KiwiError(`There is no skill "${oneLine(name)}". The skills are: ${names || 'none'}.`);
   }
 
   /** Names and descriptions, for the instructions. Many skills each get a shorter description. */
   index(): string {
-    const share = Math.max(40, Math.floor(INDEX_LENGTH / this.all.length));
-    const lines = this.all.map(({ name, description }) => `- ${name}: ${oneLine(description, share)}`);
+    const listed = this.all.filter(({ forModel }) => forModel);
+    const share = Math.max(40, Math.floor(INDEX_LENGTH / listed.length));
+    const lines = listed.map(({ name, description }) => `- ${name}: ${oneLine(description, share)}`);
     return lines.length ? `Skills, for load_skill:\n${lines.join('\n')}` : '';
-  }
-
-  private filesIn(folder: string, source: SkillFile['source']): SkillFile[] {
-    try {
-      const paths = readdirSync(folder)
-        .filter((name) => !name.startsWith('.') && name !== 'README.md')
-        .sort()
-        .map((name) => join(folder, name));
-      const loose = paths.filter((path) => /\.md$/i.test(path));
-      const nested = paths.filter((path) => !loose.includes(path) && existsSync(`${path}/`));
-      return [...nested.map((path) => join(path, SKILL_FILE)), ...loose].map((path) => ({ path, source }));
-    } catch (error) {
-      if (!hasCode(error, 'ENOENT', 'ENOTDIR')) this.skip({ path: folder, source }, error);
-      return [];
-    }
   }
 
   private uncopied(): SkillFile[] {
@@ -128,24 +161,27 @@ export class Skills {
     return names.map((name) => ({ path: this.builtIn.original(name), source: 'user' }));
   }
 
-  private read(file: SkillFile): Skill {
+  private add(file: SkillFile, real: string): void {
     if (file.source === 'project') {
-      if (!folderOf(file)) throw new KiwiError(`a project's skill must be NAME/${SKILL_FILE}`);
-      // A cloned repository chooses where its links lead, and what is read here goes to the model unasked.
-      const real = realpathSync(file.path);
-      if (!isInside(realpathSync(this.dirs.project), real))
-        throw new KiwiError('it links out of the project');
-      if (basename(real) !== SKILL_FILE) throw new KiwiError(`it links to a file that is no ${SKILL_FILE}`);
+      if (!folderOf(file) && !file.placeName && !file.path.includes('/.kiwi/skills/'))
+        throw new KiwiError(`a project's skill must be NAME/${SKILL_FILE}`);
+      checkLink(real, this.dirs, folderOf(file) ? `/${SKILL_FILE}` : '.md');
     }
-    const skill = { ...parseSkill(readSkillSource(file.path)), ...file };
-    const first = this.find(skill.name);
-    if (first) throw new KiwiError(`${first.path} has the same name and is used instead`);
-    return skill;
+    const skill = { ...parseSkill(readSource(file.path), file), ...file };
+    const earlier = this.all.filter(({ name }) => name === skill.name);
+    if (earlier[0] && (!skill.invocable || earlier.some(({ invocable }) => invocable)))
+      throw new KiwiError(`${displayPath(this.dirs, earlier[0].path)} has the same name and is used instead`);
+    this.all.push({ ...skill, forModel: skill.forModel && !earlier.length });
+    if (file.source === 'project') this.inForce(skill);
   }
 
   private skip(file: SkillFile, error: unknown): void {
     const missing = folderOf(file) ? `its folder has no ${SKILL_FILE}` : 'it links to nothing';
     const reason = hasCode(error, 'ENOENT') ? missing : messageOf(error);
-    this.skipped.push({ ...file, name: basename(folderOf(file) ?? file.path, '.md'), reason });
+    this.skipped.push({
+      ...file,
+      name: file.placeName ?? basename(folderOf(file) ?? file.path, '.md'),
+      reason,
+    });
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { configPath } from '../../lib/base/folders.ts';
+import { Trust } from '../../lib/config/trust.ts';
 import { readEntries } from '../../lib/mcp/config.ts';
 import { Skills } from '../../lib/skills/skills.ts';
 import { turn } from '../support/kiwi.ts';
@@ -60,12 +61,12 @@ test('/skill new hands wrong text back, and the saved skill is a command at once
   expect(session.model.userText()).toContain('Long, precious steps.');
 });
 
-test('/skill says that a skill named like a built-in command cannot be run', async () => {
+test('/skill says that a skill named like a built-in command is /skill:NAME', async () => {
   const box = scratch();
   box.configure(skill('diff', 'Compare.'), 'skills/diff.md');
   const session = await startSession(box, []);
   await session.run('/skill');
-  expect(session.view.items.at(-1)?.body).toMatch(/\*\*diff\*\* \(yours\).*`\/diff` is Kiwi's own command/);
+  expect(session.view.items.at(-1)?.body).toContain('**/skill:diff** (yours)');
 });
 
 test('/skill edit does not silently replace a file that changed meanwhile', async () => {
@@ -89,7 +90,7 @@ test('/skill lists, removes and restores, and asks before losing an edit', async
   await session.run('/skill remove reach');
   await session.run('/skill');
   expect(last()).toMatch(/\*\*\/test\*\* \(built in, edited\).*broken\.md`: it must begin.*Removed: reach/s);
-  expect(new Skills(box.dirs).find('reach')).toBeUndefined();
+  expect(new Skills(box.dirs, new Trust(box.dirs)).find('reach')).toBeUndefined();
   await session.run('/skill restore reach');
   expect(existsSync(configPath('skills/reach.md'))).toBe(true);
   await session.run('/skill remove ours');
@@ -103,7 +104,7 @@ test('/skill lists, removes and restores, and asks before losing an edit', async
   session.submit('/skill remove test');
   await session.answer({ choice: 'yes', picked: [1] });
   await expect.poll(last).toContain('Removed test');
-  expect(new Skills(box.dirs).find('test')).toBeUndefined();
+  expect(new Skills(box.dirs, new Trust(box.dirs)).find('test')).toBeUndefined();
 });
 
 test('/mcp adds, shows, restarts and removes servers', async () => {

@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listAgents, loadAgent } from '../../lib/config/agents.ts';
+import { SettingsStore } from '../../lib/config/settings.ts';
 import { repository, scratch } from '../support/scratch.ts';
+
+const agentsIn = (project: string) => new SettingsStore({ cwd: project, project }).agents;
+const loadAgent = (name: string, project: string) => agentsIn(project).load(name);
 
 test('a Kiro CLI file loads as it is, and what is not acted on is named', () => {
   const box = scratch();
@@ -53,12 +56,12 @@ test.each([
   expect(() => loadAgent('a.json', scratch({ 'a.json': content }).project)).toThrow(message);
 });
 
-test('a name means a file in the config folder, never one in the project', () => {
+test('a name never means a loose file in the project', () => {
   const box = scratch({ 'ops.json': '{}', ops: '{}' });
   box.configure({ description: 'Writes docs' }, 'agents/docs.json');
   box.configure('{', 'agents/broken.json');
-  expect(() => loadAgent('ops', box.project)).toThrow(/no agent "ops".*It has: broken, docs/);
-  expect(listAgents()).toEqual([
+  expect(() => loadAgent('ops', box.project)).toThrow(/no agent "ops".*There are: broken, docs/);
+  expect(agentsIn(box.project).list()).toEqual([
     { name: 'broken', description: expect.stringContaining('not valid JSON') },
     { name: 'docs', description: 'Writes docs' },
   ]);

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../lib/base/errors.ts';
-import { loadAgent } from '../../lib/config/agents.ts';
+import { readAgentFile } from '../../lib/config/agents.ts';
 import { configFile, projectRulesFile, SettingsStore } from '../../lib/config/settings.ts';
 import { typedValue } from '../../lib/config/settings-keys.ts';
 import { defaultSettings, describeSettings } from '../../lib/config/settings-schema.ts';
@@ -103,7 +103,7 @@ test('rules add up across layers, and an agent lifts no deny', () => {
   });
   box.configure(shell({ deniedCommands: ['a'], denyByDefault: true, autoAllowReadonly: true }));
   const store = new SettingsStore(box.dirs);
-  const agent = loadAgent('a.json', box.project);
+  const agent = readAgentFile(box.path('a.json'));
   const merged = {
     deniedCommands: ['a', 'b'],
     allowedCommands: [],

@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configPath } from '../../lib/base/folders.ts';
+import { Trust } from '../../lib/config/trust.ts';
 import { BuiltInSkills } from '../../lib/skills/built-in.ts';
 import { Skills } from '../../lib/skills/skills.ts';
 import { turn } from '../support/kiwi.ts';
@@ -29,7 +30,7 @@ function release(box: Scratch, bodies: Record<string, string> = {}) {
   mkdirSync(folder);
   for (const [name, body] of Object.entries(bodies))
     writeFileSync(join(folder, `${name}.md`), skill(name, body));
-  return new Skills(box.dirs, new BuiltInSkills(folder));
+  return new Skills(box.dirs, new Trust(box.dirs), new BuiltInSkills(folder));
 }
 
 describe('a skill file', () => {
@@ -104,7 +105,8 @@ describe("a project's skills", () => {
 
 describe('the built-in skills', () => {
   test('are seven, invocable and briefly described', () => {
-    const { all, skipped } = new Skills(scratch().dirs);
+    const { dirs } = scratch();
+    const { all, skipped } = new Skills(dirs, new Trust(dirs));
     const names = all.filter((one) => one.invocable && one.description.length <= 105).map(({ name }) => name);
     expect(names).toEqual(['code-review', 'commit', 'init', 'plan', 'reach', 'security-review', 'test']);
     expect(skipped).toEqual([]);

@@ -5,7 +5,7 @@ import { openCall } from '../../actions/call.ts';
 import type { Turn } from '../../actions/turn.ts';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath } from '../../base/project-dirs.ts';
-import type { Prompt } from '../../core/backend.ts';
+import type { Prompt, SkillUse } from '../../core/backend.ts';
 import { textOf } from '../../models/model.ts';
 import { findBuiltInTool } from '../../tools/index.ts';
 import type { Tool } from '../../tools/tool.ts';
@@ -14,16 +14,22 @@ import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
 import { findMentions, type Mentioned } from './mentions.ts';
 import { resourceAttachment } from './resource-mentions.ts';
+import { commandAttachments, forkAttachment, type SkillCall } from './skill-use.ts';
 import { holdsSkill, queueNamedTools } from './skills.ts';
 
 function readFile(path: string, start_line?: number, end_line?: number): Attachment {
   return { tool: findBuiltInTool('read_file') as Tool, input: { path, start_line, end_line } };
 }
 
-async function attach(agent: Agent, turn: Turn, { tool, input }: Attachment): Promise<void> {
+async function fetchAttachment(agent: Agent, turn: Turn, { tool, input, allowedBy }: SkillCall) {
   turn.signal.throwIfAborted();
   const call = openCall(agent.actions, tool, input);
-  const { content, isError } = await runAction(agent.actions, turn, call);
+  if (allowedBy) call.advice = { decision: 'allow', by: allowedBy };
+  return { call, ...(await runAction(agent.actions, turn, call)) };
+}
+
+async function attach(agent: Agent, turn: Turn, attachment: Attachment): Promise<void> {
+  const { call, content, isError } = await fetchAttachment(agent, turn, attachment);
   const text = textOf(content, '');
   const heading = `${isError ? 'The user tried to attach' : 'Attached by the user'} (${call.live.item.title})`;
   agent.history.queue(
@@ -54,11 +60,26 @@ async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Prom
   }
 }
 
+async function startSkill(agent: Agent, turn: Turn, use: SkillUse): Promise<void> {
+  const outputs: string[] = [];
+  for (const command of commandAttachments(use)) {
+    if (!use.fork) await attach(agent, turn, command);
+    else {
+      const { call, content } = await fetchAttachment(agent, turn, command);
+      outputs.push(`${call.live.item.title}:\n<attachment>\n${textOf(content)}\n</attachment>`);
+    }
+  }
+  if (use.fork) return attach(agent, turn, forkAttachment(use.fork, outputs));
+  // Only files: the user's buffers and shell are for the user to mention.
+  for (const mention of findMentions(use.body, agent.conversation.project.dirs, []))
+    await attachMention(agent, turn, mention);
+}
+
 /** Queues each part as soon as it is read: a file counts as seen from then on, even if an interrupt follows. */
 export async function queueContext(
   agent: Agent,
   turn: Turn,
-  { typed, text, selection }: Prompt,
+  { typed, text, selection, skill }: Prompt,
 ): Promise<void> {
   const { workspace, dirs, mcp } = agent.conversation.project;
   const note = (text: string): void => agent.history.queue(noteBlock(text));
@@ -70,6 +91,7 @@ export async function queueContext(
     : [];
   if (visible) note(`The user's cursor is at ${displayPath(dirs, visible.path)}:${visible.line}`);
 
+  if (skill) await startSkill(agent, turn, skill);
   if (selection) await attach(agent, turn, selectionAttachment(selection, dirs));
   const unsaved = typed.includes('@') ? (await workspace.unsaved()).map(({ path }) => path) : [];
   const servers = mcp.all.map(({ name }) => name);

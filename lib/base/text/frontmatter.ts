@@ -42,9 +42,11 @@ export class Frontmatter {
   text(key: string): string {
     const text = this.typed(key).trim().replace(/\s+/g, ' ');
     if (/^("[^"\\]*"|'[^']*')$/.test(text)) return unquote(text);
-    if (!/^["'|>]/.test(text)) return text;
+    if (/^\s*[|>][+-]?\d?[ \t]*\n/.test(this.typed(key))) return text.replace(/^\S+ ?/, '');
+    if (!/^["']/.test(text)) return text;
     try {
-      return String(parseYaml(this.typed(key)));
+      const isJson = /^"(?:[^"\\]|\\["\\/nt])*"$/.test(text);
+      return String(isJson ? JSON.parse(text) : parseYaml(this.typed(key)));
     } catch {
       return text;
     }
@@ -57,13 +59,14 @@ export class Frontmatter {
 
   flag(key: string): boolean | undefined {
     const word = this.word(key);
-    if (!/^(true|yes|on|false|no|off|)$/i.test(word))
+    if (!/^(true|yes|on|1|false|no|off|0|)$/i.test(word))
       throw new KiwiError(`${key} must be true or false, not "${oneLine(word)}"`);
-    return word ? /^(true|yes|on)$/i.test(word) : undefined;
+    return word ? /^(true|yes|on|1)$/i.test(word) : undefined;
   }
 
   /** A YAML list in either style, or items between commas; with `spaces`, also between spaces. */
   list(key: string, { spaces = false } = {}): string[] {
+    if (!this.has(key)) return [];
     const item = new RegExp(`(?:${ITEM}|[^,\\n${spaces ? '\\s' : ''}])+`, 'g');
     const split = (text: string): string[] => (text.match(item) ?? []).map((found) => found.trim());
     const text = this.typed(key)
@@ -88,7 +91,8 @@ export class Frontmatter {
 
   /** The keys that are none of `known`, as they are written. */
   otherKeys(known: readonly string[]): string[] {
-    return [...this.entries].filter(([key]) => !known.map(spelled).includes(key)).map(([, { key }]) => key);
+    const names = known.map(spelled);
+    return [...this.entries].filter(([key]) => !names.includes(key)).map(([, { key }]) => key);
   }
 
   private typed(key: string): string {

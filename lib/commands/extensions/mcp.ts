@@ -43,9 +43,10 @@ async function list(context: CommandContext): Promise<void> {
   mcp.reload();
   await settle(context);
   const lines = mcp.all.map((server) => `- ${statusLine(server, context)}`);
-  for (const { file, why } of mcp.passedOver) lines.push(`- \`${displayPath(dirs, file)}\`: ${why}`);
+  for (const { file, why } of mcp.passedOver)
+    if (!mcp.fileProblems.includes(why)) lines.push(`- \`${displayPath(dirs, file)}\`: ${why}`);
   const hint = mcp.fileProblems.length
-    ? 'A file could not be read: mend it, and run `/mcp` again.'
+    ? 'An mcp.json could not be read: mend it, and run `/mcp` again.'
     : lines.length
       ? '`/mcp show NAME` lists its tools and its log.'
       : 'No MCP server is set up. `/mcp add` adds one.';

@@ -4,8 +4,9 @@ import { configPath } from '../../base/folders.ts';
 import { displayPath } from '../../base/project-dirs.ts';
 import { replaceFile } from '../../base/replace-file.ts';
 import { oneLine } from '../../base/text/clip.ts';
-import { checkSkillName, parseSkill, readSkillSource } from '../../skills/skill-file.ts';
-import { folderOf, type Skill, type SkillFile, type Skills } from '../../skills/skills.ts';
+import { readSource } from '../../config/brought.ts';
+import { checkSkillName, folderOf, parseSkill, type SkillFile } from '../../skills/skill-file.ts';
+import type { Skill, Skills } from '../../skills/skills.ts';
 import type { Services } from '../../tools/tool.ts';
 import type { CommandContext } from '../command.ts';
 import { actionOnOne, commandWith, confirm, editDocument } from './actions.ts';
@@ -31,17 +32,15 @@ function originOf({ name, path, source }: Skill, { builtIn }: Skills): string {
   return builtIn.isEdited(name) ? 'built in, edited' : 'built in';
 }
 
-const isShadowed = (name: string, { commands }: CommandContext): boolean =>
-  commands.some((command) => command.name === name && !command.isSkill);
-
-const shadowNote = (name: string): string =>
-  `\`/${name}\` is Kiwi's own command, so rename the skill to run it.`;
+/** Kiwi's own commands keep their names. */
+const commandFor = (name: string, { commands }: CommandContext): string =>
+  commands.some((command) => command.name === name && !command.isSkill) ? `/skill:${name}` : `/${name}`;
 
 function entryFor(skill: Skill, context: CommandContext): string {
   const { name, invocable, description } = skill;
-  const shadowed = invocable && isShadowed(name, context);
-  const entry = `- **${invocable && !shadowed ? '/' : ''}${name}** (${originOf(skill, context.skills)}): ${oneLine(description, 160)}`;
-  return shadowed ? `${entry} ${shadowNote(name)}` : entry;
+  const { off } = context.skills.inForce(skill);
+  const entry = `- **${invocable ? commandFor(name, context) : name}** (${originOf(skill, context.skills)}): ${oneLine(description, 160)}`;
+  return off ? `${entry} (Part of it ${off}.)` : entry;
 }
 
 function list(context: CommandContext): void {
@@ -67,9 +66,9 @@ function ownFile(name: string, context: CommandContext): SkillFile {
   skills.reload();
   const file =
     skills.find(name) ?? skills.skipped.find((skipped) => skipped.name === name) ?? skills.load(name);
-  if (file.source === 'project')
+  if (file.source !== 'user')
     throw new KiwiError(
-      `${name} belongs to the project. Change ${displayPath(context.dirs, file.path)} in your editor.`,
+      `${name} belongs to ${file.source === 'project' ? 'the project' : 'another program'}. Change ${displayPath(context.dirs, file.path)} in your editor.`,
     );
   if (file.path === skills.builtIn.original(name))
     throw new KiwiError(`${name} has no copy in the config folder: ${skills.syncProblem}`);
@@ -79,6 +78,7 @@ function ownFile(name: string, context: CommandContext): SkillFile {
 function tellModel(name: string, { skills, tell }: CommandContext): void {
   skills.reload();
   const skill = skills.find(name);
+  if (skill && !skill.forModel) return;
   tell(
     skill
       ? `The user added or changed the skill ${name}: ${skill.description}`
@@ -88,7 +88,7 @@ function tellModel(name: string, { skills, tell }: CommandContext): void {
 
 function sourceOf(path: string): string | undefined {
   try {
-    return existsSync(path) ? readSkillSource(path) : undefined;
+    return existsSync(path) ? readSource(path) : undefined;
   } catch (error) {
     throw new KiwiError(`${path} cannot be edited here: ${messageOf(error)}.`);
   }
@@ -105,14 +105,14 @@ async function edit(name: string, path: string, context: CommandContext): Promis
       return void context.say('Nothing was saved.');
     text = edited;
     try {
-      const skill = parseSkill(text);
+      const skill = parseSkill(text, { path });
       if (sourceOf(path) !== onDisk) {
         onDisk = sourceOf(path);
         throw new KiwiError('the file changed meanwhile; save again to replace it');
       }
       replaceFile(path, text.endsWith('\n') ? text : `${text}\n`);
       tellModel(skill.name, context);
-      const use = isShadowed(skill.name, context) ? shadowNote(skill.name) : `\`/${skill.name}\` runs it.`;
+      const use = `\`${commandFor(skill.name, context)}\` runs it.`;
       return void context.say(`Saved ${shown(path, context)}.${skill.invocable ? ` ${use}` : ''}`);
     } catch (error) {
       title = `The skill ${name} is not saved: ${messageOf(error)}`;

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { findFiles } from '../../base/find-files.ts';
 import { absolutePath } from '../../base/project-dirs.ts';
-import { loadAgent } from '../agents.ts';
+import { readAgentFile } from '../agents.ts';
 import { readJsonObject } from '../json-file.ts';
 import { describeSetUp } from '../project-settings.ts';
 import { type Found, findIn, textsOf } from './found.ts';
@@ -19,7 +19,7 @@ function readServers(found: Found): void {
 
 function readAgent(found: Found): void {
   const cwd = dirname(found.file);
-  const { values, hooks } = loadAgent(found.file, cwd);
+  const { values, hooks } = readAgentFile(found.file);
   const content = readJsonObject(found.file);
   // The copy is in another folder.
   if (typeof content.prompt === 'string' && content.prompt.startsWith('file://'))
