@@ -20,6 +20,10 @@ end, {
   end,
 })
 
+vim.api.nvim_create_user_command("KiwiEdit", function(call)
+  require("kiwi").edit(call.args, { range = call.range > 0 and { call.line1, call.line2 } or nil })
+end, { nargs = "*", range = true, desc = "Edit lines in place with Kiwi" })
+
 -- Completion must answer at once, so the core is asked while the user is still typing.
 vim.api.nvim_create_autocmd("CmdlineChanged", {
   group = vim.api.nvim_create_augroup("kiwi", {}),
@@ -37,7 +41,7 @@ local actions = [[
   send newline complete older newer fold put open-file next-prompt previous-prompt
   yes no all always reason send-back edit diff choose mark
   review next-hunk previous-hunk accept reject accept-rest reject-rest again side-by-side
-  comment send-comments
+  comment send-comments to-chat
 ]]
 for name in actions:gmatch("%S+") do
   local run = "<Cmd>lua require('kiwi.actions')['" .. name .. "']()<CR>"
@@ -46,8 +50,10 @@ for name in actions:gmatch("%S+") do
   vim.api.nvim_set_keymap(other, "<Plug>(kiwi-" .. name .. ")", run, { noremap = true })
 end
 for _, mode in ipairs({ "n", "x" }) do
-  local run = "v:lua.require'kiwi.context'.operator()"
-  vim.api.nvim_set_keymap(mode, "<Plug>(kiwi-ask)", run, { noremap = true, expr = true })
+  for name, module in pairs({ ask = "kiwi.context", edit = "kiwi.inline.actions" }) do
+    local run = "v:lua.require'" .. module .. "'.operator()"
+    vim.api.nvim_set_keymap(mode, "<Plug>(kiwi-" .. name .. ")", run, { noremap = true, expr = true })
+  end
 end
 
 local config = package.loaded["kiwi.config"]
@@ -67,6 +73,9 @@ for _, key in ipairs({
   { "n", "d", "changes", "review the last turn's changes" },
   { "n", "o", "ask", "ask about a motion" },
   { "x", "o", "ask", "ask about the selection" },
+  { "n", "e", "edit", "edit a motion in place" },
+  { "x", "e", "edit", "edit the selection in place" },
+  { "n", "t", "to-chat", "move the inline edit to the chat" },
   { "n", "m", "comment", "comment on this line or hunk" },
   { "x", "m", "comment", "comment on the selection" },
   { "n", "p", "put", "put the reply's code block here" },

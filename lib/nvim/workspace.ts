@@ -105,7 +105,7 @@ function editorOf(calls: EditorCalls): Editor {
     selection: () => ask<Selection>('selection'),
     buffers: async () => (await ask<string[]>('buffers')) ?? [],
     diagnostics: async () => (await ask<Entry[]>('diagnostics'))?.map(withoutText) ?? [],
-    quickfix: entries,
+    quickfix: async () => (await entries()).map(({ path, line, text }) => ({ path, line, text })),
     terminal: () => ask('terminal'),
     enclosingFunction: (signal, lines) =>
       answerOf(calls.job({ timeoutMs: SYMBOLS_WAIT_MS, signal }, 'scope.enclosing', lines ?? false)),

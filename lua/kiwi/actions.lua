@@ -2,6 +2,7 @@
 local chat = require("kiwi.ui.chat")
 local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
+local inline = require("kiwi.inline.actions")
 local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local pick = require("kiwi.ui.request.pick")
@@ -50,17 +51,31 @@ local function answer(choice)
   end
 end
 
+---@param choice "yes"|"no"
+---@return fun()
+local function yes_or_no(choice)
+  return function()
+    if not inline.answer_key(choice) then
+      guarded(answer, choice)()
+    end
+  end
+end
+
 return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   toggle = chat.toggle,
   focus = chat.focus,
   type = chat.type,
   close = require("kiwi.ui.layout").close,
   help = require("kiwi.ui.help").show,
-  fix = require("kiwi.context").fix,
+  fix = inline.fix,
+  ["to-chat"] = inline.to_chat,
   why = require("kiwi.context").why,
   changes = with(chat.converse, "/diff last"),
   chats = with(chat.converse, "/chats"),
   interrupt = function()
+    if inline.interrupt() then
+      return
+    end
     -- A delegated agent outlives its turn, but leaving Insert mode must not end it.
     local leaves_insert = state.phase() == "idle" and vim.fn.mode() == "i"
     if state.phase() ~= "off" and not leaves_insert then
@@ -95,8 +110,8 @@ return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   ["next-prompt"] = with(transcript.to_prompt, 1),
   ["previous-prompt"] = with(transcript.to_prompt, -1),
 
-  yes = guarded(answer, "yes"),
-  no = guarded(answer, "no"),
+  yes = yes_or_no("yes"),
+  no = yes_or_no("no"),
   all = guarded(answer, "all"),
   always = guarded(answer, "always"),
   reason = guarded(answer, "reason"),

@@ -6,13 +6,15 @@ local M = {}
 
 ---@param first integer
 ---@param last integer
+---@param buf? integer
 ---@return kiwi.Selection
-function M.lines(first, last)
+function M.lines(first, last, buf)
+  buf = buf or 0
   return {
-    path = vim.bo.buftype == "" and vim.api.nvim_buf_get_name(0) or "",
+    path = vim.bo[buf].buftype == "" and vim.api.nvim_buf_get_name(buf) or "",
     startLine = first,
     endLine = last,
-    text = table.concat(vim.api.nvim_buf_get_lines(0, math.max(first - 1, 0), last, false), "\n"),
+    text = table.concat(vim.api.nvim_buf_get_lines(buf, math.max(first - 1, 0), last, false), "\n"),
   }
 end
 
@@ -49,10 +51,12 @@ function M.why()
   chat.converse(("/why %s:%d"):format(vim.fn.fnamemodify(here.path, ":~"), here.startLine))
 end
 
-function M.fix()
+---@return string? prompt That asks to fix the diagnostics at the cursor.
+---@return kiwi.Selection? lines
+function M.diagnostics()
   local found = diagnostics_here()
   if #found == 0 then
-    return toast.say("There is no diagnostic on this line.")
+    return nil
   end
   local prompt = { #found == 1 and "Fix this diagnostic:" or "Fix these diagnostics:" }
   local first, last = found[1].lnum, found[1].lnum
@@ -62,7 +66,7 @@ function M.fix()
     local suffix = origin == "" and "" or (" (%s)"):format(origin)
     table.insert(prompt, ("- line %d: %s%s"):format(diagnostic.lnum + 1, diagnostic.message, suffix))
   end
-  chat.converse(table.concat(prompt, "\n"), M.lines(first + 1, last + 1))
+  return table.concat(prompt, "\n"), M.lines(first + 1, math.min(last + 1, vim.fn.line("$")))
 end
 
 return M

@@ -3,6 +3,7 @@ local bars = require("kiwi.ui.bars")
 local client = require("kiwi.client")
 local completion = require("kiwi.ui.completion")
 local history = require("kiwi.ui.history")
+local inline = require("kiwi.inline")
 local input = require("kiwi.ui.input")
 local keys = require("kiwi.ui.keys")
 local layout = require("kiwi.ui.layout")
@@ -17,14 +18,7 @@ local M = {}
 -- Far from any id of the core's. Using one id shows a repeated failure once.
 local FAILURE_ID = -0x7fffffff
 
----Scheduled, so that a handler that fails or calls back into Kiwi cannot break off a batch of events.
----@param name string
----@param data? table
-local function announce(name, data)
-  vim.schedule(function()
-    vim.api.nvim_exec_autocmds("User", { pattern = name, data = data, modeline = false })
-  end)
-end
+local announce = state.announce
 
 ---@param item kiwi.Item
 local function put(item)
@@ -56,6 +50,7 @@ function on.snapshot(event)
   request.close()
   state.status, state.todos, state.guest = event.status, event.todos, nil
   receipt = nil
+  inline.abandon(event.status.conversation)
   transcript.reset(event.items)
   history.seed(event.items)
   request.draw()
@@ -113,6 +108,7 @@ function on.settled(event)
 end
 
 on.completions = completion.receive
+on.edit = inline.receive
 
 function on.turn_start()
   loan.withdraw()
@@ -186,6 +182,7 @@ end
 ---@param unsent kiwi.Command[]
 function M.ended(failure, unsent)
   state.todos = {}
+  inline.abandon()
   request.close()
   transcript.following(function()
     transcript.abandon()

@@ -16,6 +16,8 @@ local ANYWHERE = {
   { "review", "review in the code", {} },
   { "interrupt", "interrupt", {} },
   { "ask", "ask about a motion or selection", {} },
+  { "edit", "edit a motion or selection in place", {} },
+  { "to-chat", "move that edit to the chat", {} },
   { "fix", "fix the diagnostic under the cursor", {} },
   { "put", "put a reply's code block in the code", {} },
   { "comment", "comment on a hunk, line or selection", {} },

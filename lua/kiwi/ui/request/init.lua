@@ -97,10 +97,10 @@ function M.close(answer)
     interrupted = { id = state.request.id, files = state.request.files, progress = M.review:progress() }
   end
   transcript.following(function()
+    viewer.close(state.request)
     state.request, pick.marked = nil, {}
     guard.stop()
     field.close()
-    viewer.close()
     if M.review then
       M.review:close(answer and answer.files ~= nil, answered)
     end
@@ -240,7 +240,7 @@ end
 ---Whether the user can see what the request asks for.
 ---@return boolean
 function M.in_view()
-  if viewer.in_view() or (M.review and M.review:in_view()) then
+  if viewer.shows(state.request) or (M.review and M.review:in_view()) then
     return true
   elseif not layout.visible() then
     return reminded_whole

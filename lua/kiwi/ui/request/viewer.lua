@@ -10,15 +10,21 @@ local M = {}
 
 ---@type integer?
 local win
+---@type kiwi.Request?
+local shown
 
+---@param request kiwi.Request
 ---@return boolean
-function M.in_view()
-  return win ~= nil and vim.list_contains(vim.api.nvim_tabpage_list_wins(0), win)
+function M.shows(request)
+  return request == shown and vim.list_contains(vim.api.nvim_tabpage_list_wins(0), win)
 end
 
-function M.close()
-  windows.close(win)
-  win = nil
+---@param request? kiwi.Request Only if it shows this one.
+function M.close(request)
+  if not request or request == shown then
+    windows.close(win)
+    win, shown = nil, nil
+  end
 end
 
 ---@param request kiwi.Request
@@ -27,6 +33,7 @@ end
 ---@param footer kiwi.Chunk[]
 local function open(request, buf, height, footer)
   M.close()
+  shown = request
   local title = (" %s "):format(row.visible(request.title))
   win = windows.float(buf, true, { width = 160, height = height, title = title, footer = footer })
   vim.keymap.set("n", "q", M.close, { buffer = buf, nowait = true })

@@ -2,6 +2,7 @@
 local Review = require("kiwi.ui.review")
 local comments = require("kiwi.ui.review.comments")
 local guard = require("kiwi.ui.request.guard")
+local inline = require("kiwi.inline.actions")
 local keys = require("kiwi.ui.keys")
 local marks = require("kiwi.ui.review.marks")
 local request = require("kiwi.ui.request")
@@ -64,7 +65,15 @@ local function decide_rest(review, fate)
   end
 end
 
-M.review = reviewing(Review.enter)
+function M.review()
+  local edit = not Review.here() and inline.meant(true)
+  if edit then
+    inline.show(edit)
+  else
+    reviewing(Review.enter)()
+  end
+end
+
 M["next-hunk"] = reviewing(Review.step, 1)
 M["previous-hunk"] = reviewing(Review.step, -1)
 M.accept = reviewing(decide, "accepted")
@@ -74,7 +83,8 @@ M["reject-rest"] = reviewing(decide_rest, "rejected")
 M["side-by-side"] = reviewing(Review.side_by_side)
 
 function M.again()
-  if last and last.tick == vim.b.changedtick then
+  local review = Review.here()
+  if last and last.tick == vim.b.changedtick and review and review:on_hunk() then
     return reviewing(decide, last.fate)()
   end
   forget()

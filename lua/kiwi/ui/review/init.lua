@@ -69,6 +69,11 @@ local function distance(file)
   return least
 end
 
+---@return boolean
+function Review:on_hunk()
+  return compare.current() ~= nil or self.stops[self:position()] ~= nil
+end
+
 ---The review whose hunk in this buffer is nearest to the cursor.
 ---@return kiwi.Review?
 function Review.here()
