@@ -58,6 +58,7 @@ function rulesByFile({ brought }: SettingsStore): [string, string][] {
 export async function contextReport({
   conversation,
   mcp,
+  skills,
   settings,
   dirs,
   signal,
@@ -66,15 +67,14 @@ export async function contextReport({
   const { parts = [], waiting = [], leftOut = [] } = (await backend.contents?.(signal)) ?? {};
   const { used, window } = backend.context();
   const estimate = parts.reduce((sum, { tokens }) => sum + tokens, 0) || used;
-  const { skills } = conversation.project;
   const unused = [
     ...leftOut,
-    ...skills.leftOut,
-    ...settings.agents.leftOut,
     ...awaitingConsent(settings),
     ...settings.brought.leftOut,
     // What waits for trust is listed already.
-    ...mcp.leftOut.filter(({ why }) => !why.endsWith('waits for trust')),
+    ...[mcp, skills, settings.agents]
+      .flatMap((each) => each.leftOut)
+      .filter(({ why }) => !why.includes('waits for trust')),
     ...unreadFiles(dirs),
   ];
   return [
