@@ -42,6 +42,7 @@ export function outputOf(result: Result, onTimeout: string): ToolOutput {
             ? `[Still running after ${result.afterSeconds} s, so it goes on as background job ${result.job.id}. Do not run it again. To wait for its end: use_tool {"tool_id": "bash_output", "input": {"id": ${result.job.id}, "wait": 600}}. kill_shell ends it.]`
             : `[The user moved this to the background, as job ${result.job.id}. bash_output reads it.]`,
         ),
+        body: withNote(output, `[In the background as job ${result.job.id}. /jobs reads or stops it.]`),
         summary: `${result.afterSeconds ? 'goes on as ' : ''}job ${result.job.id}`,
       };
   }
