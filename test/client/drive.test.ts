@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { listConversations } from '../../../lib/protocol/remote.ts';
-import { kiwi } from '../../support/kiwi.ts';
-import { call, say } from '../../support/model.ts';
-import { ASKING, enter, IDLE, running, startDesk } from '../../support/pane.ts';
-import { scratch } from '../../support/scratch.ts';
+import { listConversations } from '../../lib/protocol/remote.ts';
+import { kiwi } from '../support/kiwi.ts';
+import { call, say } from '../support/model.ts';
+import { ASKING, enter, IDLE, running, startDesk } from '../support/pane.ts';
+import { scratch } from '../support/scratch.ts';
 
 const WRITE = call('write_file', { path: 'new.txt', content: 'text\n' });
 const echo = (request: { messages: unknown[] }) =>

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { kiwi } from '../../support/kiwi.ts';
-import { call, say } from '../../support/model.ts';
-import { startNvim } from '../../support/nvim.ts';
-import { ASKING, enter, IDLE, nvimCommand, running, startDesk } from '../../support/pane.ts';
-import { scratch } from '../../support/scratch.ts';
+import { kiwi } from '../support/kiwi.ts';
+import { call, say } from '../support/model.ts';
+import { startNvim } from '../support/nvim.ts';
+import { ASKING, enter, IDLE, nvimCommand, running, startDesk } from '../support/pane.ts';
+import { scratch } from '../support/scratch.ts';
 
 const edit = (from: string, to: string) =>
   call('edit_file', { path: 'a.ts', old_string: from, new_string: to });

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { isRunning } from '../../../lib/protocol/sockets.ts';
-import { say } from '../../support/model.ts';
-import { enter, IDLE, nvimCommand, running, startDesk } from '../../support/pane.ts';
-import { scratch } from '../../support/scratch.ts';
+import { isRunning } from '../../lib/protocol/sockets.ts';
+import { say } from '../support/model.ts';
+import { enter, IDLE, nvimCommand, running, startDesk } from '../support/pane.ts';
+import { scratch } from '../support/scratch.ts';
 
 type Desk = Awaited<ReturnType<typeof startDesk>>;
 
