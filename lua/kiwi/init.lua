@@ -18,9 +18,13 @@ function M.send(text)
   require("kiwi.ui.chat").send(text)
 end
 
+---@class kiwi.EditOptions
+---@field range? integer[] The first and last line, from 1; else the cursor's.
+---@field buf? integer
+
 ---Edits lines in place, in a side conversation. Without `options`, refines the edit at the cursor.
 ---@param text? string The instruction. It is asked for, if left out.
----@param options? { range?: integer[], buf?: integer } The first and last line, from 1; else the cursor's.
+---@param options? kiwi.EditOptions
 function M.edit(text, options)
   options = options or {}
   vim.validate("text", text, "string", true)

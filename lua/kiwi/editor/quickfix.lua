@@ -67,7 +67,7 @@ end
 function M.adopt()
   local list = vim.fn.getqflist({ id = 0, context = 0 })
   if type(list.context) == "table" and list.context.kiwi then
-    vim.fn.setqflist({}, "a", { id = list.id, context = "" })
+    vim.fn.setqflist({}, "a", { id = list.id, context = {} })
   end
   return list.id
 end

@@ -114,7 +114,10 @@ function M.enclosing(region)
   local cursor = type(region) ~= "table" and context.cursor()
   local at = cursor and { path = cursor.path, startLine = cursor.line, endLine = cursor.line } or region
   local buf = type(at) == "table" and buffer.loaded(at.path)
-  for _, find in ipairs(buf and { by_treesitter, by_server, by_indentation } or {}) do
+  if not (at and buf) then
+    return nil
+  end
+  for _, find in ipairs({ by_treesitter, by_server, by_indentation }) do
     local found = find(buf, at.startLine, at.endLine)
     if found then
       local text = table.concat(vim.api.nvim_buf_get_lines(buf, found[1] - 1, found[2], false), "\n")

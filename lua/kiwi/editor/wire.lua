@@ -144,7 +144,8 @@ end
 ---@return kiwi.editor.Wire
 function M.of(client)
   if not client.kiwi_wire then
-    client.kiwi_wire = { since = async.now(), changed_at = 0, sent = {}, pushed = {}, direct = client.rpc }
+    local rpc = client.rpc --[[@as kiwi.editor.Rpc]]
+    client.kiwi_wire = { since = async.now(), changed_at = 0, sent = {}, pushed = {}, direct = rpc }
     tap_outgoing(client, client.kiwi_wire)
     tap_incoming(client, client.kiwi_wire)
   end

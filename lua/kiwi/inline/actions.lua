@@ -157,7 +157,7 @@ end
 
 ---Without lines, refines the edit at the cursor or else edits the cursor's line.
 ---@param text? string Asked for, if empty.
----@param options { range?: integer[], buf?: integer }
+---@param options kiwi.EditOptions
 function M.edit(text, options)
   local known = not (options.range or options.buf) and M.at_cursor()
   local first, last = unpack(options.range or { vim.fn.line("."), vim.fn.line(".") })
