@@ -1,4 +1,5 @@
 import type { ProjectDirs } from '../base/project-dirs.ts';
+import type { FileQuery } from './search/files.ts';
 import type { Scope } from './search/scope.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -24,7 +25,7 @@ export class WorkspaceView {
   /** Files below `root`, absolute and sorted, honouring ignore files. `pattern` is as for `scope`. */
   async files(
     root: string,
-    options: { pattern?: string; limit?: number; signal: AbortSignal },
+    options: FileQuery & { pattern?: string },
   ): Promise<{ paths: string[]; cut: boolean }> {
     const { findFiles } = await import('./search/files.ts');
     return findFiles(await this.scope(root, options.pattern), this.source, options);

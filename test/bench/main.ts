@@ -9,6 +9,7 @@ import { measureResume, measureSearch } from './scale.ts';
 import { measureServers } from './servers.ts';
 import { measureSetUp } from './set-up.ts';
 import { measureSwitch } from './switch.ts';
+import { measureSymbols } from './symbols.ts';
 
 const peers = installedPeers();
 const isOffline = Object.values(networkInterfaces()).every((addresses) =>
@@ -30,6 +31,7 @@ const MEASURES: Record<string, () => Promise<void>> = {
   streaming: measureStreaming,
   keys: measureKeys,
   search: measureSearch,
+  symbols: measureSymbols,
   edit: measureBigEdit,
   commands: measureCommands,
   servers: measureServers,

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { KiwiError } from '../../base/errors.ts';
 import { absolutePath, displayPath } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
@@ -18,8 +19,18 @@ export interface Source {
   text?: string;
 }
 
-/** The files that a call covers, with the text of staged changes and unsaved buffers. */
-export async function findSources(input: CodeInput, context: ToolContext): Promise<Source[]> {
+/** Reading this many takes a few milliseconds. */
+const FILES_AT_ONCE = 250;
+
+/**
+ * The files that a call covers, in order, with the text of staged changes and unsaved buffers. They come in batches
+ * of growing size, so that a caller who has enough need not read the rest. Those without `containing` may be left out.
+ */
+export async function* sourceBatches(
+  input: CodeInput,
+  context: ToolContext,
+  containing?: string,
+): AsyncGenerator<Source[]> {
   const { dirs, workspace, draft, signal } = context;
   const root = absolutePath(dirs, input.path ?? '.');
   const wanted = input.language ? findLanguage(input.language) : undefined;
@@ -27,8 +38,12 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
   const scope = await workspace.scope(root, pattern);
 
   const texts = new Map<string, string | undefined>();
-  for (const { path, text } of await scope.unsaved(workspace.source)) texts.set(realPath(path), text);
-  const paths = new Set((await workspace.files(root, { pattern, signal })).paths);
+  const query = { pattern, containing: scope.isFolder ? containing : undefined, signal };
+  const paths = new Set((await workspace.files(root, query)).paths);
+  for (const { path, text } of await scope.unsaved(workspace.source)) {
+    texts.set(realPath(path), text);
+    paths.add(path);
+  }
   for (const change of draft.changes()) {
     const path = change.kind === 'rename' ? change.to : change.path;
     texts.set(realPath(change.path), undefined);
@@ -37,8 +52,10 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
   }
   if (paths.size === 0 && !statOf(root)) throw await notFound(context, root);
 
-  const sources: Source[] = [];
-  for (const path of paths) {
+  let sources: Source[] = [];
+  let size = FILES_AT_ONCE;
+  for (const [index, path] of [...paths].sort().entries()) {
+    if ((index + 1) % FILES_AT_ONCE === 0) await letOthersRun();
     signal.throwIfAborted();
     const language = scope.isFolder ? languageOf(path) : (wanted ?? languageOf(path));
     if (!language) {
@@ -50,14 +67,32 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
     const text = texts.get(real);
     if (text !== undefined) sources.push({ path, language, text });
     else if (!texts.has(real)) sources.push(...(await fromDisk(path, language)));
+    if (sources.length < size) continue;
+    yield sources;
+    [sources, size] = [[], size * 2];
   }
-  return sources;
+  if (sources.length > 0) yield sources;
+}
+
+export async function findSources(input: CodeInput, context: ToolContext): Promise<Source[]> {
+  const batches: Source[][] = [];
+  for await (const batch of sourceBatches(input, context)) batches.push(batch);
+  return batches.flat();
+}
+
+/** Many times faster than the asynchronous call, for small files. */
+function bytesOf(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
+  }
 }
 
 /** ast-grep silently passes over a file that is not UTF-8, or whose extension is not the language's. */
 async function fromDisk(path: string, language: string): Promise<Source[]> {
   if ((statOf(path)?.size ?? 0) > MAX_EDIT_BYTES) return [];
-  const bytes = await readFile(path).catch(() => undefined);
+  const bytes = bytesOf(path);
   if (!bytes) return [];
   if (isUtf8(bytes) && languageOf(path) === language && !path.endsWith('.h')) return [{ path, language }];
   const { text, binary } = await decode(bytes);

@@ -1,9 +1,9 @@
 import { oneLine } from '../../base/text/clip.ts';
 import type { ToolContext, ToolOutput } from '../tool.ts';
-import { astGrep } from './ast-grep.ts';
+import { astGrep, type Request } from './ast-grep.ts';
 import { type Hit, listHits } from './hits.ts';
 import type { CodeInput } from './index.ts';
-import { findSources } from './sources.ts';
+import { sourceBatches } from './sources.ts';
 
 const MAX_SYMBOLS = 300;
 
@@ -44,7 +44,7 @@ export async function findSymbols(
 ): Promise<Required<Hit>[]> {
   const query = input.query?.toLowerCase() ?? '';
   const found: Required<Hit>[] = [];
-  await astGrep<{ items: Item[] }>(await findSources(input, context), {
+  const request: Request<{ items: Item[] }> = {
     command: () => ['outline', '--items=structure', '--view=expanded', '--outline-rules=lua.yml'],
     files: { 'lua.yml': LUA_RULES },
     signal: context.signal,
@@ -64,7 +64,13 @@ export async function findSymbols(
       }
       return found.length <= limit;
     },
-  });
+  };
+  // Parsing is the cost, and a file that does not hold the name cannot declare it. ASCII reads alike in any encoding.
+  const [word] = (query.match(/\w+/g) ?? []).sort((a, b) => b.length - a.length);
+  for await (const sources of sourceBatches(input, context, word)) {
+    await astGrep(sources, request);
+    if (found.length > limit) break;
+  }
   return found;
 }
 

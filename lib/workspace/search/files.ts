@@ -12,10 +12,17 @@ export const SORTED_BATCH = 5000;
 /** Judging a path looks at the disk. This many take a few milliseconds. */
 const PATHS_AT_ONCE = 250;
 
+export interface FileQuery {
+  limit?: number;
+  /** Leaves out the files whose saved text lacks this, in any case. */
+  containing?: string;
+  signal: AbortSignal;
+}
+
 export async function findFiles(
   scope: Scope,
   workspace: Workspace,
-  { limit = Infinity, signal }: { limit?: number; signal: AbortSignal },
+  { limit = Infinity, containing, signal }: FileQuery,
 ): Promise<{ paths: string[]; cut: boolean }> {
   if (scope.isExcluded) return { paths: [], cut: false };
   const found: string[] = [];
@@ -29,8 +36,11 @@ export async function findFiles(
     batch = [];
     return found.length <= limit;
   };
+  const listing = containing
+    ? ['--files-with-matches', '--text', '--ignore-case', '--fixed-strings', `--regexp=${containing}`]
+    : ['--files'];
   await ripgrep(
-    ['--files', '--null', ...scope.ripgrepArguments()],
+    [...listing, '--null', ...scope.ripgrepArguments()],
     { separator: '\0', signal },
     (records) => {
       for (const path of records.toString().split('\0')) if (scope.fits(path)) batch.push(path);

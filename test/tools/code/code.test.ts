@@ -119,6 +119,23 @@ test.each([
   expect(summary).toBe(`over ${amount}`);
 });
 
+test('a query finds its name in any case and encoding, unsaved too, and past the first files', async () => {
+  const fillers = Array.from({ length: 300 }, (_, index) => [`a${index}.js`, 'grüßen();\n']);
+  const box = scratch({
+    ...Object.fromEntries(fillers),
+    'latin.js': Buffer.from('// Schöne Grüße für die Käufer\nfunction Grüßen() {}\n', 'latin1'),
+    'method.js': 'class Host {\n  grüßen() {}\n}\n',
+    'typed.js': '',
+    'was.js': 'function grüßen() {}\n',
+    'wide.js': Buffer.from('\ufefffunction GRÜßEN() {}\n', 'utf16le'),
+  });
+  const { call } = road(box, withUnsaved(box, { 'typed.js': 'function grüßen() {}\n', 'was.js': '\n' }));
+  const files = async (query: string) =>
+    (await call('code', { operation: 'symbols', query })).text.match(/^\w+\.js$/gm);
+  expect(await files('grüßen')).toEqual(['latin.js', 'method.js', 'typed.js', 'wide.js']);
+  expect(await files('host.grü')).toEqual(['method.js']);
+});
+
 test("a project's sgconfig is never read", async () => {
   // Reading either would be an error.
   const box = scratch({ 'a.js': 'old(1)\n', 'sgconfig.yml': 'ruleDirs: [: not yaml' });
