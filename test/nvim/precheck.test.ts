@@ -134,5 +134,5 @@ test('renames in a row share one approval, which says what they leave alone', as
   await session.answer('yes');
   await session.idle();
   expect(box.read('lib.ts')).toBe('export function welcome(guest: string): string {\n  return guest;\n}\n');
-  expect(session.transcript()).toContain('leaves "greet" alone');
+  expect(session.transcript()).toContain('leaves "greet" alone at notes.ts:1 and 1 more');
 });

@@ -31,13 +31,17 @@ export async function rename(inquiry: Inquiry): Promise<ToolOutput> {
   if (refactoring.steps.length === 0)
     throw new KiwiError(`The server finds nothing to rename at "${symbol}".`);
   const paths = await stage(inquiry, refactoring);
-  const caveat = await leftAlone(inquiry, name, [first.path, ...mentions]);
-  if (caveat) inquiry.notes.add(caveat);
   const places = refactoring.steps.flatMap((step) => (step.kind === 'edit' ? step.edits : [])).length;
-  return {
-    text: `Renamed ${name} to ${newName}: ${count(places, 'place')} in ${count(paths.length, 'file')}.`,
-    caveat,
-  };
+  const text = `Renamed ${name} to ${newName}: ${count(places, 'place')} in ${count(paths.length, 'file')}.`;
+  const left = await leftAlone(inquiry, name, [first.path, ...mentions]);
+  if (left.length === 0) return { text };
+  const leaves = (most: number): string =>
+    `leaves "${name}" alone at ${left.slice(0, most).join(', ')}` +
+    (left.length > most ? ` and ${left.length - most} more` : '');
+  const caveat = `The rename ${leaves(MAX_PLACES)}.`;
+  inquiry.notes.add(caveat);
+  // Where nothing is asked, the summary is all that shows.
+  return { text, caveat, summary: leaves(1) };
 }
 
 /**
@@ -76,7 +80,7 @@ function visibleNames(inquiry: Inquiry, paths: string[]): string[] {
 }
 
 /** Where the old name would still stand: in comments and strings, or for something else. */
-async function leftAlone(inquiry: Inquiry, name: string, paths: string[]): Promise<string | undefined> {
+async function leftAlone(inquiry: Inquiry, name: string, paths: string[]): Promise<string[]> {
   const { draft, workspace } = inquiry.context;
   const pattern = namePattern(name);
   const places: string[] = [];
@@ -85,9 +89,7 @@ async function leftAlone(inquiry: Inquiry, name: string, paths: string[]): Promi
     for (const [row, line] of splitLines(file?.text ?? '').entries())
       if (pattern.test(line)) places.push(`${shown(inquiry, path)}:${row + 1}`);
   }
-  if (places.length === 0) return undefined;
-  const more = places.length > MAX_PLACES ? ` and ${places.length - MAX_PLACES} more` : '';
-  return `The rename leaves "${name}" alone at ${places.slice(0, MAX_PLACES).join(', ')}${more}.`;
+  return places;
 }
 
 export async function renameFile(inquiry: Inquiry): Promise<ToolOutput> {
