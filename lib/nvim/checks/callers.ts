@@ -17,11 +17,14 @@ export interface Rewritten {
 
 const MAX_DECLARATIONS = 20;
 const CONSTRUCTOR = 9;
+const INTERFACE = 11;
 /** Method, constructor, function, operator. */
 const FUNCTIONS = new Set([6, CONSTRUCTOR, 12, 25]);
 /** Module, namespace, package, class, enum, interface, object, struct. */
-const CONTAINERS = new Set([2, 3, 4, 5, 10, 11, 19, 23]);
+const CONTAINERS = new Set([2, 3, 4, 5, 10, INTERFACE, 19, 23]);
 const IMPORT = /^\s*(import|from|use)\s/;
+/** A decorator, or a comment that may give types. */
+const ANNOTATION = /^\s*(@|#\[|---|\/\*\*|\*( |\/|$))/;
 
 /** A server without outlines gives no place for the name, so it is looked for on the symbol's first line. */
 function asOutline(symbol: DocumentSymbol | SymbolInformation, lines: string[]): DocumentSymbol {
@@ -43,16 +46,39 @@ function endOfSignature({ selectionRange, range }: DocumentSymbol, lines: string
   return range.end.line;
 }
 
+/** With the annotations above it, which a server leaves out of its range. */
+function startOf({ range }: DocumentSymbol, lines: string[]): number {
+  let row = range.start.line;
+  while (ANNOTATION.test(lines[row - 1] ?? '')) row--;
+  return row;
+}
+
+/** Whether only its indent ends it, as in Python, so that a line added below may belong to it. */
+function isOpenEnded({ range }: DocumentSymbol, lines: string[]): boolean {
+  const indent = (row: number): number => lines[row]?.search(/\S/) ?? 0;
+  return indent(range.end.line) > indent(range.start.line);
+}
+
 function touched(symbols: DocumentSymbol[], hunks: Rewritten['hunks'], lines: string[]): DocumentSymbol[] {
   return symbols.flatMap((symbol) => {
     const { kind, range, children = [] } = symbol;
     const last = FUNCTIONS.has(kind) ? endOfSignature(symbol, lines) : range.end.line;
-    const own = hunks.filter(({ first, count }) => first <= last && first + count > range.start.line);
+    const start = startOf(symbol, lines);
+    const grows = CONTAINERS.has(kind) && isOpenEnded(symbol, lines);
+    const own = hunks.filter(({ first, count }) =>
+      count === 0 && first === last + 1 ? grows : first <= last && first + count > start,
+    );
     if (own.length === 0 || IMPORT.test(lines[range.start.line] ?? '')) return [];
     if (!CONTAINERS.has(kind)) return [symbol];
-    const methods = children.filter((child) => FUNCTIONS.has(child.kind));
+    // What implements an interface names the interface, and not its methods.
+    const methods = kind === INTERFACE ? [] : children.filter((child) => FUNCTIONS.has(child.kind));
+    // Lines added just before or after a method are a new member.
     const inMethod = ({ first, count }: Rewritten['hunks'][number]): boolean =>
-      methods.some(({ range }) => range.start.line <= first && first + count <= range.end.line + 1);
+      methods.some(({ range: { start, end } }) =>
+        count === 0
+          ? start.line < first && first <= end.line
+          : start.line <= first && first + count <= end.line + 1,
+      );
     const members = touched(children, own, lines);
     // A constructor is called by the name of its class.
     const constructs = members.some(({ kind, name }) => kind === CONSTRUCTOR || name.startsWith('__'));
