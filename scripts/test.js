@@ -9,7 +9,6 @@ ensurePrograms([
   'tmux',
   'git',
   'bwrap',
-  'clangd',
   'aws',
   'openssl',
   'nsenter',

@@ -204,7 +204,7 @@ test('silence is unconfirmed, never clean, and an old error that moved is not ne
 
 test('a server that never reports is waited for once', async () => {
   const init = PUSHING + fakeServer('completion', '{}', '{}');
-  const { use } = await startAgent(FILES, {
+  const { box, use } = await startAgent(FILES, {
     init,
     args: ['a.txt'],
     settings: { lsp: { diagnosticsTimeout: 3 } },
@@ -213,12 +213,14 @@ test('a server that never reports is waited for once', async () => {
   expect(await use('edit_file', { ...EDIT, old_string: 'bad', new_string: 'good' })).toContain(
     'No new diagnostics in',
   );
+  expect(box.read('a.txt')).toBe(FILES['a.txt'].replace('first', 'good'));
 });
 
 test('a file with no server costs no wait', async () => {
-  const { use } = await startAgent(
+  const { box, use } = await startAgent(
     { 'a.md': 'first\n' },
     { init: PUSHING, settings: { lsp: { diagnosticsTimeout: 600 } } },
   );
   expect(await use('edit_file', { ...EDIT, path: 'a.md' })).not.toMatch(/diagnostics|ERROR/i);
+  expect(box.read('a.md')).toBe('bad\n');
 });

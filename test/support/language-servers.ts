@@ -1,4 +1,4 @@
-// How a user would set up each real server. `npm test` has the first three; scripts/servers.js gets the rest.
+// How a user would set up each real server. `npm test` has the first two; scripts/servers.js gets the rest.
 const TYPESCRIPT = `filetypes = { 'typescript', 'javascript' }`;
 const TSSERVER = `vim.fs.dirname(vim.fn.exepath('vtsls')) .. '/../typescript/lib/tsserver.js'`;
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { startAgent } from './agent.ts';
-import { PROJECTS, SERVERS } from './projects.ts';
+import { startAgent } from '../nvim/agent.ts';
+import { PROJECTS, SERVERS } from '../nvim/projects.ts';
 
 test.each(SERVERS)(
   '%s, just started, renames across unsaved, unopened and emoji files in one approval',
