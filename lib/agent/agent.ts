@@ -10,6 +10,7 @@ import { chosenModel } from '../models/choice.ts';
 import type { Effect } from '../policy/effects.ts';
 import { definitionOf } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
+import { News } from './context/news.ts';
 import { cleaned, type History, noteBlock } from './history.ts';
 import { imagesToKeep } from './images.ts';
 import { instructions, modeNote } from './instructions.ts';
@@ -26,6 +27,7 @@ export class Agent {
   readonly transcript: Transcript;
   readonly toolbox: Toolbox;
   readonly actions: Actions;
+  readonly news = new News(this);
   notes: Instructions;
   private toldMode?: string;
   readonly briefed = new Set<string>();

@@ -4,7 +4,6 @@ import { inputTokens } from '../core/meters.ts';
 import { type CallBlock, type Reply, textOf } from '../models/model.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
-import { News } from './context/news.ts';
 import { noteBlock } from './history.ts';
 import { Repeats } from './repeats.ts';
 import { nextReply } from './reply.ts';
@@ -65,7 +64,6 @@ async function takeSteps(agent: Agent, turn: Turn, steering?: Steering): Promise
   let answer = '';
   let cuts = 0;
   const repeats = new Repeats();
-  const news = new News(agent, turn.signal);
   for (let steps = 0; ; steps++) {
     if (steps > 0 && steps % agent.settings.maxSteps === 0)
       await mayGoOn(
@@ -80,7 +78,7 @@ async function takeSteps(agent: Agent, turn: Turn, steering?: Steering): Promise
       await mayGoOn(agent, turn, why, `Stopped. ${why} Send a prompt to go on.`);
     }
     turn.signal.throwIfAborted();
-    const told = news.gather();
+    const told = agent.news.gather(turn.signal);
     await hearLateDiagnostics(agent, turn, false);
     const reply = await nextReply(agent, turn.signal, () => told().then(steering?.take));
     if (reply.stop === 'refusal')

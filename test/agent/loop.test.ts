@@ -36,10 +36,10 @@ describe('requests', () => {
     expect(kiwi.model.userText()).toMatch(/switched off these tools: bash[\s\S]*Mode is work/);
   });
 
-  test('the first is at most 12 KB', async () => {
+  test('the first is at most 10 KB', async () => {
     const kiwi = await startSession(scratch(), [say('Hi.')]);
     await kiwi.run('go');
-    expect(Buffer.byteLength(JSON.stringify(kiwi.model.requests[0]))).toBeLessThanOrEqual(12_000);
+    expect(Buffer.byteLength(JSON.stringify(kiwi.model.requests[0]))).toBeLessThanOrEqual(10_000);
   });
 
   test('another model starts a segment without the old thinking', async () => {

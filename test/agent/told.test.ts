@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { SettingsStore } from '../../lib/config/settings.ts';
+import { useEnvironment } from '../support/http.ts';
 import { call, calls, say } from '../support/model.ts';
 import { committed, scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
@@ -13,19 +15,33 @@ const heard = (kiwi, request = -1): string =>
     .content.map(({ text }) => text ?? '')
     .join('\n');
 
+/** On a busy machine git may answer only in time for a later prompt. */
+const untilTold = (kiwi, words: string) =>
+  expect.poll(() => kiwi.run('more').then(kiwi.model.userText)).toContain(words);
+
 describe('the first message', () => {
+  test('does not wait for a slow git, whose answer comes with a later prompt', async () => {
+    const box = committed({ 'a.md': '' });
+    const git = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
+    const wait = `case "$*" in *status*) until [ -e ${box.root}/go ]; do sleep 0.05; done;; esac`;
+    writeFileSync(`${box.root}/git`, `#!/bin/sh\n${wait}\nexec ${git} "$@"\n`, { mode: 0o755 });
+    useEnvironment({ PATH: `${box.root}:${process.env.PATH}` });
+    const kiwi = await startSession(box, () => say('ok'));
+    await kiwi.run('go');
+    expect(heard(kiwi)).not.toContain('## main');
+    writeFileSync(`${box.root}/go`, '');
+    await untilTold(kiwi, '## main');
+  });
+
   test('has the branch, a bounded status and the layout, and the system prompt none of it', async () => {
     const box = committed({ 'src/a.ts': '', 'b.md': '', '.gitignore': 'dist\n', 'dist/c.js': '' });
     box.write({ 'b.md': 'x', 'denied.txt': '', '<kiwi>': '' });
     box.write(Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`z${at}`, ''])));
     box.configure({ toolsSettings: { read: { deniedPaths: ['./denied.txt'] } } });
     box.git('config', 'core.fsmonitor', `touch ${box.root}/ran; true`);
-    // On a busy machine git may answer only in time for a later step.
-    const step = ({ messages }) =>
-      JSON.stringify(messages).includes('## main') ? say('ok') : call('todo_read');
-    const kiwi = await startSession(box, step);
+    const kiwi = await startSession(box, () => say('ok'));
     await kiwi.run('go');
-    await kiwi.run('more');
+    await untilTold(kiwi, '## main');
     const { messages, system } = kiwi.model.requests.at(-1);
     const all = JSON.stringify(messages);
     expect(heard(kiwi, 0)).toMatch(/In the folder: src\/, .gitignore, \?kiwi>, b.md, z0, .*, and 174 more/);

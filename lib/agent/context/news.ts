@@ -11,35 +11,31 @@ import { bounded, gitNote, layoutNote } from './overview.ts';
 const GIT_WAIT_SECONDS = 0.25;
 const MAX_CHANGED = 30;
 
-/** What one turn's model must hear before each step, besides prompts and results. */
+/** What an agent's model must hear before each step, besides prompts and results. */
 export class News {
-  private late?: string;
+  private readonly late: (string | undefined)[] = [];
 
-  constructor(
-    private readonly agent: Agent,
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(private readonly agent: Agent) {}
 
   /** Starts to look at once, so that git works while the request is put together. The result waits for the end. */
-  gather(): () => Promise<void> {
-    const told = this.tell();
+  gather(signal: AbortSignal): () => Promise<void> {
+    const told = this.tell(signal);
     // The step may fail before it waits for this.
     told.catch(() => {});
     return () => told;
   }
 
-  private async tell(): Promise<void> {
-    const { agent, signal } = this;
+  private async tell(signal: AbortSignal): Promise<void> {
+    const { agent } = this;
     if (!agent.parts.role) followFolder(agent.conversation);
     const isFirst = !agent.parts.role && !agent.history.prompts.length;
-    const notes = isFirst ? await this.overview() : [this.late, await untilAborted(this.changes(), signal)];
-    this.late = undefined;
-    const text = notes.filter(Boolean).join('\n');
+    const notes = isFirst ? await this.overview(signal) : [await untilAborted(this.changes(), signal)];
+    const text = [...notes, ...this.late.splice(0)].filter(Boolean).join('\n');
     if (text) agent.history.queue(noteBlock(text));
   }
 
-  private async overview(): Promise<(string | undefined)[]> {
-    const { agent, signal } = this;
+  private async overview(signal: AbortSignal): Promise<(string | undefined)[]> {
+    const { agent } = this;
     const git = gitNote(agent, signal);
     const [layout, status] = await Promise.all([
       untilAborted(layoutNote(agent), signal),
@@ -47,9 +43,7 @@ export class News {
     ]);
     if (status !== 'timeout' && status !== 'interrupted') return [layout, status];
     void git.then(
-      (note) => {
-        this.late = note;
-      },
+      (note) => this.late.push(note),
       () => {},
     );
     return [layout];
