@@ -45,18 +45,21 @@ async function edit(typed: string, replacements: Replacement[], context: ToolCon
   const { dirs, draft } = context;
   const [path, label] = [absolutePath(dirs, typed), labelOf(dirs, typed)];
   const document = await draft.read(path);
-  if (!document) throw await notFound(context, path, 'Use write_file to create it, or glob to find it.');
-  const { text, places } = replaceEach(document.text, replacements, label);
+  // In other agents, an empty old_string is how an edit makes a file.
+  if (!document && replacements[0]?.old_string !== '')
+    throw await notFound(context, path, 'Use write_file to create it, or glob to find it.');
+  const { text, places } = replaceEach(document?.text, replacements, label);
   await draft.write(path, text);
+  if (!document) return { text: `Created ${label}.` };
   return { text: `Edited ${label}${places > 1 ? ` in ${count(places, 'place')}` : ''}.` };
 }
 
 function replaceEach(
-  before: string,
+  before: string | undefined,
   replacements: Replacement[],
   label: string,
 ): { text: string; places: number } {
-  let [text, places] = [before, 0];
+  let [text, places] = [before ?? '', 0];
   for (const [index, each] of replacements.entries()) {
     try {
       const replaced = replace(text, each, label);

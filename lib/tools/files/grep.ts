@@ -74,7 +74,8 @@ async function nothing(
   context: ToolContext,
 ): Promise<ToolOutput> {
   const { workspace, signal, dirs } = context;
-  if (!statOf(root) && !(await workspace.source.read(root))) throw await notFound(context, root);
+  if (!statOf(root) && !(await workspace.source.read(root)))
+    throw await notFound(context, root, root.includes('*') ? 'A glob goes in file_pattern.' : undefined);
   if (pattern && !(await workspace.files(root, { pattern, limit: 1, signal })).paths.length) {
     const text = `Nothing was searched: no file in ${displayPath(dirs, root)} fits the file_pattern ${pattern}. Ignored files are left out.`;
     return { text, summary: 'no files' };

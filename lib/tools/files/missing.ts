@@ -1,5 +1,5 @@
 // A path that is not there: what the model may have meant.
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, parse, relative, sep } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath, isInside } from '../../base/project-dirs.ts';
 import { nearestNames } from '../../base/text/similar.ts';
@@ -20,7 +20,10 @@ async function neighbours(path: string, { dirs, workspace }: Context): Promise<s
   // Elsewhere, the user allowed one path, and not a look at its folder.
   if (!isInside(dirs.project, folder) || !statOf(folder)?.isDirectory()) return [];
   const scope = await workspace.scope(folder);
+  // A shared extension alone makes short names look alike.
+  const stem = (name: string): string => parse(name).name;
   return nearestNames(basename(missing), namesIn(folder), 10)
+    .filter((name) => nearestNames(stem(missing), [stem(name)]).length)
     .map((name) => join(folder, name, relative(missing, path)))
     .filter((each) => statOf(each) && scope.covers(each));
 }

@@ -21,6 +21,7 @@ export function replace(
   const [wanted, fresh] = [toLf(replacement.old_string), toLf(replacement.new_string)];
   // Text within one line is found without converting the whole file.
   const plain = /[\r\n]/.test(wanted) ? toLf(text) : text;
+  if (wanted === '' && text === '') return { text: replacement.new_string, places: 1 };
   if (wanted === '') throw new KiwiError('old_string is empty. Give the text to replace, or use write_file.');
 
   // Matches that overlap are ambiguous too, though replace_all can only take those that do not.

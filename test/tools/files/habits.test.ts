@@ -71,6 +71,16 @@ test("the user's rewrite of a change is not seen where the model got only part o
   expect(kiwi.model.results()[1].text).toContain('you have not seen all');
 });
 
+test('an empty old_string makes a file or fills an empty one, and replaces no text', async () => {
+  const box = scratch({ empty: '', full: 'mine\n' });
+  const { call } = road(box);
+  const edit = (path: string) => call('edit_file', { path, old_string: '', new_string: 'one\n' });
+  expect((await edit('new/a')).text).toBe('Created new/a.');
+  await edit('empty');
+  expect((await edit('full')).text).toContain('old_string is empty');
+  expect(['new/a', 'empty', 'full'].map(box.read)).toEqual(['one\n', 'one\n', 'mine\n']);
+});
+
 describe('grep', () => {
   const files = {
     'src/lib/a.ts': 'one\r\ntwo\r\none\r\n',
@@ -160,6 +170,8 @@ describe('a path that does not exist', () => {
     ],
     ['ls', { path: 'libs' }, /The nearest: lib$/],
     ['read_file', { path: 'parsed.ts' }, /Use glob/],
+    ['read_file', { path: 'lib/lexer.ts' }, /Use glob/],
+    ['grep', { pattern: 'a', path: 'lib/**/*.ts' }, /A glob goes in file_pattern/],
   ])('%s %j', async (tool, input, expected) => {
     expect(await result(tool, input)).toMatch(expected);
   });
