@@ -1,8 +1,9 @@
 // From the settings to one model on one server, and to the key that belongs to that server.
 import { readKey } from '../config/credentials.ts';
 import type { Settings } from '../config/settings-schema.ts';
+import { anthropicId } from './family.ts';
 import type { Endpoint, Protocol } from './model.ts';
-import { makerOf, OPENAI, SERVICES, type Service, serviceAt } from './services.ts';
+import { ANTHROPIC, makerOf, OPENAI, SERVICES, type Service, serviceAt } from './services.ts';
 
 /** As `apiKeyEnv`, for a server that is to get no key. */
 export const NO_KEY = 'none';
@@ -12,6 +13,13 @@ export type ModelChoice = Pick<Settings, Own>;
 
 /** The `model` setting is a name in `models`, or else the id of a model on the default server. */
 export function chosenModel(settings: Settings): ModelChoice {
+  const choice = asWritten(settings);
+  const id = anthropicId(choice.model);
+  // A gateway has names of its own, so only Anthropic's are mended.
+  return id !== choice.model && serviceAt(urlOf(choice)) === ANTHROPIC ? { ...choice, model: id } : choice;
+}
+
+function asWritten(settings: Settings): ModelChoice {
   const { provider, baseUrl, model, models, maxTokens, effort } = settings;
   const server = { provider, baseUrl, apiKeyEnv: baseUrl && settings.apiKeyEnv };
   const named = Object.hasOwn(models, model) ? models[model] : undefined;

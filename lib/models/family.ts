@@ -10,13 +10,22 @@ const NEWEST: Record<string, string> = {
 
 export const isFamily = (model: string): boolean => /^(haiku|sonnet|opus|fable)(\[1m\])?$/i.test(model);
 
+const familyOf = (model: string): string | undefined =>
+  isFamily(model) ? model.toLowerCase().replace(/\[.*/, '') : undefined;
+
+/** Anthropic's own id for a model that is named as other agents and gateways do: `opus`, `anthropic/claude-opus-4.6`. */
+export function anthropicId(model: string): string {
+  const id = /^(?:anthropic\/)?(claude-[\w.-]+)(?:\[1m\])?$/.exec(model)?.[1]?.replaceAll('.', '-');
+  return id ?? NEWEST[familyOf(model) ?? ''] ?? model;
+}
+
 /** The `model` setting that such a file means here. Undefined keeps the model in use. */
 export function modelMeant(wanted: string, { model, models }: Settings): string | undefined {
-  const family = isFamily(wanted) ? wanted.toLowerCase().replace(/\[.*/, '') : undefined;
+  const family = familyOf(wanted);
   const named = [wanted, family].find((name) => name && Object.hasOwn(models, name));
   if (named) return named;
   if (!family && !wanted.startsWith('claude-')) return wanted;
-  if (!model.startsWith('claude-') || Object.hasOwn(models, model)) return undefined;
+  if (!anthropicId(model).startsWith('claude-') || Object.hasOwn(models, model)) return undefined;
   if (!family) return wanted;
   return model.includes(family) ? undefined : NEWEST[family];
 }

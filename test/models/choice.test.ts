@@ -1,7 +1,7 @@
 // Which server a model's name leads to, and which key goes there. No hosted address is dialled.
 import { expect, test } from 'vitest';
 import { SettingsStore } from '../../lib/config/settings.ts';
-import { endpointOf } from '../../lib/models/choice.ts';
+import { chosenModel, endpointOf } from '../../lib/models/choice.ts';
 import { providerFor, requireModel } from '../../lib/models/provider.ts';
 import { childEnvironment } from '../../lib/process/child.ts';
 import { CHAT_KEY, startChatModel } from '../support/chat-server.ts';
@@ -53,6 +53,17 @@ test.each([
 ])('%j speaks %s, with %s', (config, protocol, keyName) => {
   useEnvironment(KEYS);
   expect(endpointOf(settingsOf(config))).toMatchObject({ protocol, apiKey: KEYS[keyName] });
+});
+
+test.each([
+  [{ model: 'claude-sonnet-4.6' }, 'claude-sonnet-4-6'],
+  [{ model: 'anthropic/claude-opus-4.6' }, 'claude-opus-4-6'],
+  [{ model: 'Opus' }, 'claude-opus-5-6'],
+  [named({ model: 'sonnet[1m]' }), 'claude-sonnet-5-6'],
+  [{ model: 'anthropic/claude-opus-4.6', provider: 'openai', baseUrl: ROUTER }, 'anthropic/claude-opus-4.6'],
+  [{ model: 'sonnet', baseUrl: LOCAL }, 'sonnet'],
+])('%j is asked for as %s', (config, id) => {
+  expect(chosenModel(settingsOf(config)).model).toBe(id);
 });
 
 test("OpenRouter's key in the provider's variable goes to OpenRouter, and not to OpenAI", () => {
