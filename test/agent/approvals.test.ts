@@ -187,7 +187,9 @@ test('a failed edit does not quote a secret that the user has not let the model 
   await kiwi.answer('no');
   await kiwi.answer('no');
   await kiwi.idle();
-  expect(JSON.stringify(kiwi.model.results())).not.toContain('hunter2');
+  const refused = { isError: true, text: expect.stringMatching(/^The user refused\./) };
+  expect(kiwi.model.results()).toMatchObject([refused, refused]);
+  expect(JSON.stringify([kiwi.model.requests, kiwi.model.results()])).not.toContain('hunter2');
 });
 
 test('a late joiner gets the transcript and the waiting request', async () => {

@@ -78,7 +78,7 @@ test("a formatter's changes are reported, and join the checkpoint", async () => 
   const { call, options } = road(box, formatting);
   expect((await call(...edit('f', 'a', 'b'))).text).toMatch(/formatter changed f:\n@@.*\n-b\n\+b;/);
   const [file] = options.checkpoints.steps()[0].files;
-  expect(options.checkpoints.content(file.after).toString()).toBe('b;\n');
+  expect(options.checkpoints.texts.text(file.after)).toBe('b;\n');
   expect(await options.seen.changed(disk)).toEqual([]);
 });
 

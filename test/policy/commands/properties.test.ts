@@ -86,22 +86,27 @@ test('a line may be 100 KB long and nested 32 deep, and no more', () => {
   expect(decide(nested(33))).toMatchObject({ decision: 'deny', reason: expect.stringContaining('32 deep') });
 });
 
+const TOO_DEEP = ['deny', 'more than 32 deep'];
+const TOO_MUCH = ['deny', 'too much to check'];
+const UNKNOWN_PATH = ['ask', 'a path known only when the command runs'];
+
 test.each([
-  ['parentheses', '( '.repeat(40_000)],
-  ['substitutions', '$('.repeat(40_000)],
-  ['wrappers', 'env '.repeat(20_000)],
-  ['evals', 'eval '.repeat(20_000)],
-  ['a doubling variable', `a=aaaaaaaa; ${'a=$a$a; '.repeat(100)}`],
+  ['parentheses', TOO_DEEP, '( '.repeat(40_000)],
+  ['substitutions', TOO_DEEP, '$('.repeat(40_000)],
+  ['wrappers', TOO_DEEP, 'env '.repeat(20_000)],
+  ['evals', TOO_MUCH, 'eval '.repeat(20_000)],
+  ['a doubling variable', TOO_MUCH, `a=aaaaaaaa; ${'a=$a$a; '.repeat(100)}`],
   [
     'doubling functions',
+    TOO_MUCH,
     `f0() { ls; }; ${Array.from({ length: 25 }, (_, n) => `f${n + 1}() { f${n}; f${n}; }`).join('; ')}`,
   ],
-  ['braces', `cat ${'{a,b}'.repeat(500)}`],
-  ['a range', 'cat {1..99999999999}'],
-  ['wildcards', `cat ${'*a'.repeat(30_000)}`],
-  ['brackets', `cat ${'['.repeat(90_000)}`],
-  ['a sed script', `sed 's/${'[a]['.repeat(900)}' f`],
-  ['a path', `cat /${'a/'.repeat(45_000)}`],
-])('a line that multiplies %s ends, and is not run unasked in ask mode', (_, line) => {
-  expect(gate().decide(bash(line)).decision).not.toBe('allow');
+  ['braces', UNKNOWN_PATH, `cat ${'{a,b}'.repeat(500)}`],
+  ['a range', UNKNOWN_PATH, 'cat {1..99999999999}'],
+  ['wildcards', UNKNOWN_PATH, `cat ${'*a'.repeat(30_000)}`],
+  ['brackets', ['ask', 'before running `cat [['], `cat ${'['.repeat(90_000)}`],
+  ['a sed script', ['ask', 'before running `sed'], `sed 's/${'[a]['.repeat(900)}' f`],
+  ['a path', ['ask', 'before reading /a/a/'], `cat /${'a/'.repeat(45_000)}`],
+])('a line that multiplies %s ends, with %j', (_, [decision, reason], line) => {
+  expect(gate().decide(bash(line))).toMatchObject({ decision, reason: expect.stringContaining(reason) });
 });
