@@ -66,7 +66,7 @@ export async function recordChanges<T>(
         title,
         conversation: conversation.id,
         path: realPath(project.dirs.project),
-      });
+      }).end;
       return work();
     });
   } finally {

@@ -34,7 +34,7 @@ export function commandContext(
     },
     tell: (news) => backend.tell(news),
     turns: () => record.turns,
-    rewindChat: (turn) => conversation.rewind(turn),
+    rewindChat: (to) => conversation.rewind(to),
     stopAgents: async () => (await backend.stopAgents?.()) ?? 0,
     edited(paths) {
       if (paths.length) conversation.emit({ type: 'edited', paths });

@@ -2,6 +2,7 @@ import { Actions } from '../actions/actions.ts';
 import { Hooks } from '../actions/hooks/hooks.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { stripControls } from '../base/text/controls.ts';
+import type { Rewind } from '../history/format.ts';
 import { Jobs, type JobsListener } from '../process/jobs.ts';
 import { type Event, PROTOCOL_VERSION, type Status, type Todo } from '../protocol/messages.ts';
 import type { Services } from '../tools/tool.ts';
@@ -111,9 +112,9 @@ export class Conversation {
     this.emit({ type: 'status', status: this.status() });
   }
 
-  /** Takes the chat back to just before that turn. */
-  rewind(turn: number): void {
-    this.transcript.reset(this.record.rewind({ rewindTo: turn }));
+  /** Takes the chat back to just before a turn, or one of its replies. */
+  rewind(to: Rewind): void {
+    this.transcript.reset(this.record.rewind(to));
     this.emit(this.snapshot());
   }
 

@@ -5,7 +5,7 @@ import { branchOf } from '../base/git-folders.ts';
 import { isInside } from '../base/project-dirs.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { count, oneLine } from '../base/text/clip.ts';
-import { CONVERSATION_FORMAT, type LogRecord, type SegmentChange } from '../history/format.ts';
+import { CONVERSATION_FORMAT, type LogRecord, type Rewind } from '../history/format.ts';
 import { type Label, readLabel, writeLabel } from '../history/label.ts';
 import { ConversationLog } from '../history/log.ts';
 import { parseLog } from '../history/reader.ts';
@@ -15,15 +15,28 @@ import { Checkpoints } from '../workspace/checkpoints.ts';
 
 type Warn = (warning: string) => void;
 
+/** How many of `records` a rewind keeps. */
+function keptBy({ rewindTo, beforeReply }: Rewind, records: LogRecord[]): number {
+  const start = records.findIndex((record) => record.type === 'turn' && record.turn === rewindTo);
+  if (start < 0) return records.length;
+  if (!beforeReply) return start;
+  let [end, replies] = [start + 1, 0];
+  for (const [offset, { type }] of records.slice(end).entries()) {
+    if (type === 'turn' || (type === 'reply' && ++replies === beforeReply)) break;
+    // A reply's words reach the transcript before the reply reaches the log, and go with it.
+    if (type !== 'item' && type !== 'usage') end = start + offset + 2;
+  }
+  return end;
+}
+
 /** The records that still stand, once each rewind has taken back its turns. */
 function standing(records: LogRecord[]): LogRecord[] {
   let kept: LogRecord[] = [];
   const beforeRewinds: LogRecord[][] = [];
   for (const record of records) {
     if (record.type === 'segment' && record.rewindTo !== undefined) {
-      const start = kept.findIndex((earlier) => earlier.type === 'turn' && earlier.turn === record.rewindTo);
       beforeRewinds.push(kept);
-      kept = kept.slice(0, start >= 0 ? start : undefined);
+      kept = kept.slice(0, keptBy(record, kept));
     }
     if (record.type === 'segment' && record.redo) kept = beforeRewinds.pop() ?? kept;
     kept.push(record);
@@ -47,9 +60,11 @@ export class ConversationRecord {
   private isSaved = true;
   /** The log ends in an older format, and what is added must say where the present one starts. */
   private isOlder = false;
+  /** The replies so far in the turn that this process started last. */
+  private replies?: number;
 
   private constructor(private readonly log: ConversationLog) {
-    this.checkpoints = new Checkpoints(log.id);
+    this.checkpoints = new Checkpoints(log.id, () => this.replies || undefined);
   }
 
   static create(project: string, warn: Warn, isSaved = true): ConversationRecord {
@@ -110,6 +125,7 @@ export class ConversationRecord {
     }
     this.append({ type: 'turn', ...turn });
     this.turns.push(turn);
+    this.replies = 0;
     this.relabel({ title: this.label.title ?? turn.prompt, branch, unfinished: true });
     return turn.turn;
   }
@@ -175,8 +191,9 @@ export class ConversationRecord {
     this.append({ type: 'usage', usage });
   }
 
-  /** Takes back a turn and all after it, or the last such rewind. Returns the transcript as it then is. */
-  rewind(change: Pick<SegmentChange, 'rewindTo' | 'redo'>): Item[] {
+  /** Takes back a turn, or its end, and all after it; or the last such rewind. Returns the transcript as it then is. */
+  rewind(change: Rewind | { redo: true }): Item[] {
+    this.replies = undefined;
     this.history.startSegment(this.history.frame ?? { identity: '', system: '', tools: [] }, change);
     return this.replay(parseLog(this.log.text(), this.log.path).records);
   }
@@ -198,6 +215,7 @@ export class ConversationRecord {
   private append(record: LogRecord): void {
     if (this.isOlder) this.log.append({ type: 'header', format: CONVERSATION_FORMAT });
     this.isOlder = false;
+    if (record.type === 'reply' && this.replies !== undefined) this.replies++;
     if (this.early) this.early.push(record);
     else this.log.append(record);
   }

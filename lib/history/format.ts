@@ -26,9 +26,13 @@ export interface SegmentChange {
   keepImages?: number;
   /** Everything since the start of this turn is taken back. */
   rewindTo?: number;
+  /** With `rewindTo`: the turn stays up to this one of its replies, counted from 1. */
+  beforeReply?: number;
   /** The last rewind is taken back, and so is all that was recorded since. */
   redo?: boolean;
 }
+
+export type Rewind = Pick<SegmentChange, 'rewindTo' | 'beforeReply'>;
 
 export type HistoryRecord =
   | ({ type: 'segment'; frame: Frame } & SegmentChange)

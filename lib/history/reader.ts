@@ -38,6 +38,7 @@ const recordSchema = z.lazy(() => {
       compact: z.optional(z.object({ summary: z.string(), keep: z.number() })),
       keepImages: z.optional(z.number()),
       rewindTo: z.optional(z.number()),
+      beforeReply: z.optional(z.number()),
     }),
     kind('queue', { content }),
     kind('deliver', {}),

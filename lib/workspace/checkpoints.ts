@@ -34,7 +34,10 @@ export class Checkpoints {
   private readonly folder: string;
   private lastNumber?: number;
 
-  constructor(readonly conversation: string) {
+  constructor(
+    readonly conversation: string,
+    private readonly reply: () => number | undefined = () => undefined,
+  ) {
     this.folder = dataPath('checkpoints', encodeURIComponent(conversation));
     this.texts = new Texts(join(this.folder, 'texts'));
   }
@@ -52,11 +55,22 @@ export class Checkpoints {
       expect: (changes) => {
         expected = changes;
         const files = changes.map((change) => fileStepOf(change, this.texts));
-        step = { number: step?.number ?? this.nextNumber(), turn, time: Date.now(), files };
+        step = {
+          number: step?.number ?? this.nextNumber(),
+          turn,
+          reply: this.reply(),
+          time: Date.now(),
+          files,
+        };
         this.save(step);
         const [{ conversation }, [first]] = [this, files];
         if (first && files.length > 1)
-          finish ??= noteUnfinished({ kind: 'changes', conversation, step: step.number, path: first.path });
+          finish ??= noteUnfinished({
+            kind: 'changes',
+            conversation,
+            step: step.number,
+            path: first.path,
+          }).end;
       },
       settle: (changes) => {
         finish?.();
@@ -77,7 +91,7 @@ export class Checkpoints {
 
   /** Records what has already happened. Its contents are in `texts`. */
   add(fields: Omit<Step, 'number' | 'time'>): Step {
-    const step = { ...fields, number: this.nextNumber(), time: Date.now() };
+    const step = { ...fields, number: this.nextNumber(), reply: this.reply(), time: Date.now() };
     this.save(step);
     return step;
   }

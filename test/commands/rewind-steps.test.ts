@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dataPath } from '../../lib/base/folders.ts';
 import { bash, conversation, edit, stateOf, write } from '../support/changes.ts';
+import { call, calls } from '../support/model.ts';
 import { repository } from '../support/scratch.ts';
 
 describe('/rewind', () => {
@@ -19,19 +20,61 @@ describe('/rewind', () => {
         label,
       })),
     });
-    expect(await session.request()).toMatchObject({ options: [{ detail: '1 file, +2 -2; the chat stays' }] });
+    expect(await session.request()).toMatchObject({
+      options: ['1 file, +2 -2', '1 file, +2 -2; the chat stays', 'the files stay'].map((detail) => ({
+        detail,
+      })),
+    });
     expect(session.transcript()).toContain('-B\n-C\n+b\n+c');
     expect(box.read('f')).toBe('A\nB\nC\n');
-    await session.answer({ choice: 'yes', picked: [0] });
+    await session.answer({ choice: 'yes', picked: [1] });
     await session.idle();
     expect(box.read('f')).toBe('A\nb\nc\n');
     expect(session.transcript()).toContain('prompt 1');
     expect(session.transcript()).not.toContain('would do this');
   });
 
+  test('takes the chat back to a step too, for good and until /redo', async () => {
+    const second = call('bash', { command: 'sed -i s/b/B/ f' }, 'Now the second.');
+    const { box, session, next, heard } = await conversation(
+      { f: 'a\nb\nc\n' },
+      [edit('f', 'a', 'A'), second],
+      [edit('f', 'c', 'C')],
+    );
+    await next();
+    await next();
+    const { conversation: id } = session.view.status;
+    await session.run('/rewind 2.2 both');
+    await session.run('/redo');
+    expect([box.read('f'), session.transcript()]).toEqual([
+      'A\nB\nC\n',
+      expect.stringMatching(/Now the second.*prompt 2/s),
+    ]);
+
+    await session.run('/rewind 2.2 both');
+    await session.run('/chat new');
+    await session.run(`/chat resume ${id}`);
+    expect(box.read('f')).toBe('A\nb\nc\n');
+    expect(session.transcript()).toMatch(/^prompt 1\nEdit f/);
+    expect(session.transcript()).not.toMatch(/Now the second|prompt 2/);
+    expect(await heard()).not.toMatch(/Now the second|prompt 2|Interrupted|They kept/);
+    expect(session.model.results()).toMatchObject([{ isError: false }]);
+    expect(session.events.filter(({ type }) => type === 'draft')).toEqual([]);
+  });
+
+  test('to the second call of a reply tells the model what stays of the first', async () => {
+    const both = calls(['write_file', { path: 'kept', content: 'x' }], ['bash', { command: 'touch gone' }]);
+    const { box, session, next, heard } = await conversation({}, [both]);
+    await next();
+    await session.run('/rewind 1.2 both');
+    expect(Object.keys(stateOf(box))).toEqual(['kept']);
+    expect(await heard()).toMatch(/prompt 1.*They kept its changes to these files[^`]*`kept`/);
+    expect(session.model.results()).toEqual([]);
+  });
+
   test.each([
     ['1.2 files', 'has 1 step'],
-    ['1.1 both', 'only by whole turns'],
+    ['2 both', 'only 1 turn'],
   ])('refuses %s', async (args, message) => {
     const { box, session, next, said } = await conversation({ f: 'a\n' }, [edit('f', 'a', 'A')]);
     await next();
@@ -98,6 +141,8 @@ describe('/redo', () => {
     const before = stateOf(box);
     await session.run('/redo');
     expect(stateOf(box)).toEqual({ edited: ['100755', 'new\n'], binary: ['100644', '\0\x02'] });
+    await session.run('/rewind 1.1 both');
+    expect(session.view.items.at(-1).body).toContain('only the files can go back');
     await session.run('/rewind 1 files');
     expect(stateOf(box)).toEqual(before);
   });

@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dataPath } from '../../lib/base/folders.ts';
@@ -14,6 +15,8 @@ const OLD = 'the old text\n';
 const FRESH = 'FAULT in a longer text\n';
 const TORN = FRESH.slice(0, 11) + OLD.slice(11);
 
+const preload = `--require ${JSON.stringify(join(repository, 'test/support/faulty-write.cjs'))}`;
+
 async function faultyEdit(box: Scratch, fault: string) {
   const model = await startModel([
     calls(
@@ -22,7 +25,6 @@ async function faultyEdit(box: Scratch, fault: string) {
     ),
     say('done'),
   ]);
-  const preload = `--require ${JSON.stringify(join(repository, 'test/support/faulty-write.cjs'))}`;
   const env = { ...model.env, NODE_OPTIONS: preload, KIWI_TEST_FAULT: fault };
   return { model, child: kiwi(box, ['-p', 'go', '--allow-writes'], { env }) };
 }
@@ -80,6 +82,27 @@ describe('a write that is cut short', () => {
     };
     await expect.poll(resumed).toBe(FRESH);
   });
+});
+
+test('after kill -9 in a rewind the next start says so, and it can be finished and all taken back', async () => {
+  const box = scratch({ a: OLD, b: FRESH, c: OLD });
+  const texts = () => ['a', 'b', 'c'].map(box.read);
+  await turn(box, [call('bash', { command: 'echo new | tee a b c' }), say('done')], ['--yolo']);
+  const { env } = await startModel([]);
+  const run = (command: string, more = {}) =>
+    kiwi(box, ['-p', command, '--continue'], { env: { ...env, ...more } });
+  await run('/rewind 1 files', { NODE_OPTIONS: preload, KIWI_TEST_FAULT: 'SIGKILL' });
+
+  expect((await run('/diff')).stderr).toMatch(
+    /taking changes back, and had done 1 file.*\/rewind 1 files.* again/,
+  );
+  expect(texts()).toEqual([OLD, 'new\n', 'new\n']);
+  const { stdout, stderr } = await run('/rewind 1 files');
+  expect(texts()).toEqual([OLD, FRESH, OLD]);
+  expect(stdout + stderr).not.toMatch(/Not undone|was stopped/);
+  await run('/redo');
+  await run('/redo');
+  expect(texts()).toEqual(['new\n', 'new\n', 'new\n']);
 });
 
 describe('checkpoints', () => {
@@ -158,6 +181,35 @@ describe('checkpoints', () => {
     expect(command).toMatchObject({ turn: 2, irreversible: 'make' });
     writeFiles(dataPath('checkpoints', 'c'), { '3.json': '{"format":3}' });
     expect(() => checkpoints.steps()).toThrow('format 3');
+  });
+
+  test('notes of unfinished work of format 1 are told, and a newer one is left', async () => {
+    const box = scratch({ edited: 'new\n' });
+    for (const [fixture, folder] of [
+      ['unfinished-1', dataPath('unfinished')],
+      ['checkpoints-2', dataPath('checkpoints', 'c')],
+    ]) {
+      fs.cpSync(join(repository, 'test/fixtures', fixture), folder, { recursive: true });
+      for (const name of fs.readdirSync(folder).filter((each) => each.endsWith('.json'))) {
+        const text = fs.readFileSync(join(folder, name), 'utf8');
+        writeFiles(folder, {
+          [name]: text.replaceAll('/project', box.project).replace('"HOST"', JSON.stringify(hostname())),
+        });
+      }
+    }
+    const newer = fs
+      .readFileSync(dataPath('unfinished', 'program.json'), 'utf8')
+      .replace('"format":1', '"format":2');
+    writeFiles(dataPath('unfinished'), { 'newer.json': newer });
+    const checkpoints = new Checkpoints('c');
+    checkpoints.redo(checkpoints.lastUndoing(), []);
+    expect(await recoverCheckpoints(box.dirs)).toEqual([
+      expect.stringContaining('stopped while changing'),
+      expect.stringContaining('stopped during `Run make`'),
+      expect.stringMatching(/had done 1 file.*`\/rewind 1 both`/),
+    ]);
+    expect(checkpoints.lastUndoing().files).toMatchObject([{ kind: 'edit', path: box.path('edited') }]);
+    expect(fs.readdirSync(dataPath('unfinished'))).toEqual(['newer.json']);
   });
 
   test('a journal entry of format 1 is recovered, and a newer one is left', async () => {

@@ -88,7 +88,8 @@ test("a rewind takes away Kiwi's changes, keeps the user's, names conflicts, and
 
       const { checkpoints } = options;
       const tracks = await unwind(checkpoints.steps().filter(isUndone), checkpoints, disk);
-      expect((await revert(tracks, options)).results.flatMap(({ error }) => error ?? [])).toEqual([]);
+      const { results } = await revert(tracks, { ...options, did() {} });
+      expect(results.flatMap(({ error }) => error ?? [])).toEqual([]);
       const found = fs
         .readdirSync(folder, { recursive: true })
         .map(path)

@@ -36,7 +36,7 @@ export async function takeBack(
 ): Promise<Outcome> {
   const { dirs, checkpoints, signal, workspace } = context;
   const { save } = context.settings.current;
-  const finish = noteUnfinished({
+  const note = noteUnfinished({
     kind: 'undoing',
     command,
     conversation: checkpoints.conversation,
@@ -44,13 +44,14 @@ export async function takeBack(
   });
   const { results, done } = await revert(tracks, {
     source,
+    did: note.did,
     workspace,
     dirs,
     checkpoints,
     signal,
     save,
     diagnosticsTimeoutMs: 0,
-  }).finally(finish);
+  }).finally(note.end);
   const reverted = results.filter(({ error }) => !error);
   context.edited([...new Set(reverted.flatMap(({ track }) => [track.now?.path ?? track.path, track.path]))]);
   const name = ({ path, now }: Track): string => inlineCode(displayPath(dirs, now?.path ?? path));

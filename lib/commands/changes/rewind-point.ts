@@ -4,8 +4,7 @@ import { count, oneLine } from '../../base/text/clip.ts';
 import { pathAfter, type Step, titleOf } from '../../workspace/checkpoints/steps.ts';
 import type { CommandContext } from '../command.ts';
 
-export const USAGE =
-  'Use /rewind [N] [files|chat|both], where N is how many turns to go back, or /rewind N.STEP files.';
+export const USAGE = 'Use /rewind [N[.STEP]] [files|chat|both], where N is how many turns to go back.';
 
 export const TARGETS = ['both', 'files', 'chat'] as const;
 export type Target = (typeof TARGETS)[number];
@@ -26,8 +25,6 @@ export function parse(args: string): { point?: Point; target?: Target } {
     else if (back && !given.point) given.point = { back: Number(back), ...(step && { step: Number(step) }) };
     else throw new KiwiError(`"${word}" does not fit here. ${USAGE}`);
   }
-  if (given.point?.step && (given.target ?? 'files') !== 'files')
-    throw new KiwiError(`The chat goes back only by whole turns. ${USAGE}`);
   return given;
 }
 
@@ -39,14 +36,14 @@ function filesIn(steps: Step[]): string | undefined {
   return size > 0 ? `changed ${count(size, 'file')}` : undefined;
 }
 
-export function pickPoint(context: CommandContext, wholeTurns: boolean): Promise<Point | undefined> {
+export function pickPoint(context: CommandContext): Promise<Point | undefined> {
   const all = context.checkpoints.steps();
   const options = context
     .turns()
     .toReversed()
     .flatMap(({ turn, prompt }, index): { label: string; detail?: string; value: Point }[] => {
       const [back, steps] = [index + 1, changingSteps(all, turn)];
-      const inner = (wholeTurns || steps.length < 2 ? [] : steps).map((step, at) => ({
+      const inner = (steps.length < 2 ? [] : steps).map((step, at) => ({
         label: `· ${back}.${at + 1} ${oneLine(titleOf(step, context.dirs), 52)}`,
         detail: step.ran === undefined ? undefined : filesIn([step]),
         value: { back, step: at + 1 },

@@ -1,7 +1,8 @@
 import { KiwiError } from '../../base/errors.ts';
+import { displayPath } from '../../base/project-dirs.ts';
 import { count, oneLine } from '../../base/text/clip.ts';
 import { inlineCode } from '../../base/text/markdown.ts';
-import { type FileStep, type Step, titleOf } from '../../workspace/checkpoints/steps.ts';
+import { type FileStep, pathAfter, type Step, titleOf } from '../../workspace/checkpoints/steps.ts';
 import { unwind } from '../../workspace/undo/unwind.ts';
 import type { CommandContext } from '../command.ts';
 import { previewOf } from './preview.ts';
@@ -31,13 +32,16 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   if (!ask.available && !(given.point && given.target))
     throw new KiwiError(`Both arguments are needed. ${USAGE}`);
 
-  const point = given.point ?? (await pickPoint(context, (given.target ?? 'files') !== 'files'));
+  const point = given.point ?? (await pickPoint(context));
   if (!point) return;
   const span = find(point, context);
+  if (!reachesChat(span) && (given.target ?? 'files') !== 'files')
+    throw new KiwiError('No reply in this chat asked for that step, so only the files can go back to it.');
   const isSpelledOut = given.target && (given.point || given.target === 'chat');
   const target = isSpelledOut ? given.target : await confirm(span, given.target, context);
   if (!target) return;
 
+  const kept = keptUnheard(span, target, context);
   // They would go on editing through the rewind, and report into a chat that never started them.
   const stopped = await context.stopAgents();
   const command = `/rewind ${point.back}${point.step ? `.${point.step}` : ''} ${target}`;
@@ -45,16 +49,16 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
     target === 'chat'
       ? { steps: [], done: [], undone: [], left: [] }
       : await rewindFiles(span, command, context);
-  const isWhole = target !== 'files' && !signal.aborted;
+  const takesChat = target !== 'files' && !signal.aborted;
   const redo = offerRedo(context, {
     files: done,
     steps,
-    ...(isWhole && { lastTurn: context.conversation.record.lastTurn }),
+    ...(takesChat && { lastTurn: context.conversation.record.lastTurn }),
   });
   // The chat stays, so that the same command can finish the job.
   if (signal.aborted) throw new KiwiError('Interrupted. Run the same /rewind again to finish.');
-  const prompt = isWhole ? turnsOf(context).get(span.turn)?.prompt : undefined;
-  if (isWhole) context.rewindChat(span.turn);
+  const prompt = takesChat && !span.first ? turnsOf(context).get(span.turn)?.prompt : undefined;
+  if (takesChat) context.rewindChat({ rewindTo: span.turn, beforeReply: span.first?.reply });
 
   const report = [...section('Undone:', undone), ...section('Not undone:', left)];
   const ran = section(
@@ -70,19 +74,30 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   if (stopped > 0) context.tell(`The user's rewind stopped ${count(stopped, 'delegated agent')}.`);
   if (target === 'files' && undone.length > 0) {
     context.tell([`The user undid your file changes, going back ${span.words}.`, ...report].join('\n'));
-  } else if (target === 'chat' && stepsOf(span, context).some((step) => step.files.length > 0)) {
-    context.tell(
-      'The user took back later turns of this chat, but kept their changes to files. Read before you edit.',
-    );
-  } else if (target === 'both' && left.length + ran.length > 0) {
+  } else if (target !== 'files' && kept.length + left.length + ran.length > 0) {
     context.tell(
       [
-        'The user took back later turns of this chat.',
-        ...section('Of those, this remains:', left),
+        'The user took back a later part of this chat.',
+        ...section('They kept its changes to these files. Read before you edit:', kept),
+        ...section('Of that part, this remains:', left),
         ...ran,
       ].join('\n'),
     );
   }
+}
+
+const reachesChat = ({ first }: Span): boolean => !first || first.reply !== undefined;
+
+/** The files that stay changed by calls which the model will no longer remember. */
+function keptUnheard(span: Span, target: Target, { checkpoints, dirs }: CommandContext): string[] {
+  const { turn, first } = span;
+  // One reply can ask for several steps, and goes as a whole.
+  const forgotten = checkpoints
+    .steps()
+    .filter((step) => step.turn > turn || (step.turn === turn && (step.reply ?? 0) >= (first?.reply ?? 0)));
+  const kept = forgotten.filter(({ number }) => target === 'chat' || number < (first?.number ?? 0));
+  const paths = new Set(kept.flatMap(({ files }) => files.map(pathAfter)));
+  return [...paths].map((path) => inlineCode(displayPath(dirs, path)));
 }
 
 function find({ back, step }: Point, { turns, checkpoints, dirs }: CommandContext): Span {
@@ -128,7 +143,7 @@ async function confirm(
     { value: 'files', label: 'Files', detail: `${size}; the chat stays` },
     { value: 'chat', label: 'Chat', detail: 'the files stay' },
   ];
-  const only = span.first ? 'files' : given;
+  const only = reachesChat(span) ? given : 'files';
   const preview = context.conversation.transcript.notice(
     [`Rewinding the files ${span.words} would do this:`, ...blocks].join('\n\n'),
   );

@@ -9,8 +9,8 @@ import { digest } from '../digest.ts';
 import { disk } from '../disk.ts';
 import { recoverWrites } from '../journal.ts';
 import { pruneByAge } from './prune.ts';
-import type { FileStep } from './steps.ts';
-import { takeUnfinished, type Unfinished } from './unfinished.ts';
+import { type FileStep, pathAfter } from './steps.ts';
+import { type Left, takeUnfinished } from './unfinished.ts';
 
 /** Restores files whose write was cut short, prunes old checkpoints, and returns what to tell the user. */
 export async function recoverCheckpoints({ project }: ProjectDirs): Promise<string[]> {
@@ -27,17 +27,21 @@ export async function recoverCheckpoints({ project }: ProjectDirs): Promise<stri
   return news;
 }
 
-async function describe(work: Unfinished): Promise<string[]> {
+async function describe(work: Left): Promise<string[]> {
   const resume = `open that conversation with \`/chat resume ${work.conversation}\``;
   if (work.kind === 'program')
     return [
       `Kiwi was stopped during ${inlineCode(work.title)}. What that changed in files was not recorded, and /rewind cannot undo it. \`git status\` may show it.`,
     ];
-  if (work.kind === 'undoing')
+  const checkpoints = new Checkpoints(work.conversation);
+  if (work.kind === 'undoing') {
+    const { size } = new Set(work.done.map(pathAfter));
+    if (size > 0) checkpoints.noteUndoing({ files: work.done, steps: [] });
     return [
-      `Kiwi was stopped while taking changes back, so only some files may be done. To finish, ${resume} and run ${inlineCode(work.command)} again.`,
+      `Kiwi was stopped while taking changes back, and had done ${count(size, 'file')}. To finish, ${resume} and run ${inlineCode(work.command)} again.${size > 0 ? ' Or run `/redo` there to bring back what was undone.' : ''}`,
     ];
-  const step = new Checkpoints(work.conversation).steps(() => {}).find(({ number }) => number === work.step);
+  }
+  const step = checkpoints.steps(() => {}).find(({ number }) => number === work.step);
   let made = 0;
   for (const file of step?.files ?? []) made += Number(await wasMade(file));
   if (!step || made === 0) return [];

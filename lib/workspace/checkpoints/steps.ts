@@ -44,6 +44,8 @@ export interface Unkept {
 export interface Step {
   number: number;
   turn: number;
+  /** Which of the turn's replies asked for it, from 1. Without one the chat cannot go back to it. */
+  reply?: number;
   /** In milliseconds. A copy of a step has the same. */
   time: number;
   files: FileStep[];

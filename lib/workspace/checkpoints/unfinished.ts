@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { dataPath } from '../../base/folders.ts';
 import { isRunning, thisProcess } from '../../history/lock.ts';
+import type { FileStep } from './steps.ts';
 import { writeWhole } from './texts.ts';
 
 const FORMAT = 1;
@@ -22,29 +23,55 @@ export type Unfinished = Work & {
   path: string;
 };
 
-/** Returns how to say that the work has ended. Never throws: the work matters more than the note. */
-export function noteUnfinished(work: Unfinished): () => void {
+/** On disk, one line of JSON for the work and one for each thing that it did. */
+export interface Note {
+  did(step: FileStep): void;
+  end(): void;
+}
+
+export type Left = Unfinished & { done: FileStep[] };
+
+/** Never throws: the work matters more than the note. */
+export function noteUnfinished(work: Unfinished): Note {
   const path = dataPath('unfinished', `${randomUUID()}.json`);
   try {
     writeWhole(path, JSON.stringify({ format: FORMAT, host: hostname(), process: thisProcess(), ...work }));
   } catch {
-    return () => {};
+    return { did() {}, end() {} };
   }
-  return () => fs.rmSync(path, { force: true });
+  return {
+    did(step) {
+      try {
+        fs.appendFileSync(path, `\n${JSON.stringify(step)}`);
+      } catch {
+        // The work may be what frees the disk.
+      }
+    },
+    end: () => fs.rmSync(path, { force: true }),
+  };
+}
+
+function unlessTorn(line: string): FileStep[] {
+  try {
+    return [JSON.parse(line)];
+  } catch {
+    return [];
+  }
 }
 
 /** The work that an ended Kiwi left and that `concerns` picks. Each is given once. */
-export function takeUnfinished(concerns: (work: Unfinished) => boolean): Unfinished[] {
+export function takeUnfinished(concerns: (work: Unfinished) => boolean): Left[] {
   const folder = dataPath('unfinished');
   if (!fs.existsSync(folder)) return [];
   return fs.readdirSync(folder).flatMap((name) => {
     const path = dataPath('unfinished', name);
     try {
-      const note = JSON.parse(fs.readFileSync(path, 'utf8'));
+      const [first = '', ...rest] = fs.readFileSync(path, 'utf8').split('\n');
+      const note = JSON.parse(first);
       if (note.format > FORMAT || note.host !== hostname() || isRunning(note.process) || !concerns(note))
         return [];
       fs.rmSync(path);
-      return note as Unfinished;
+      return { ...(note as Unfinished), done: rest.flatMap(unlessTorn) };
     } catch {
       // It is being written, or another Kiwi has just taken it.
       return [];

@@ -19,9 +19,6 @@ export interface RevertOptions extends MergingOptions {
   checkpoints: Checkpoints;
   /** Where the steps' contents are, if not in `checkpoints`. */
   source?: Texts;
-}
-
-interface Reverting extends RevertOptions {
   /** Hears each thing that has been done. */
   did(step: FileStep): void;
 }
@@ -44,7 +41,11 @@ export async function revert(
   given: RevertOptions,
 ): Promise<{ results: Reverted[]; done: FileStep[] }> {
   const done: FileStep[] = [];
-  const options: Reverting = { ...given, did: (step) => done.push(step) };
+  const did = (step: FileStep): void => {
+    done.push(step);
+    given.did(step);
+  };
+  const options = { ...given, did };
   const results = tracks.filter(isChanged).map((track): Reverted => ({ track, notes: [] }));
   const attempt = async (result: Reverted, action: () => Promise<string[]>): Promise<void> => {
     if (result.error) return;
@@ -72,7 +73,7 @@ export async function revert(
 async function inNameOrder(
   results: Reverted[],
   visit: (result: Reverted) => Promise<void>,
-  options: Reverting,
+  options: RevertOptions,
 ): Promise<void> {
   const waiting = new Map(results.map((result) => [result.track.now?.path, result]));
   const entered = new Set<Reverted>();
@@ -89,7 +90,7 @@ async function inNameOrder(
   for (const result of results) await enter(result);
 }
 
-async function stepAside(track: Track, options: Reverting): Promise<void> {
+async function stepAside(track: Track, options: RevertOptions): Promise<void> {
   if (!track.now) return;
   const to = `${track.now.path}.rewinding`;
   await apply(
@@ -99,7 +100,7 @@ async function stepAside(track: Track, options: Reverting): Promise<void> {
   track.now = await options.workspace().read(to);
 }
 
-async function apply(change: Change, options: Reverting): Promise<string[]> {
+async function apply(change: Change, options: RevertOptions): Promise<string[]> {
   if ((change.kind === 'delete' || change.kind === 'rename') && change.before.unsaved) {
     throw new KiwiError('It has unsaved work in the editor.');
   }
@@ -129,13 +130,13 @@ function unlessFull<T>(keep: () => T): T | undefined {
   }
 }
 
-async function removeIfNew({ now, text, removed }: Track, options: Reverting): Promise<string[]> {
+async function removeIfNew({ now, text, removed }: Track, options: RevertOptions): Promise<string[]> {
   return now && (text === undefined || removed)
     ? apply({ kind: 'delete', path: now.path, before: now }, options)
     : [];
 }
 
-async function moveAndEdit(track: Track, options: Reverting): Promise<string[]> {
+async function moveAndEdit(track: Track, options: RevertOptions): Promise<string[]> {
   const { now, path, text, mode, isOnDisk } = track;
   if (!now || text === undefined) return [];
   // Of a change of mode and one of text, the file must be writable between the two.
@@ -152,7 +153,7 @@ async function moveAndEdit(track: Track, options: Reverting): Promise<string[]> 
   return notes;
 }
 
-function changeMode(path: string, { now, was }: NonNullable<Track['mode']>, options: Reverting): void {
+function changeMode(path: string, { now, was }: NonNullable<Track['mode']>, options: RevertOptions): void {
   try {
     fs.chmodSync(path, was);
   } catch (error) {
@@ -162,7 +163,7 @@ function changeMode(path: string, { now, was }: NonNullable<Track['mode']>, opti
 }
 
 /** From its very bytes, with its mode, which its text alone would not give back. */
-async function bringBack({ path, text, removed }: Track, options: Reverting): Promise<string[]> {
+async function bringBack({ path, text, removed }: Track, options: RevertOptions): Promise<string[]> {
   if (!removed || text === undefined) return [];
   const { link, bytes, mode, opaque } = removed;
   const { texts } = options.checkpoints;
