@@ -51,7 +51,7 @@ _kiwi() {
       --detach --worktree --continue --resume --nvim --no-nvim --output --max-steps
     case ${words[0]-} in
       pane) _kiwi_offer --bindings --toggle --from ;;
-      serve) _kiwi_offer --stdio ;;
+      serve) _kiwi_offer --stdio --mcp ;;
       send) _kiwi_offer --id ;;
       answer) _kiwi_offer --id --from ;;
       doctor) _kiwi_offer --json ;;

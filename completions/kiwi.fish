@@ -59,6 +59,7 @@ complete -c kiwi -n '__kiwi_after "pane.*"' -l toggle -d 'Go back if the pane ha
 complete -c kiwi -n '__kiwi_after "(pane|answer).*"' -l from -x -d 'The tmux pane to act from'
 complete -c kiwi -n '__kiwi_after "(send|answer).*"' -l id -x -d 'Which conversation'
 complete -c kiwi -n '__kiwi_after serve' -l stdio -d 'Speak msgpack-RPC on stdin and stdout'
+complete -c kiwi -n '__kiwi_after serve' -l mcp -d 'Offer the tools to another agent, as an MCP server'
 complete -c kiwi -n '__kiwi_after doctor' -l json -d 'Print one JSON object'
 complete -c kiwi -n '__kiwi_after answer' -a 'yes no all'
 complete -c kiwi -n '__kiwi_after policy' -a 'check trust'

@@ -2,7 +2,7 @@
 
 import { runAction } from '../actions/action.ts';
 import { openCall, type ToolCall } from '../actions/call.ts';
-import { runChanges } from '../actions/changes.ts';
+import { runChanges, stagesChanges } from '../actions/changes.ts';
 import { fail, type Result } from '../actions/result.ts';
 import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';
@@ -47,14 +47,6 @@ async function open(
     );
   const meant = await withSameNames(readCall(tool, input, dirs, name), dirs, isComing);
   return { ...openCall(agent.actions, meant.tool, meant.input), notes: meant.notes };
-}
-
-/** A call that only reads and writes files works on a draft. One that also runs or reaches something cannot. */
-function stagesChanges({ effects }: ToolCall): boolean {
-  return (
-    effects.some(({ kind }) => kind === 'write') &&
-    effects.every(({ kind }) => kind === 'read' || kind === 'write')
-  );
 }
 
 export async function runCalls(

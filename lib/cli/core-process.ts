@@ -66,11 +66,9 @@ async function serve({
     core,
     { project: core.project.dirs.project, only: options.nvim, address },
     (connection) =>
-      void showRequests(
-        connection,
-        (receive) => core.connect(receive),
-        () => server?.isAttended === true,
-      ),
+      void showRequests(connection, (receive) => core.connect(receive), {
+        isWanted: () => server?.isAttended === true,
+      }),
   );
   const segment = new Segment(startedIn);
   let stopSharing: (() => void) | undefined;

@@ -1,8 +1,8 @@
 import { KiwiBackend } from '../agent/backend.ts';
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
-import { Core } from '../core/core.ts';
-import type { HiddenEditor } from '../core/project.ts';
+import { Core, type CoreOptions } from '../core/core.ts';
+import type { HiddenEditor, ProjectOptions } from '../core/project.ts';
 import { findConversation, listConversations } from '../history/saved.ts';
 import { requireModel } from '../models/provider.ts';
 import { recoverCheckpoints } from '../workspace/checkpoints/recovery.ts';
@@ -10,7 +10,9 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { openSettings } from './open-settings.ts';
 import type { Options } from './options.ts';
 
-export interface Surroundings {
+export interface Surroundings
+  extends Pick<ProjectOptions, 'isNextDoor'>,
+    Partial<Pick<CoreOptions, 'createBackend'>> {
   cwd: string;
   /** Whether there is someone to ask. */
   interactive: boolean;
@@ -70,15 +72,22 @@ function hiddenNvim(dirs: ProjectDirs): HiddenEditor & { close(): Promise<void> 
 /** Throws a UsageError for wrong settings or flags. */
 export async function startCore(
   options: Options,
-  { cwd, interactive, needsModel = !interactive, paneOutput }: Surroundings,
+  {
+    cwd,
+    interactive,
+    needsModel = !interactive,
+    paneOutput,
+    isNextDoor,
+    createBackend = (conversation) => new KiwiBackend(conversation),
+  }: Surroundings,
 ): Promise<Core> {
   const { dirs, saved } = await whereToWork(options, findProjectDirs(cwd));
   const { settings, flags } = openSettings(options, dirs);
   if (needsModel) requireModel(settings.current);
   const hidden = hiddenNvim(dirs);
   const core = new Core(
-    { dirs, settings, flags, interactive, paneOutput, hidden },
-    { saved, createBackend: (conversation) => new KiwiBackend(conversation), onClose: hidden.close },
+    { dirs, settings, flags, interactive, isNextDoor, paneOutput, hidden },
+    { saved, createBackend, onClose: hidden.close },
   );
   // Only now, since the checkpoints of a conversation that is open are never pruned.
   for (const warning of [...settings.warnings, ...(await recoverCheckpoints(dirs))])

@@ -62,12 +62,16 @@ export function createProgram(finish: Finish = () => {}): Command {
     .action(async (id, flags) => finish(await (await import('./pane.ts')).runPane(id, flags, options())));
   program
     .command('serve')
-    .description('connect Neovim to a conversation')
+    .description('connect Neovim to a conversation, or another agent to Neovim')
     .option('--stdio', 'speak msgpack-RPC on stdin and stdout')
+    .addOption(
+      new Option('--mcp', "offer Kiwi's tools to another agent, as an MCP server").conflicts('stdio'),
+    )
     .addOption(new Option('--core <launch>').hideHelp())
-    .action(async ({ stdio, core }) => {
+    .action(async ({ stdio, mcp, core }) => {
       if (core) return finish(await (await import('./core-process.ts')).runCore(core));
-      if (!stdio) throw new UsageError('`kiwi serve` needs --stdio.');
+      if (mcp) return finish(await (await import('./serve-mcp.ts')).runMcp(options()));
+      if (!stdio) throw new UsageError('`kiwi serve` needs --stdio or --mcp.');
       finish(await (await import('./serve.ts')).runServe(options()));
     });
   program

@@ -145,6 +145,7 @@ export class Lifecycle {
   }
 
   private firings(event: HookEvent, fields: object, matched?: string): Firing[] {
+    if (this.conversation.project.options.isNextDoor) return [];
     const hooks = this.hooks.of(event).filter((hook) => !matched || matches(hook, [matched]));
     return hooks.map((hook) => ({ hook, fields }));
   }

@@ -25,6 +25,8 @@ export interface ProjectOptions {
   flags: Flags;
   /** False where nobody can ever answer, as under -p. While nobody is attached, requests only wait. */
   interactive: boolean;
+  /** Kiwi only lends its tools. The agent that uses them starts its own MCP servers, and has its own session. */
+  isNextDoor?: boolean;
   hidden: HiddenEditor;
   /** For @pane: the recent output of the neighbouring tmux shell. A KiwiError says why there is none. */
   paneOutput(): Promise<string>;
@@ -99,6 +101,6 @@ export class Project {
   startAgentFile(): void {
     const { agent } = this.settings;
     for (const warning of agent?.warnings ?? []) this.listener.onWarning(warning);
-    this.mcp.start(agent);
+    if (!this.options.isNextDoor) this.mcp.start(agent);
   }
 }

@@ -51,7 +51,7 @@ export class Requests implements Asker {
   private readonly floor = new Semaphore(1);
 
   constructor(
-    readonly available: boolean,
+    public available: boolean,
     private readonly emit: (event: Event) => void,
   ) {}
 

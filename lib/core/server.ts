@@ -147,7 +147,10 @@ export class CoreServer implements Shared, Lifetime {
     if (event.type === 'turn_start') [this.inTurn, this.news] = [true, undefined];
     if (event.type === 'turn_end') {
       this.inTurn = false;
-      this.news = event.outcome === 'interrupted' ? undefined : { kind: event.outcome, at: Date.now() };
+      // The agent next door works on after each of these turns.
+      const isNews = !this.core.project.options.isNextDoor;
+      this.news =
+        isNews && event.outcome !== 'interrupted' ? { kind: event.outcome, at: Date.now() } : undefined;
     }
     if (event.type === 'settled' || event.type === 'snapshot' || event.type === 'request') {
       const asked = event.type === 'settled' ? undefined : event.request;

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import type { AgentFile } from '../config/agents.ts';
+import { isRecord } from '../config/json-file.ts';
 import type { LeftOut } from '../config/left-out.ts';
 import type { Trust } from '../config/trust.ts';
 import { mcpFile, projectMcpFiles, readEntries, serversOffer, unwantedServers } from './config.ts';
@@ -15,6 +16,12 @@ interface Listed {
   entries: [name: string, entry: unknown][];
   /** False while the file waits for trust. What it switches off holds all the same. */
   mayStart: boolean;
+}
+
+/** `kiwi serve --mcp`, in a file that Kiwi shares with other agents. */
+function isKiwi(entry: unknown): boolean {
+  const { command, args } = isRecord(entry) ? entry : {};
+  return /(^|[\s/])kiwi(\.js)? serve\b.* --mcp\b/.test([command, args].flat().join(' '));
 }
 
 /** Of two entries with one name, the later is used. */
@@ -102,6 +109,9 @@ export class ServerFiles {
       this.leftOut.push({ file, why: messageOf(error) });
       this.warn(messageOf(error));
     }
-    return this.lastRead.get(file) ?? [];
+    const entries = this.lastRead.get(file) ?? [];
+    for (const [name, entry] of entries)
+      if (isKiwi(entry)) this.leaveOut(file, name, "it offers Kiwi's own tools to other agents");
+    return entries.filter(([, entry]) => !isKiwi(entry));
   }
 }

@@ -90,6 +90,8 @@ function on.todos(event)
 end
 
 function on.request(event)
+  -- A guest's request comes back afterwards.
+  state.guest = nil
   request.open(event.request)
   announce("KiwiRequest", { id = event.request.id, kind = event.request.kind, title = event.request.title })
 end
@@ -181,7 +183,7 @@ end
 ---@param failure? { title: string, body: string }
 ---@param unsent kiwi.Command[]
 function M.ended(failure, unsent)
-  state.todos = {}
+  state.todos, state.guest = {}, nil
   inline.abandon()
   request.close()
   transcript.following(function()

@@ -1,4 +1,4 @@
----@alias kiwi.Guest { channel: integer, conversation: string }
+---@alias kiwi.Guest { channel: integer, conversation: string, request: kiwi.Request, insists: boolean }
 
 ---What the core last said.
 ---@class kiwi.State

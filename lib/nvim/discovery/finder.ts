@@ -23,6 +23,8 @@ export interface Whereabouts {
   only: string | false | undefined;
   /** The tmux pane that shows the conversation. */
   address(): TmuxAddress | undefined;
+  /** Failing that window, takes a Neovim of the project wherever it is: other agents may hide tmux's variables. */
+  anywhere?: boolean;
 }
 
 /** Finds a Neovim for a conversation, and finds another when that one exits. */
@@ -88,7 +90,16 @@ export class NvimFinder {
       for (const socket of sockets) if (!this.connection) await this.use(socket).catch(() => {});
     };
     await useFirst([...this.named]);
-    if (!this.connection && this.where.only === undefined) await useFirst(await this.inWindow());
+    if (this.where.only !== undefined) return;
+    if (!this.connection) await useFirst(await this.inWindow());
+    if (!this.connection && this.where.anywhere) await useFirst(await this.inProject());
+  }
+
+  /** The sockets of this project's Neovims that have a screen, the last started first. */
+  private async inProject(): Promise<string[]> {
+    const sockets = await nvimSockets();
+    const facts = await Promise.all(sockets.map((socket) => this.ask(socket)));
+    return sockets.filter((_, at) => facts[at]?.project === this.where.project && !facts[at].headless);
   }
 
   /** The sockets of this project's Neovims in the other panes of this window, the last used first. */

@@ -25,7 +25,7 @@ async function inside(folder: string, pattern = /./): Promise<string[]> {
   return names.filter((name) => pattern.test(name)).map((name) => join(folder, name));
 }
 
-/** The sockets in the places where Neovim listens by itself. Many may be stale. */
+/** The sockets in the places where Neovim listens by itself. Many may be stale. The newest come first. */
 export async function nvimSockets(): Promise<string[]> {
   const temporary = await Promise.all((await inside(tmpdir(), /^nvim\./)).map((folder) => inside(folder)));
   const folders = [process.env.XDG_RUNTIME_DIR ?? [], ...temporary].flat();
@@ -58,7 +58,14 @@ export async function listensIn(address: TmuxAddress, pane: TmuxPane, socket: st
 async function ownSockets(paths: string[]): Promise<string[]> {
   const found = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
   // In a shared /tmp, anyone can make a socket with such a name.
-  return paths.filter((_, index) => found[index]?.isSocket() && found[index].uid === process.getuid?.());
+  return found
+    .flatMap((stats, at) =>
+      stats?.isSocket() && stats.uid === process.getuid?.()
+        ? { path: paths[at] as string, made: stats.mtimeMs }
+        : [],
+    )
+    .sort((a, b) => b.made - a.made)
+    .map(({ path }) => path);
 }
 
 export interface NvimFacts {
