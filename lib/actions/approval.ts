@@ -17,7 +17,7 @@ import type { Turn } from './turn.ts';
 
 /** What the user is shown. It is made only when there is something to ask. */
 export type Preview = () => Promise<
-  Pick<Approval, 'title' | 'body' | 'language' | 'files' | 'notes' | 'editable'>
+  Pick<Approval, 'title' | 'body' | 'language' | 'commit' | 'files' | 'notes' | 'editable'>
 >;
 
 /** The user wants another try, without the problems that the check found. */

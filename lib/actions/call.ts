@@ -23,7 +23,10 @@ export function openCall(actions: Actions, tool: Tool, raw: unknown): ToolCall {
   const { dirs } = actions.conversation.services;
   const input = parseInput(tool, raw);
   const effects = tool.effects(input, dirs);
-  const live = actions.actor.transcript.add('tool', { title: tool.title(input, dirs) });
+  const live = actions.actor.transcript.add('tool', {
+    title: tool.title(input, dirs),
+    ...(effects.some(({ kind }) => kind === 'command') && { isCommand: true }),
+  });
   return { tool, input, names: namesOf(tool), effects, live, notes: [] };
 }
 

@@ -5,7 +5,11 @@ import type { ToolCall } from './call.ts';
 const MOST_OF_A_FAILURE = 500;
 
 /** Puts what a call hands over, or what a failed command points at, on its item and in the quickfix list. */
-export async function sharePlaces(actions: Actions, call: ToolCall, output: ToolOutput): Promise<void> {
+export async function sharePlaces(
+  actions: Actions,
+  call: Pick<ToolCall, 'live' | 'effects'>,
+  output: ToolOutput,
+): Promise<void> {
   const { project, isInline } = actions.conversation;
   const { editor } = project.workspace;
   if (output.places) {

@@ -48,8 +48,10 @@ export class KiwiBackend implements Backend {
     let heard = 0;
     const take = async (): Promise<void> => {
       turn.signal.throwIfAborted();
-      for (let prompt = unread.shift(); prompt; prompt = unread.shift())
+      for (let prompt = unread.shift(); prompt; prompt = unread.shift()) {
+        prompt.onRead?.();
         await untilAborted(queueContext(agent, turn, prompt), turn.signal);
+      }
       heard = subagents.ended;
     };
     const hasMore = async (): Promise<boolean> => {
@@ -78,6 +80,14 @@ export class KiwiBackend implements Backend {
     const { settings } = this.conversation.project;
     const { values, hooks } = input.skill.setUp;
     settings.addForTurn({ values: withModelMeant(values, settings.current), hooks });
+  }
+
+  unsteer(input: Prompt): boolean {
+    const { history } = this.agent;
+    const at = this.unread.indexOf(input);
+    if (at < 0 || !history.unqueue(input.text)) return false;
+    this.unread.splice(at, 1);
+    return true;
   }
 
   tell(news: string): void {

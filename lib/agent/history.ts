@@ -70,6 +70,13 @@ export class History {
     this.record({ type: 'queue', content });
   }
 
+  /** Takes back a prompt. False if it has been delivered. */
+  unqueue(text: string): boolean {
+    const isWaiting = this.waitingAt(cleaned(text)) >= 0;
+    if (isWaiting) this.record({ type: 'unqueue', text });
+    return isWaiting;
+  }
+
   deliver(): void {
     if (this.waiting.length) this.record({ type: 'deliver' });
   }
@@ -144,6 +151,11 @@ export class History {
       case 'queue':
         this.waiting.push(...record.content);
         break;
+      case 'unqueue': {
+        const at = this.waitingAt(record.text);
+        if (at >= 0) this.waiting.splice(at, 1);
+        break;
+      }
       case 'deliver':
         this.prompts.push(...this.waiting.filter(isPrompt).map(({ text }) => text));
         this.add('user', this.waiting.splice(0));
@@ -165,6 +177,10 @@ export class History {
     const clean = cleaned(record);
     this.onRecord(clean);
     this.apply(clean);
+  }
+
+  private waitingAt(text: string): number {
+    return this.waiting.findLastIndex((block) => block.type === 'text' && block.text === text);
   }
 
   private count(tokens: number): void {

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { UsageError } from '../base/errors.ts';
 import { decode } from '../base/text/codec.ts';
 import type { Core } from '../core/core.ts';
-import { MAX_PROMPT_BYTES } from '../core/core.ts';
+import { MAX_PROMPT_BYTES } from '../core/submission.ts';
 import type { Event, Item, Outcome, Receipt, Status } from '../protocol/messages.ts';
 import { startCore } from './core.ts';
 import type { Options } from './options.ts';

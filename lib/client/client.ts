@@ -4,7 +4,7 @@ import { count } from '../base/text/clip.ts';
 import { terminalNotification } from '../base/text/notification.ts';
 import { ANOTHER_CONVERSATION, type Options } from '../cli/options.ts';
 import { type Chat, chatsOf, findChat } from '../history/chats.ts';
-import type { Command, Event } from '../protocol/messages.ts';
+import type { Command, Event, Submit } from '../protocol/messages.ts';
 import { joinConversation, listConversations, type RemoteLink } from '../protocol/remote.ts';
 import { type Listing, newsOf } from '../protocol/share.ts';
 import { sweepSegment } from '../tmux/segment.ts';
@@ -28,8 +28,6 @@ export interface Frontend {
   /** The socket of the Neovim that the frontend lives in. */
   editorSocket?(): Promise<string | undefined>;
 }
-
-type Submit = Extract<Command, { type: 'submit' }>;
 
 /** These choose what this frontend shows, and so must work while the core asks something or is gone. */
 const OWN_COMMAND = /^\/(attach|chats)(?:\s+(.*))?$/s;

@@ -151,3 +151,22 @@ export const chat: SlashCommand = {
     await ACTIONS[name]?.(args.slice(word.length).trim(), context);
   },
 };
+
+export const clear: SlashCommand = {
+  name: 'clear',
+  summary: 'Start a new conversation. /resume brings this one back',
+  needsIdle: () => true,
+  async run(args, context) {
+    if (args) throw new KiwiError('/clear takes no argument. /chat rename TITLE names this conversation.');
+    await context.open();
+  },
+};
+
+export const resume: SlashCommand = {
+  name: 'resume',
+  usage: '[ID]',
+  summary: 'Go on with an earlier conversation',
+  needsIdle: () => true,
+  complete: (words, services) => chat.complete?.(['resume', ...words], services) ?? [],
+  run: (id, context) => chat.run(`resume ${id}`, context),
+};

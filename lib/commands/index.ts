@@ -1,8 +1,9 @@
 import type { Services } from '../tools/tool.ts';
 import { changeCommands } from './changes.ts';
-import { chat } from './chat.ts';
+import { chat, clear, resume } from './chat.ts';
 import type { SlashCommand } from './command.ts';
 import { compactCommand, contextCommand, cost, help } from './conversation.ts';
+import { copy } from './copy.ts';
 import { each } from './each.ts';
 import { promptCommands } from './extensions/mcp-prompts.ts';
 import { skillCommands } from './extensions/run-skill.ts';
@@ -11,6 +12,7 @@ import { fork } from './fork.ts';
 import { jobCommands } from './jobs.ts';
 import { knowledgeCommands } from './knowledge.ts';
 import { lifetimeCommands } from './lifetime.ts';
+import { open } from './open.ts';
 import { settingsCommands } from './settings.ts';
 import { agent, mode, model, tools } from './switches.ts';
 import { trustCommand } from './trust.ts';
@@ -24,6 +26,9 @@ export const builtInCommands: SlashCommand[] = [
   tools,
   ...settingsCommands,
   chat,
+  clear,
+  resume,
+  copy,
   fork,
   ...worktreeCommands,
   compactCommand,
@@ -32,6 +37,7 @@ export const builtInCommands: SlashCommand[] = [
   trustCommand,
   ...changeCommands,
   each,
+  open,
   ...jobCommands,
   ...extensionCommands,
   ...knowledgeCommands,

@@ -22,6 +22,10 @@ export interface Prompt {
   /** For the model: the same with piped input, or what a skill's command stands for. */
   text: string;
   selection?: Selection;
+  /** One line on what goes along with it. */
+  about?: string;
+  /** A backend that can `unsteer` calls this when it is too late for that. */
+  onRead?(): void;
   /** Makes it a turn that Kiwi carries out itself, with no model. */
   perform?(turn: Turn): Promise<string>;
   images?: ImageBlock[];
@@ -48,6 +52,8 @@ export interface Backend {
   prompt(input: Prompt, turn: Turn): Promise<string>;
   /** Adds a prompt to the turn that runs. Without this, the prompt waits for a turn of its own. */
   steer?(input: Prompt): void;
+  /** Takes such a prompt back. False if the model has it already. */
+  unsteer?(input: Prompt): boolean;
   /** Tells the model something, with its next request. */
   tell(news: string): void;
   context(): Status['context'];

@@ -9,7 +9,7 @@ import { awaitPrompts } from '../commands/extensions/mcp-prompts.ts';
 import { slashCommands } from '../commands/index.ts';
 import { findCommand, isCommand, SLASH_COMMAND } from '../commands/lookup.ts';
 import { hasModel } from '../models/provider.ts';
-import type { Command, Event, Link, Status } from '../protocol/messages.ts';
+import type { Command, Event, Link, Status, Submit } from '../protocol/messages.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Prompt } from './backend.ts';
 import { Completer } from './completion.ts';
@@ -17,11 +17,9 @@ import { Conversation, type ConversationOptions } from './conversation.ts';
 import { followFolder } from './folder.ts';
 import type { InlineEdits } from './inline-edits.ts';
 import { Project, type ProjectOptions } from './project.ts';
+import { checkSize, Holds, isShellCommand, promptOf } from './submission.ts';
 import { askForTrust, warnOfUntrusted } from './trust.ts';
 
-export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
-
-type Submit = Extract<Command, { type: 'submit' }>;
 type Receive = (event: Event) => void;
 
 export interface CoreOptions extends Pick<ConversationOptions, 'saved' | 'createBackend'> {
@@ -50,8 +48,7 @@ export class Core {
   /** Withdraws the question at the start, once the user has done something else. */
   private readonly greeting = new AbortController();
   private closed = false;
-  /** A command that needs the conversation to itself, or the first-run set-up. Prompts wait for it. */
-  private exclusive?: Promise<void>;
+  private readonly holds = new Holds();
   /** Submissions that have not ended or become a turn yet. One may outlast its conversation. */
   private pending = 0;
   private editorActivity?: string;
@@ -111,19 +108,19 @@ export class Core {
   private offerSetUp(): void {
     const { options, settings } = this.project;
     const { signal } = this.commands;
-    if (!options.interactive || this.exclusive) return;
+    if (!options.interactive || this.holds.pending) return;
     const wantsTrust = settings.trust.waiting().isNew;
     if (!wantsTrust && hasModel(settings.current)) return;
     const setUp = async (): Promise<void> => {
       if (wantsTrust) await askForTrust(this.conversation, signal, true);
       if (!hasModel(settings.current)) await this.runCommand({ type: 'submit', text: '/config' }, () => {});
     };
-    this.holdPrompts(this.guarded(setUp));
+    this.holds.add(this.guarded(setUp));
   }
 
   /** Offers to go on with a turn of this project that ended only because Kiwi did. */
   offerCutShort(): void {
-    if (this.exclusive || this.conversation.record.lastTurn) return;
+    if (this.holds.pending || this.conversation.record.lastTurn) return;
     const signal = AbortSignal.any([this.greeting.signal, this.commands.signal]);
     const prompt = (text: string): void => this.handle({ type: 'submit', text }, () => {});
     const context = this.commandContext({ signal, prompt, reply: () => {}, commands: [] });
@@ -141,7 +138,8 @@ export class Core {
     this.closed = true;
     this.commands.abort();
     // A command such as /rewind gets to stop cleanly, and the prompts that waited for it reach the log.
-    if (this.exclusive) await untilAborted(this.exclusive, this.commands.signal, GRACE_MS).catch(() => {});
+    if (this.holds.pending)
+      await untilAborted(this.holds.pending, this.commands.signal, GRACE_MS).catch(() => {});
     await Promise.all([...this.edits.keys()].map((owner) => this.endEdits(owner)));
     const { conversation, project, options } = this;
     const reason = project.options.interactive ? 'prompt_input_exit' : 'other';
@@ -241,6 +239,11 @@ export class Core {
         this.commands = new AbortController();
         void conversation.turns.interrupt();
         break;
+      case 'take_back': {
+        const prompt = conversation.turns.queue.takeBack();
+        if (prompt) reply({ type: 'draft', text: prompt.typed, selection: prompt.selection });
+        break;
+      }
       case 'background':
         conversation.jobs.background();
         break;
@@ -266,43 +269,43 @@ export class Core {
     this.conversation.refresh();
   }
 
-  private holdPrompts(work: Promise<void>): void {
-    const release = (): void => {
-      this.exclusive = undefined;
-    };
-    this.exclusive = work.then(release, release);
-  }
-
   private async accept(submit: Submit, reply: Receive): Promise<void> {
     const handled = this.guarded(() => this.submit(submit, reply));
     // A command may ask questions for a long time, and a prompt may wait for one.
-    if (!isCommand(submit.text, () => slashCommands(this.project))) await handled;
+    if (!isShellCommand(submit) && !isCommand(submit.text, () => slashCommands(this.project))) await handled;
     if (submit.id !== undefined) reply({ type: 'accepted', id: submit.id });
   }
 
   private async submit(submit: Submit, reply: Receive): Promise<void> {
-    const bytes = Buffer.byteLength(submit.text + (submit.piped ?? '') + (submit.selection?.text ?? ''));
-    if (bytes > MAX_PROMPT_BYTES)
-      throw new KiwiError(
-        'This prompt is over 2 MB, and was not sent. Put the text in a file, and name that.',
-      );
+    checkSize(submit);
     const typed = submit.text.trim();
     if (!this.conversation.turns.isBusy) followFolder(this.conversation);
-    if (isCommand(typed, () => slashCommands(this.project))) await this.runCommand(submit, reply);
+    if (isShellCommand(submit)) await this.runShell(typed.slice(1).trim());
+    else if (isCommand(typed, () => slashCommands(this.project))) await this.runCommand(submit, reply);
     else if (typed || submit.piped || submit.selection) await this.send(promptOf(submit, typed));
   }
 
   private async send(prompt: Prompt): Promise<void> {
     const { signal } = this.commands;
     this.offerSetUp();
-    if (this.exclusive) {
-      const title = 'Goes to the model when the open command ends';
-      const shown = this.conversation.transcript.add('user', { title, body: prompt.typed, state: 'waiting' });
-      while (this.exclusive) await this.exclusive;
-      shown.remove();
+    if (this.holds.pending) {
+      const release = this.conversation.turns.queue.hold(
+        prompt,
+        'Goes to the model when the open command ends',
+      );
+      while (this.holds.pending) await this.holds.pending;
+      if (!release()) return;
     }
     const { lifecycle, turns } = this.conversation;
     await lifecycle.submit(prompt, signal, () => turns.send(prompt, signal));
+  }
+
+  /** Prompts wait for it, since they are likely to be about its output. */
+  private runShell(command: string): Promise<void> {
+    const [{ conversation }, { signal }] = [this, this.commands];
+    const work = import('./own-command.ts').then((own) => own.runOwnCommand(conversation, command, signal));
+    this.holds.add(work);
+    return work;
   }
 
   private async runCommand(submit: Submit, reply: Receive): Promise<void> {
@@ -322,12 +325,12 @@ export class Core {
     );
     if (
       needsIdle &&
-      (this.exclusive || this.conversation.lifecycle.holdsPrompts || (turns.isBusy && !turns.stopping))
+      (this.holds.pending || this.conversation.lifecycle.holdsPrompts || (turns.isBusy && !turns.stopping))
     )
       throw busy;
     const work = (async () => {
       // A project's command may be waiting for the trust that is being asked for.
-      while (command.isSkill && this.exclusive) await this.exclusive;
+      while (command.isSkill && this.holds.pending) await this.holds.pending;
       if (needsIdle && turns.stopping) await turns.stopping;
       signal.throwIfAborted();
       if (needsIdle && turns.isBusy) throw busy;
@@ -340,11 +343,7 @@ export class Core {
       });
       await command.run(args, context);
     })();
-    if (needsIdle) this.holdPrompts(work);
+    if (needsIdle) this.holds.add(work);
     await work;
   }
-}
-
-function promptOf({ text: typed, piped, selection }: Submit, text: string): Prompt {
-  return { typed: typed.trim(), text: [text, piped].filter(Boolean).join('\n\n'), selection };
 }

@@ -181,6 +181,10 @@ export class ConversationRecord {
     this.append({ type: 'item', item: cleaned(item) });
   }
 
+  dropItem(id: number): void {
+    this.append({ type: 'remove', id });
+  }
+
   setTodos(todos: Todo[]): void {
     this.todos = cleaned(todos);
     this.append({ type: 'todos', todos: this.todos });
@@ -236,6 +240,7 @@ export class ConversationRecord {
     this.turns = [];
     for (const record of standing(records)) {
       if (record.type === 'item') items.set(record.item.id, record.item);
+      else if (record.type === 'remove') items.delete(record.id);
       else if (record.type === 'todos') this.todos = record.todos;
       else if (record.type === 'turn') this.turns.push({ turn: record.turn, prompt: record.prompt });
       else if (record.type !== 'header' && record.type !== 'usage') this.history.apply(record);

@@ -1,8 +1,10 @@
 import { Semaphore } from '../base/semaphore.ts';
+import { oneLine } from '../base/text/clip.ts';
 import { showControls } from '../base/text/controls.ts';
 import type { Asker } from '../protocol/asker.ts';
 import type {
   Answer,
+  Approval,
   Check,
   Event,
   Input,
@@ -17,16 +19,30 @@ export type Put = (question: Question) => Promise<Answer>;
 
 const line = (text: string): string => showControls(text.replace(/\s*\n\s*/g, ' '));
 
+/** A command stands in the title, in the reason and in the body. Once is enough where all three are on show. */
+function briefly({ title, reason, commit, body = '' }: Approval): Approval['brief'] {
+  // The gate quotes a command as the shell reads it, with continued lines joined.
+  const wholes = [body, body.replaceAll('\\\n', '')].map((text) => oneLine(text, 4000));
+  const repeats = (text: string): boolean =>
+    wholes.some((whole) => text === whole || (text.endsWith('...') && whole.startsWith(text.slice(0, -3))));
+  const [, verb, subject] = /^(\S+) (.+)$/.exec(title) ?? [];
+  return {
+    title: line(subject && (commit || repeats(subject)) ? `${verb} this?` : title),
+    reason: line(reason.replace(/`(.+?)`/g, (quoted, text) => (repeats(text) ? 'it' : quoted))),
+  };
+}
+
 /** The user decides on what they read, so nothing in it may hide. Text to be edited stays as it is. */
 function visible(question: Question): Question {
   const title = line(question.title);
   if (question.kind === 'approve') {
-    const { reason, body, agent, notes } = question;
+    const { reason, body, agent, notes, commit } = question;
     return {
       ...question,
       title,
       reason: line(reason),
-      ...(body && { body: showControls(body) }),
+      ...(body && { body: showControls(body), brief: briefly(question) }),
+      ...(commit && { commit: { ...commit, message: showControls(commit.message) } }),
       ...(notes && { notes: notes.map(line) }),
       ...(agent && { agent: line(agent) }),
     };

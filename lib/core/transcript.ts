@@ -50,11 +50,12 @@ function safeDiff(diff: FileDiff): FileDiff {
 
 /** No text reaches a frontend but through here, so none can restyle a terminal or show a key. */
 function safe(item: Item): Item {
-  const { summary, diff, places, ...rest } = item;
+  const { summary, diff, places, isQueued, ...rest } = item;
   return {
     ...rest,
     title: label(item.title),
     body: plain(item.kind === 'tool' ? clipBody(item.body) : item.body),
+    ...(isQueued && { isQueued }),
     ...(summary && { summary: label(summary) }),
     ...(places && { places: places.map((place) => ({ ...place, text: label(place.text) })) }),
     ...(diff?.length && { diff: diff.map(safeDiff) }),
@@ -94,7 +95,7 @@ export class Transcript {
       this.shedOldOutput(item);
       this.lastId = Math.max(this.lastId, item.id);
     }
-    for (const item of this.items) this.byId.set(item.id, safe(item));
+    for (const item of this.items) this.byId.set(item.id, safe({ ...item, isQueued: undefined }));
   }
 
   notice(body: string, title = ''): LiveItem {

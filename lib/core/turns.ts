@@ -5,6 +5,7 @@ import { explain } from '../base/logs.ts';
 import type { Outcome, Receipt } from '../protocol/messages.ts';
 import type { Prompt } from './backend.ts';
 import type { Conversation } from './conversation.ts';
+import { PromptQueue } from './queue.ts';
 import { plain } from './transcript.ts';
 
 interface Running {
@@ -20,15 +21,20 @@ interface Running {
 interface Queued {
   prompt: Prompt;
   wanted: AbortSignal;
+  /** False if the user has taken it back. */
+  release(): boolean;
 }
 
 /** A conversation's turns. A prompt starts one, steers the one that runs, or waits for its end. */
 export class Turns {
+  readonly queue: PromptQueue;
   private running?: Running;
   private isEnding = false;
   private readonly queued: Queued[] = [];
 
-  constructor(private readonly conversation: Conversation) {}
+  constructor(private readonly conversation: Conversation) {
+    this.queue = new PromptQueue(conversation);
+  }
 
   get isBusy(): boolean {
     return this.running !== undefined || this.queued.length > 0;
@@ -48,10 +54,15 @@ export class Turns {
   send(prompt: Prompt, wanted: AbortSignal): void {
     const { backend, record, transcript } = this.conversation;
     const steers = this.running?.isListening && !this.stopping && backend.steer && !prompt.perform;
-    if (this.running && !steers) return void this.queued.push({ prompt, wanted });
-    if (!this.running) record.startTurn(prompt.typed, branchOf(this.conversation.project.dirs.project));
-    transcript.add('user', { body: prompt.typed, state: 'done' });
-    if (this.running) return void backend.steer?.(prompt);
+    if (steers) return void this.queue.steer(prompt);
+    if (this.running)
+      return void this.queued.push({
+        prompt,
+        wanted,
+        release: this.queue.hold(prompt, 'Waits for this turn to end'),
+      });
+    record.startTurn(prompt.typed, branchOf(this.conversation.project.dirs.project));
+    transcript.add('user', { title: prompt.about ?? '', body: prompt.typed, state: 'done' });
     const controller = turnController();
     if (wanted.aborted) controller.abort();
     const halt = (reason: string): void => {
@@ -118,7 +129,7 @@ export class Turns {
       ...(receipt && { receipt }),
     });
     conversation.lifecycle.onTurnEnd();
-    for (const { prompt, wanted } of this.queued.splice(0)) this.send(prompt, wanted);
+    for (const { prompt, wanted, release } of this.queued.splice(0)) if (release()) this.send(prompt, wanted);
     conversation.refresh();
     return outcome;
   }

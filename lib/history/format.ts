@@ -38,6 +38,8 @@ export type HistoryRecord =
   | ({ type: 'segment'; frame: Frame } & SegmentChange)
   /** A prompt or news, which waits until `deliver` puts it in front of the model. */
   | { type: 'queue'; content: Block[] }
+  /** The user took back the last waiting prompt with this text. */
+  | { type: 'unqueue'; text: string }
   | { type: 'deliver' }
   /** `tokens` is the size of the request and this reply, as the server counted it. */
   | { type: 'reply'; content: Block[]; tokens?: number }
@@ -49,5 +51,6 @@ export type LogRecord =
   | HistoryRecord
   | { type: 'turn'; turn: number; prompt: string }
   | { type: 'item'; item: Item }
+  | { type: 'remove'; id: number }
   | { type: 'todos'; todos: Todo[] }
   | { type: 'usage'; usage: Usage };

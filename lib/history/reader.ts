@@ -41,6 +41,7 @@ const recordSchema = z.lazy(() => {
       beforeReply: z.optional(z.number()),
     }),
     kind('queue', { content }),
+    kind('unqueue', { text: z.string() }),
     kind('deliver', {}),
     kind('reply', { content, tokens: z.optional(z.number()) }),
     kind('result', { result }),
@@ -58,6 +59,7 @@ const recordSchema = z.lazy(() => {
         ),
       }),
     }),
+    kind('remove', { id: z.number() }),
     kind('todos', {
       todos: z.array(z.object({ text: z.string(), status: z.enum(['pending', 'in_progress', 'done']) })),
     }),

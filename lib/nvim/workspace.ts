@@ -1,5 +1,6 @@
 import { KiwiError } from '../base/errors.ts';
 import type { Selection } from '../protocol/messages.ts';
+import { focusPane, tmuxAddress } from '../tmux/tmux.ts';
 import { disk } from '../workspace/disk.ts';
 import type { Language } from '../workspace/language.ts';
 import { statOf } from '../workspace/paths.ts';
@@ -109,6 +110,11 @@ function editorOf(calls: EditorCalls): Editor {
     terminal: () => ask('terminal'),
     enclosingFunction: (signal, lines) =>
       answerOf(calls.job({ timeoutMs: SYMBOLS_WAIT_MS, signal }, 'scope.enclosing', lines ?? false)),
+    async open({ path, line }) {
+      const [server, pane] = await calls.call<string[]>('open.place', path, line);
+      const address = tmuxAddress(server, pane);
+      if (address) await focusPane(address);
+    },
     showPlaces: (title, places, kind) => calls.post('quickfix.show', title, places, kind ?? false),
     async workList() {
       const id = (await answerOf(calls.call<number>('quickfix.adopt'))) ?? 0;

@@ -71,6 +71,7 @@ export function activityRow({ status, elapsed, scrolledBack }: Activity, width: 
 const FIRST_STEPS: Hint[] = [
   ['/', 'commands'],
   ['@', 'a file, a buffer, or the shell: @pane'],
+  ['!', 'run a command yourself'],
   ['shift-tab', 'plan, ask, auto or work'],
   ['?', 'all keys'],
 ];

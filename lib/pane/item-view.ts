@@ -8,7 +8,10 @@ import { indent, Lines, type Sheet, single, slice, stack } from './draw/sheet.ts
 import { STYLE, type Style, SYMBOL } from './draw/theme.ts';
 
 /** How many lines show while an item is folded. */
-const PREVIEW = { output: 5, diff: 12, prompt: 12 };
+const PREVIEW = { output: 5, diff: 12, prompt: 12, result: 3 };
+/** A test runner's totals, as in "12 passed" or "# fail 0", are among this many last lines. */
+const TOTALS_WITHIN = 12;
+const TOTAL = /\d (pass|fail)|^\S* ?(pass|fail) \d/;
 const MARGIN = spaces(2);
 const BAR = cells(`  ${SYMBOL.bar} `, STYLE.muted);
 const NOTHING = stack();
@@ -60,11 +63,20 @@ export class ItemView {
   }
 
   sheet(unfolded: boolean, selected: boolean): Sheet {
-    const { kind, title } = this.item;
+    const { kind, state, isQueued } = this.item;
+    const title = [this.item.title, isQueued && 'Queued: Up takes it back'].filter(Boolean).join('. ');
+    // Its request says the same, and more.
+    if (kind === 'tool' && state === 'waiting') return NOTHING;
     if (this.isOneLine) return stack(this.heading(unfolded, selected), indent(this.details(unfolded), BAR));
     const note = cells(this.item.summary ? `  ${stripControls(this.item.summary)}` : '', STYLE.muted);
     const heading = title
-      ? single((width) => hang([], [...cells(stripControls(title), STYLE.strong), ...note], width))
+      ? single((width) =>
+          hang(
+            [],
+            [...cells(stripControls(title), kind === 'user' ? STYLE.muted : STYLE.strong), ...note],
+            width,
+          ),
+        )
       : NOTHING;
     if (kind === 'error') return indent(stack(heading, this.plain(STYLE.bad)), MARGIN, MARKS.failed);
     if (kind === 'user') {
@@ -93,6 +105,19 @@ export class ItemView {
     const isNamed = files.length === 1 && files.every(({ label }) => this.item.title.endsWith(` ${label}`));
     this.diff ??= files[0] && isNamed ? hunksSheet(files[0].hunks) : diffSheet(files);
     return this.diff;
+  }
+
+  /** How a command's output ends: with the totals of a test run, or else with its last lines. */
+  private get result(): Sheet {
+    const { lines } = this.text;
+    const ending = Array.from({ length: TOTALS_WITHIN }, (_, at) =>
+      lines.at(lines.length - TOTALS_WITHIN + at),
+    ).filter((line) => line.trim() && line !== '(no output)');
+    const totals = ending.filter((line) => TOTAL.test(line));
+    const shown = (totals.length > 0 ? totals : ending).slice(-PREVIEW.result);
+    return new Lines(shown.join('\n')).sheet((line, width) => [
+      shorten(cells(stripControls(line), STYLE.muted), width),
+    ]);
   }
 
   private plain(style: Style, oneRowEach = false): Sheet {
@@ -130,11 +155,13 @@ export class ItemView {
   }
 
   private details(unfolded: boolean): Sheet {
-    const { kind, state, diff } = this.item;
+    const { kind, state, diff, places, isCommand } = this.item;
     if (unfolded)
       return stack(this.changes, kind === 'thinking' ? this.text.markdown : this.plain(STYLE.plain));
     if (this.unfolded === false) return NOTHING;
-    if (state === 'done') return diff ? preview(this.changes, PREVIEW.diff) : NOTHING;
+    if (state === 'done' && places) return preview(this.plain(STYLE.plain, true), PREVIEW.diff);
+    if (state === 'done')
+      return stack(isCommand ? this.result : NOTHING, preview(this.changes, PREVIEW.diff));
     if (state !== 'running' && state !== 'failed') return NOTHING;
     const length = this.text.lines.length;
     const output = slice(this.plain(STYLE.muted, !this.isShortError), Math.max(0, length - PREVIEW.output));

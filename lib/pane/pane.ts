@@ -5,6 +5,7 @@ import { keyHelp } from './help.ts';
 import type { History } from './input/history.ts';
 import { Prompt } from './input/prompt.ts';
 import { UnsentPrompts } from './input/unsent.ts';
+import { Reading, WHEEL } from './reading.ts';
 import { Asking } from './requests/asking.ts';
 import type { Key } from './terminal/keys.ts';
 import { editOutside } from './terminal/outside.ts';
@@ -12,7 +13,6 @@ import type { Terminal } from './terminal/terminal.ts';
 import { View } from './view.ts';
 
 const FRAME_MS = 25;
-const WHEEL: Record<string, number> = { 'wheel-up': -3, 'wheel-down': 3, 'S-up': -3, 'S-down': 3 };
 const EXIT_REMARK = 'Press ctrl-c again to exit.';
 
 export interface PaneOutlet {
@@ -25,6 +25,7 @@ export class Pane {
   private readonly prompt: Prompt;
   private readonly view: View;
   private readonly unsent: UnsentPrompts;
+  private readonly reading: Reading;
   private frame: NodeJS.Timeout | undefined;
   private echo: NodeJS.Immediate | undefined;
   private spinner: NodeJS.Timeout | undefined;
@@ -50,6 +51,12 @@ export class Pane {
     });
     this.unsent = new UnsentPrompts(this.prompt.editor);
     this.view = new View(this.prompt);
+    this.reading = new Reading({
+      view: this.view,
+      terminal,
+      run: (text) => this.send({ type: 'submit', text }),
+      attempt: (work) => this.attempt(work),
+    });
     this.view.remark = history.problem ?? '';
   }
 
@@ -68,6 +75,7 @@ export class Pane {
     } else if (event.type === 'item' && event.item.isReceipt) this.offerReview(event.item);
     else if (event.type === 'item') view.transcript.put(event.item);
     else if (event.type === 'draft') this.prompt.giveBack(event.text);
+    else if (event.type === 'copy') this.reading.copy(event.text, event.what);
     else if (event.type === 'append') view.transcript.append(event.id, event.text);
     else if (event.type === 'remove') view.transcript.remove(event.id);
     else if (event.type === 'status') this.setStatus(event.status);
@@ -91,8 +99,9 @@ export class Pane {
     view.remark = '';
     const name = this.lastKey === 'C-x' && key.name === 'C-e' ? 'C-g' : key.name;
     this.lastKey = key.name;
-    if (name === 'C-c') this.cancel(remark === EXIT_REMARK);
-    else if (!this.scrollKey(key) && !this.helpKey(name) && !view.asking?.key({ ...key, name })) {
+    const isFree = this.prompt.isEmpty && !view.asking;
+    if (name === 'C-c' && !view.search) this.cancel(remark === EXIT_REMARK);
+    else if (!this.reading.key(key, isFree) && !this.helpKey(name) && !view.asking?.key({ ...key, name })) {
       const isTyping = !view.asking || view.asking.attention === 'aside';
       if (!this.paneKey(name, isTyping) && !(isTyping && this.prompt.key(key)) && name === 'escape')
         this.escape();
@@ -176,7 +185,7 @@ export class Pane {
       });
     view.asking = asking;
     // A list that a key has just asked for takes the keys, even from a prompt that holds text.
-    if (this.lastKey === 'M-c' && request.kind === 'pick') asking.freshen();
+    if (['M-c', 'M-o'].includes(this.lastKey) && request.kind === 'pick') asking.freshen();
     // The picker of a command that was just typed needs no announcing.
     if (request.kind === 'approve' || this.inTurn) terminal.bell();
   }
@@ -203,21 +212,6 @@ export class Pane {
       });
   }
 
-  private scrollKey({ name, row }: Key): boolean {
-    const { transcript, help } = this.view;
-    const wheel = WHEEL[name];
-    if (wheel) this.view.wheel(wheel, row);
-    else if (name === 'pageup' || name === 'pagedown') this.view.page(name === 'pageup' ? -1 : 1);
-    else if (name === 'C-home') transcript.scroller.show(0);
-    else if (name === 'C-end') transcript.follow();
-    else if (name === 'M-p' || name === 'M-up') transcript.select(-1);
-    else if (name === 'M-n' || name === 'M-down') transcript.select(1);
-    else if (name === 'C-o') transcript.toggle();
-    else if (name !== 'click') return false;
-    else if (!help && row !== undefined) transcript.click(row);
-    return true;
-  }
-
   private helpKey(name: string): boolean {
     const { view } = this;
     if (view.help) {
@@ -234,6 +228,7 @@ export class Pane {
     if (name === 'S-tab') this.send({ type: 'submit', text: '/mode next' });
     else if (name === 'C-s' && status?.state === 'idle') this.send({ type: 'submit', text: '/diff last' });
     else if (name === 'M-c') this.send({ type: 'submit', text: '/chats' });
+    else if (name === 'up' && isTyping && this.canTakeBack) this.send({ type: 'take_back' });
     else if (name === 'C-l') this.terminal.clear();
     else if (name === 'C-g' && isTyping) this.attempt(this.editPrompt());
     else if (name === 'C-z' && status?.canBackground) this.send({ type: 'background' });
@@ -242,6 +237,10 @@ export class Pane {
     else if (name === 'C-d' && this.prompt.isEmpty && status?.state === 'idle') this.outlet.exit();
     else return false;
     return true;
+  }
+
+  private get canTakeBack(): boolean {
+    return this.prompt.isEmpty && this.view.transcript.items.some(({ isQueued }) => isQueued);
   }
 
   private escape(): void {

@@ -1,8 +1,16 @@
+import { contentOf } from '../protocol/as-text.ts';
 import type { Item } from '../protocol/messages.ts';
 import type { Row } from './draw/cells.ts';
+import { folded, holds, marked } from './draw/matches.ts';
 import { type Placed, Scroller, type Sheets } from './draw/scroller.ts';
 import { BLANK, type Sheet, stack } from './draw/sheet.ts';
+import { STYLE } from './draw/theme.ts';
 import { ItemView } from './item-view.ts';
+
+/** No line wraps at this width. */
+const UNWRAPPED = 4500;
+/** What Markdown does not show as it is written. */
+const MARKUP = /[*_`\\\s]+/g;
 
 /** The items of the conversation, with what the user has scrolled to, selected and unfolded. */
 export class Transcript implements Sheets {
@@ -12,21 +20,33 @@ export class Transcript implements Sheets {
   private allUnfolded = false;
   private selected: ItemView | undefined;
   private shown: Placed[] = [];
+  private width = 80;
+  /** Its item is unfolded for as long as it is the match. */
+  private match: { view: ItemView; line: number; query: string } | undefined;
 
   get length(): number {
     return this.views.length;
   }
 
-  at(index: number): Sheet | undefined {
+  get items(): Item[] {
+    return this.views.map(({ item }) => item);
+  }
+
+  get selection(): Item | undefined {
+    return this.selected?.item;
+  }
+
+  at(index: number, unfolded?: boolean): Sheet | undefined {
     const view = this.views[index];
-    const sheet = view?.sheet(this.isUnfolded(view), view === this.selected);
+    const sheet = view?.sheet(unfolded ?? this.isUnfolded(view), view === this.selected);
     const above = this.views[index - 1];
-    const packed = !above || (above.isOneLine && view?.isOneLine);
+    const packed = !above || (above.isOneLine && view?.isOneLine && !view.item.unfolded);
     return sheet?.length && !packed ? stack(BLANK, sheet) : sheet;
   }
 
   reset(items: Item[]): void {
     this.views = [];
+    this.match = undefined;
     this.byId.clear();
     for (const item of items) this.put(item);
     this.follow();
@@ -52,11 +72,54 @@ export class Transcript implements Sheets {
     if (view) this.views.splice(this.views.lastIndexOf(view), 1);
     this.byId.delete(id);
     if (view === this.selected) this.selected = undefined;
+    if (view === this.match?.view) this.match = undefined;
   }
 
   draw(width: number, height: number): Row[] {
     this.shown = this.scroller.view(width, height);
-    return this.shown.map((row) => row.cells);
+    this.width = width;
+    const { match } = this;
+    return this.shown.map(({ cells, sheet, line }) => {
+      if (!match) return cells;
+      const isCurrent = this.views[sheet] === match.view && line === match.line;
+      return marked(cells, match.query, isCurrent ? STYLE.currentMatch : STYLE.match);
+    });
+  }
+
+  /** Goes to the next line that holds `query`, folded or not. Returns whether there is one. */
+  find(query: string, step: 1 | -1): boolean {
+    const { match, views } = this;
+    const bare = query.replace(MARKUP, '');
+    for (let index = match ? views.lastIndexOf(match.view) : views.length - 1; views[index]; index += step) {
+      const view = views[index] as ItemView;
+      const { title, summary = '' } = view.item;
+      // Laying an item out costs far more than this look at its text.
+      if (
+        !folded(title + summary + contentOf(view.item), query)
+          .replace(MARKUP, '')
+          .includes(bare)
+      )
+        continue;
+      const sheet = this.at(index, true) as Sheet;
+      const first = view === match?.view ? match.line + step : step < 0 ? sheet.length - 1 : 0;
+      for (let line = first; line >= 0 && line < sheet.length; line += step) {
+        if (!sheet.rows(line, UNWRAPPED).some((row) => holds(row, query))) continue;
+        this.match = { view, line, query };
+        const row = sheet.rows(line, this.width).findIndex((each) => holds(each, query));
+        this.scroller.centre({ sheet: index, line, row: Math.max(0, row) });
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** With `stays`, the item that was found remains unfolded, and is selected. */
+  endSearch(stays: boolean): void {
+    const view = this.match?.view;
+    this.match = undefined;
+    if (!view || !stays) return;
+    view.unfolded = true;
+    this.selected = view;
   }
 
   /** Goes to the end, and stays with it. Returns whether that changed anything. */
@@ -93,7 +156,7 @@ export class Transcript implements Sheets {
   }
 
   private isUnfolded(view: ItemView): boolean {
-    return view.unfolded ?? this.allUnfolded;
+    return view === this.match?.view || (view.unfolded ?? (this.allUnfolded || view.item.unfolded === true));
   }
 
   private toggleOne(view: ItemView): void {

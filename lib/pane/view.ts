@@ -6,6 +6,7 @@ import type { Scroller } from './draw/scroller.ts';
 import { STYLE } from './draw/theme.ts';
 import type { Prompt } from './input/prompt.ts';
 import type { Asking } from './requests/asking.ts';
+import type { Search } from './search.ts';
 import { Transcript } from './transcript.ts';
 
 /** All that the pane shows, and where on the screen it goes. */
@@ -16,6 +17,8 @@ export class View {
   others: OtherConversation[] = [];
   asking: Asking | undefined;
   help: Scroller | undefined;
+  /** While it is there, it has the keys. */
+  search: Search | undefined;
   /** A remark of the pane's own, which goes with the next key. */
   remark = '';
   workingSince = 0;
@@ -43,14 +46,19 @@ export class View {
     const remark = this.remark ? wrap(cells(this.remark, STYLE.attention), width) : [];
     const foot = [...remark, ...statusRows(status, this.others, width)];
     const isTyping = !asking || asking.attention === 'aside';
-    const input = isTyping || !this.prompt.isEmpty ? this.inputRows(status, width, height, isTyping) : [];
+    const input =
+      this.search?.draw(width) ??
+      (isTyping || !this.prompt.isEmpty ? this.inputRows(status, width, height, isTyping) : []);
     const controls = [...input, this.inputRule(width), ...foot];
     const room = height - controls.length;
 
     if (asking) {
       const share = asking.panel.large ? room : Math.max(Math.min(room, 14), room - Math.floor(height / 4));
       const divider = input.length > 0 ? [rule(width)] : [];
-      controls.unshift(...asking.panel.draw(width, share - divider.length, asking.attention), ...divider);
+      controls.unshift(
+        ...asking.panel.draw(width, share - divider.length, this.search ? 'aside' : asking.attention),
+        ...divider,
+      );
       return [...this.above(status, width, height - controls.length), ...controls].slice(-height);
     }
     const todos = room > 14 ? todoRows(this.todos, width) : [];
@@ -90,6 +98,7 @@ export class View {
     let lines = 1;
     for (let at = text.indexOf('\n'); at >= 0 && at < text.length - 1; at = text.indexOf('\n', at + 1))
       lines++;
-    return rule(width, [], cells(lines > 3 ? count(lines, 'line') : '', STYLE.muted));
+    const mode = cells(this.prompt.isShell ? 'runs in the shell, with no model' : '', STYLE.attention);
+    return rule(width, mode, cells(lines > 3 ? count(lines, 'line') : '', STYLE.muted));
   }
 }

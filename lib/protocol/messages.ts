@@ -49,6 +49,12 @@ export interface Item {
   places?: Place[];
   /** The notice that words a turn's `Receipt`. `/diff last` reviews the latest. */
   isReceipt?: true;
+  /** A shell command. How its output ends is its result, and shows while it is folded. */
+  isCommand?: true;
+  /** It starts unfolded, since the user asked for its output. */
+  unfolded?: true;
+  /** A prompt that the model has not seen yet. `take_back` withdraws the last such. */
+  isQueued?: true;
 }
 
 /** How a command ended: "exit 0", "timed out". `outdated`: Kiwi edited a file after it. */
@@ -148,6 +154,10 @@ export interface Approval {
   /** The whole command, URL or arguments, and the language to highlight it as. */
   body?: string;
   language?: string;
+  /** For where `body` is on show: the title and the reason, without repeating it. */
+  brief?: { title: string; reason: string };
+  /** To show in place of `body`, which says the same in plain text. */
+  commit?: { message: string; files: FileDiff[] };
   /** The file changes. They can be answered hunk by hunk, or edited. */
   files?: Proposal[];
   /** What the diff does not show, such as the files that a rename left alone. One line each. */
@@ -255,10 +265,25 @@ export interface EditEvent {
   changed?: boolean;
 }
 
+/** A prompt, a /command or a !command. An `id` gets `accepted`. */
+export interface Submit {
+  type: 'submit';
+  id?: number;
+  text: string;
+  selection?: Selection;
+  /** Appended as it is: nothing in it is a mention. */
+  piped?: string;
+  /** One line, shown with the prompt, that says what `piped` is. */
+  about?: string;
+  /** The user typed the `!` that starts `text`, so it is a command to run. Never for a paste or a script. */
+  shell?: boolean;
+}
+
 export type Command =
   | EditCommand
-  /** A prompt, or a /command. `piped` is appended as it is: nothing in it is a mention. An `id` gets `accepted`. */
-  | { type: 'submit'; id?: number; text: string; selection?: Selection; piped?: string }
+  | Submit
+  /** Withdraws the last queued prompt, which comes back as a `draft`. */
+  | { type: 'take_back' }
   | { type: 'answer'; id: number; answer: Answer }
   | { type: 'interrupt' }
   | { type: 'background' }
@@ -288,8 +313,10 @@ export type Event =
   /** Under -p, a turn that is done brings the model's `answer` whole, however many replies it took. */
   | { type: 'turn_end'; outcome: Outcome; answer?: string; receipt?: Receipt }
   | { type: 'edited'; paths: string[] }
-  /** To the link that sent /rewind: the rewound prompt, which goes in the input above whatever is typed there. */
-  | { type: 'draft'; text: string }
+  /** To the link that rewound or took back a prompt. It goes in the input, above whatever is typed there. */
+  | { type: 'draft'; text: string; selection?: Selection }
+  /** To the link that sent /copy: text for the clipboard, and a few words on `what` it is. */
+  | { type: 'copy'; text: string; what: string }
   /** To the link that sent it: the prompt is in the log, or the command has begun, or either was refused. */
   | { type: 'accepted'; id: number }
   /** To a link whose command was not understood. The link stays open. */

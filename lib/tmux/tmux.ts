@@ -18,16 +18,26 @@ export function tmuxAddress(
 }
 
 /** Runs one tmux command and returns what it prints. */
-export function tmux(address: TmuxAddress, ...args: string[]): Promise<string> {
+export const tmux = (address: TmuxAddress, ...args: string[]): Promise<string> => runTmux(address, args);
+
+/** The same, with text for its stdin, or another timeout. 0 is none. */
+export function runTmux(
+  address: TmuxAddress,
+  args: string[],
+  { input, timeout = 5000 }: { input?: string; timeout?: number } = {},
+): Promise<string> {
   // tmux takes a semicolon at the end of any argument as the end of the command.
   const literal = args.map((arg) => arg.replace(/;$/, '\\;'));
   return new Promise((resolve, reject) => {
-    const limits = { timeout: 5000, maxBuffer: 16 * 1024 * 1024 };
+    const limits = { timeout, maxBuffer: 16 * 1024 * 1024 };
     execFile('tmux', ['-u', '-S', address.server, ...literal], limits, (error, stdout, stderr) => {
       if (!error) resolve(stdout.replace(/\n$/, ''));
       else if (hasCode(error, 'ENOENT')) reject(new KiwiError('tmux is not on the PATH.'));
       else reject(new KiwiError(`tmux ${args[0]} failed: ${stderr.trim() || 'it did not answer'}.`));
-    });
+    })
+      // A tmux that has failed reads nothing, and says why itself.
+      .stdin?.on('error', () => {})
+      .end(input);
   });
 }
 
@@ -56,6 +66,11 @@ export async function windowPanes(address: TmuxAddress): Promise<TmuxPane[]> {
 /** The folder of the program in a pane's foreground. Empty if there is no such pane. */
 export const paneFolder = (address: TmuxAddress, pane: string): Promise<string> =>
   tmux(address, 'display-message', '-p', '-t', pane, '#{pane_current_path}');
+
+/** Makes a pane the active one, and its window too. */
+export async function focusPane(address: TmuxAddress): Promise<void> {
+  for (const command of ['select-window', 'select-pane']) await tmux(address, command, '-t', address.pane);
+}
 
 /** Sets an option of the pane, or unsets it. A server that has gone is no failure. */
 export async function setPaneOption(

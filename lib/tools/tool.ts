@@ -7,7 +7,7 @@ import type { ImageBlock, ToolDefinition } from '../models/model.ts';
 import type { Decision, Effect } from '../policy/effects.ts';
 import type { Confinement, Jobs } from '../process/jobs.ts';
 import type { Asker } from '../protocol/asker.ts';
-import type { Place, Todo } from '../protocol/messages.ts';
+import type { Approval, Place, Todo } from '../protocol/messages.ts';
 import type { Skills } from '../skills/skills.ts';
 import type { Draft } from '../workspace/draft.ts';
 import type { Language } from '../workspace/language.ts';
@@ -116,7 +116,10 @@ export interface Tool<Input = unknown> {
   /** Pure. What a call stages in the draft is judged as well, once it is known. */
   effects(input: Input, dirs: ProjectDirs): Effect[];
   /** What an approval shows. By default, the arguments. */
-  preview?(input: Input, context: ToolContext): Promise<{ body: string; language?: string }>;
+  preview?(
+    input: Input,
+    context: ToolContext,
+  ): Promise<Pick<Approval, 'body' | 'language' | 'commit' | 'notes'>>;
   /** The string field of the input that `e` lets the user change. */
   editable?: string;
   /** A KiwiError becomes an error result. */

@@ -77,6 +77,8 @@ export interface Editor {
   enclosingFunction(signal: AbortSignal, lines?: Selection): Promise<Selection | undefined>;
   /** The end of the last used terminal buffer. */
   terminal(): Promise<string | undefined>;
+  /** Puts the cursor there, and tmux's focus on the editor. */
+  open(place: Place): Promise<void>;
   /** Adds a quickfix list, in place of the earlier one of this `kind`. */
   showPlaces(title: string, places: Place[], kind?: string): void;
   /** The quickfix list that is current now, whichever is later. */

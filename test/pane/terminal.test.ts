@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import { kiwi } from '../support/kiwi.ts';
 import { call, gate, say } from '../support/model.ts';
-import { ASKING, enter, IDLE, running, startDesk } from '../support/pane.ts';
+import { ASKING, enter, IDLE, startDesk } from '../support/pane.ts';
 import { scratch } from '../support/scratch.ts';
 
 const DONE = say('All done.');
@@ -144,16 +144,17 @@ describe('the terminal is restored', () => {
       `sh -c 'stty -g >before; NODE_OPTIONS=--require=${crash} kiwi; s=$?; stty -g >after; echo "ended $s"; cat'`,
     );
     await shell.waitFor(IDLE);
+    await expect.poll(() => show(shell, '#{@kiwi_pane}')).not.toBe('');
     const modes = '#{alternate_on} #{mouse_any_flag} #{wrap_flag} #{cursor_flag}';
     expect(show(shell, modes)).toBe('1 1 0 1');
     if (how === 'C-d') shell.keys(how);
     else if (how === '/exit') enter(shell, how);
-    else process.kill((await running(box))[0].pid, how === 'a crash' ? 'SIGUSR2' : how);
+    else process.kill(Number.parseInt(show(shell, '#{@kiwi_pane}'), 10), how === 'a crash' ? 'SIGUSR2' : how);
     await shell.waitFor(`ended ${code}`);
     expect(show(shell, modes)).toBe('0 0 1 1');
     expect(box.read('after')).toBe(box.read('before'));
     expect(shell.screen().includes('planted fault')).toBe(how === 'a crash');
-    expect(show(shell, '#{@kiwi_pane}#{@kiwi_status}')).toBe('');
+    await expect.poll(() => show(shell, '#{@kiwi_pane}#{@kiwi_status}')).toBe('');
   });
 
   it('while suspended, and taken again by fg', async () => {

@@ -31,7 +31,7 @@ let panes = 0;
 export function fakePane(items: Item[] = [], { width = 60, height = 24 } = {}) {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const seen = { frames: 0, bells: 0, exits: 0, rows: [] as Row[] };
+  const seen = { frames: 0, bells: 0, exits: 0, rows: [] as Row[], copied: [] as string[] };
   const sent: Command[] = [];
   const terminal = {
     size: { width, height },
@@ -40,6 +40,7 @@ export function fakePane(items: Item[] = [], { width = 60, height = 24 } = {}) {
       seen.rows = rows;
     },
     clear() {},
+    copy: async (text: string) => void seen.copied.push(text),
     bell: () => void seen.bells++,
     lend: <T>(work: () => Promise<T>) => work(),
   };

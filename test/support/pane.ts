@@ -1,7 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { listConversations } from '../../lib/protocol/remote.ts';
+import { isRunning } from '../../lib/protocol/sockets.ts';
 import { kiwi } from './kiwi.ts';
 import { type Script, startModel } from './model.ts';
 import { type NvimOptions, nvimBin, nvimInit } from './nvim.ts';
@@ -36,7 +38,10 @@ export async function startDesk(box: Scratch, script: Script, { env = {}, width 
   const server = startTmux(box, SHELL, { env: { ...model.env, PATH: path, ...env }, width, height });
   // A Kiwi that is hung up on saves its work, and would do so into the folder that is being removed.
   onTestFinished(async () => {
-    for (const { pid } of await listConversations()) process.kill(pid, 'SIGKILL');
+    const marks = spawnSync('tmux', ['-S', server.socket, 'list-panes', '-aF', '#{@kiwi_pane}']).stdout;
+    const panes = `${marks}`.match(/^\d+/gm)?.map(Number) ?? [];
+    for (const pid of [...panes, ...(await listConversations()).map(({ pid }) => pid)])
+      if (isRunning(pid)) process.kill(pid, 'SIGKILL');
   });
   await server.first.waitFor('$');
   const show = (target: TmuxPane, format: string) =>

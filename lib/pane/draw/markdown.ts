@@ -41,7 +41,8 @@ export class Markdown implements Sheet {
     const line = this.line(index);
     const fence = this.fenceAt(index);
     if (fenceAfter(line, fence) !== fence) return [];
-    if (fence) return hang(spaces(2), highlight(line, fence.language), width, true);
+    // A block with no language is output or a message, whose words should stay whole.
+    if (fence) return hang(spaces(2), highlight(line, fence.language), width, fence.language !== '');
     return (isTableLine(line) && this.tableRows(index, width)) || prose(line, width);
   }
 

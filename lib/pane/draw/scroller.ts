@@ -66,6 +66,10 @@ export class Scroller {
     this.hold({ sheet, line: 0, row: 0 });
   }
 
+  centre(position: Position): void {
+    this.top = take(this.before(position), this.height >> 1).at(-1) ?? position;
+  }
+
   hold(top: Position): void {
     this.top = top;
   }

@@ -24,6 +24,8 @@ export const STYLE = {
   busy: { colour: 6 },
   attention: { colour: 3 },
   asking: { colour: 3, bold: true },
+  match: { colour: 3, bold: true, underline: true },
+  currentMatch: { colour: 3, inverse: true },
   selected: { inverse: true },
 } satisfies Record<string, Style>;
 

@@ -13,6 +13,9 @@ const MENU_ROWS = 7;
 /** A slash command on one line, or a mention at the cursor. */
 const COMPLETABLE = /^\/.*$|(?:^|\s)@\S*$/;
 
+/** A `!` that was not typed gets a space before it, and so stays a prompt, in the history too. */
+const asPrompt = (text: string): string => text.replace(/^!/, ' !');
+
 /** Where prompts are typed: the editor, with history and the core's completions. */
 export class Prompt {
   readonly editor = new Editor();
@@ -31,14 +34,19 @@ export class Prompt {
     return this.editor.text === '';
   }
 
+  get isShell(): boolean {
+    return this.editor.text.startsWith('!');
+  }
+
   /** Returns whether the key meant anything here. */
   key(key: Key): boolean {
     if (this.menuKey(key.name)) return true;
     const { text, cursor } = this.editor;
+    const isPasteAtStart = key.name === 'paste' && cursor === 0;
     if (key.name === 'enter') this.enter();
     else if (key.name === 'tab') this.complete(true);
     else if (key.name === 'C-r') this.recall(-1, this.browsing?.draft ?? text);
-    else if (this.editor.key(key)) {
+    else if (this.editor.key(isPasteAtStart ? { ...key, text: asPrompt(key.text ?? '') } : key)) {
       if (text !== this.editor.text) this.browsing = undefined;
       if (text !== this.editor.text || cursor !== this.editor.cursor) this.complete(false);
     } else if (STEPS[key.name]) this.recall(STEPS[key.name] ?? 0, '');
@@ -59,7 +67,7 @@ export class Prompt {
     const { editor } = this;
     const { text: typed, cursor } = editor;
     if (typed === text) return;
-    editor.replace(0, 0, typed ? `${text}\n` : text);
+    editor.replace(0, 0, asPrompt(typed ? `${text}\n` : text));
     editor.cursor += cursor;
     this.browsing = undefined;
     this.closeMenu();
@@ -72,7 +80,10 @@ export class Prompt {
   }
 
   draw(width: number, height: number, focused: boolean, placeholder: string): Row[] {
-    const lead = cells(`${SYMBOL.prompt} `, focused ? STYLE.accent : STYLE.muted);
+    const lead = cells(
+      `${SYMBOL.prompt} `,
+      focused ? (this.isShell ? STYLE.asking : STYLE.accent) : STYLE.muted,
+    );
     if (this.isEmpty) {
       const row = cells(placeholder, STYLE.muted).map((cell, index) => ({
         ...cell,
@@ -91,8 +102,9 @@ export class Prompt {
     const { text, cursor } = editor;
     if (editor.before.endsWith(' \\')) editor.replace(cursor - 2, cursor, '\n');
     else if (text.trim()) {
+      const { isShell } = this;
       this.clear();
-      this.send({ type: 'submit', text });
+      this.send({ type: 'submit', text, ...(isShell && { shell: true }) });
     }
   }
 

@@ -3,7 +3,7 @@ import { cells, type Hint, hang, type Row, spaces } from '../draw/cells.ts';
 import { diffSheet, type Problems } from '../draw/diff.ts';
 import { highlight } from '../draw/highlight.ts';
 import { Scroller } from '../draw/scroller.ts';
-import { Lines, single } from '../draw/sheet.ts';
+import { BLANK, Lines, single, stack } from '../draw/sheet.ts';
 import { STYLE } from '../draw/theme.ts';
 import type { Key } from '../terminal/keys.ts';
 import { diffOutside, editOutside } from '../terminal/outside.ts';
@@ -49,7 +49,8 @@ export class ApprovalPanel implements Panel {
   }
 
   draw(width: number, height: number, attention: Attention): Row[] {
-    const { title, agent } = this.request;
+    const { agent, brief } = this.request;
+    const { title } = brief ?? this.request;
     const decided = this.hunks?.accepted ?? [];
     const kept = decided.filter(Boolean).length;
     const tally = decided.length > 0 ? ` (${kept} accepted, ${decided.length - kept} rejected)` : '';
@@ -112,25 +113,26 @@ export class ApprovalPanel implements Panel {
       this.canSendBack && ['f', 'send the errors back'],
       !this.request.yesOrNo && ['a', 'all this turn'],
       this.request.canAlways && ['A', 'always'],
-      this.large ? ['q', 'back'] : ['d', this.files.length > 0 ? 'diff' : 'view'],
+      this.large ? ['q', 'back'] : ['d', this.files.length > 0 || this.request.commit ? 'diff' : 'view'],
       this.canSplit && ['h', 'by hunk'],
-      this.canEdit && ['e', 'edit'],
+      this.canEdit && ['e', this.request.commit ? 'edit the message' : 'edit'],
       !this.request.yesOrNo && ['r', 'no, and why'],
     ];
     return hints.filter((hint) => hint !== false);
   }
 
   private layOut(): Scroller {
-    const { reason, body, language = '' } = this.request;
+    const { body, brief, commit, language = '' } = this.request;
+    const { reason } = brief ?? this.request;
     return new Scroller([
       single((width) => hang([], cells(reason, STYLE.muted), width)),
       single((width) =>
         checkRows(this.isEdited ? { ...this.request, check: undefined } : this.request, width),
       ),
-      new Lines(this.text ?? body).sheet((line, width) =>
-        hang(spaces(2), highlight(line, language), width, true),
+      new Lines(this.text ?? commit?.message ?? body).sheet((line, width) =>
+        hang(spaces(2), commit ? cells(line) : highlight(line, language), width, !commit),
       ),
-      diffSheet(this.files, this.problemsIn),
+      commit ? stack(BLANK, diffSheet(commit.files)) : diffSheet(this.files, this.problemsIn),
     ]);
   }
 
@@ -149,11 +151,11 @@ export class ApprovalPanel implements Panel {
 
   /** Leaving the editor answers nothing: the result is shown, and waits for its own yes. */
   private async edit(): Promise<void> {
-    const { editable, language = 'txt' } = this.request;
+    const { editable, commit, language = 'txt' } = this.request;
     const { terminal } = this.context;
     if (editable !== undefined) {
       const [text] = await editOutside(terminal, [
-        { name: `proposal.${language}`, text: this.text ?? editable },
+        { name: commit ? 'COMMIT_EDITMSG' : `proposal.${language}`, text: this.text ?? editable },
       ]);
       this.text = text === editable ? undefined : text;
     } else {

@@ -45,15 +45,19 @@ async function withFiles<T>(
 export function editOutside(
   terminal: Terminal,
   documents: { name: string; text: string }[],
+  { atEnd = false } = {},
 ): Promise<string[]> {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const flags = atEnd && /(^|\/)n?vim?( |$)/.test(editor) ? ['+'] : [];
   const files = documents.map(({ name, text }, index): [string, string] => [
     join(`${index + 1}`, basename(name)),
     text,
   ]);
   return withFiles(files, async (paths) => {
     // The variable is a shell command by convention, as in `code --wait`. The paths go as arguments.
-    const status = await terminal.lend(() => run('/bin/sh', ['-c', `${editor} "$@"`, 'sh', ...paths]));
+    const status = await terminal.lend(() =>
+      run('/bin/sh', ['-c', `${editor} "$@"`, 'sh', ...flags, ...paths]),
+    );
     if (status === NOT_FOUND) throw new KiwiError(`${editor} was not found. Set $EDITOR to your editor.`);
     if (status !== 0) throw new KiwiError(`${editor} ended with an error, so the text stays as it was.`);
     return paths.map((path, index) => {

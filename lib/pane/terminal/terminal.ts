@@ -9,6 +9,8 @@ export interface Terminal {
   clear(): void;
   /** `bytes` are those of a notification, in place of the plain bell. */
   bell(bytes?: string): void;
+  /** Puts text on the user's clipboard. */
+  copy(text: string): Promise<void>;
   /** Hands the terminal to another program for as long as `work` takes. */
   lend<T>(work: () => Promise<T>): Promise<T>;
 }

@@ -1,3 +1,4 @@
+import { runTmux, tmuxAddress } from '../../tmux/tmux.ts';
 import type { Row } from '../draw/cells.ts';
 import { Canvas } from './canvas.ts';
 import { type Key, KeyDecoder } from './keys.ts';
@@ -50,6 +51,13 @@ export class Tty implements Terminal {
 
   bell(bytes = '\x07'): void {
     process.stdout.write(bytes);
+  }
+
+  async copy(text: string): Promise<void> {
+    const address = tmuxAddress();
+    // By default tmux ignores OSC 52 from a pane, but sends its own for a buffer.
+    if (address) await runTmux(address, ['load-buffer', '-w', '-'], { input: text });
+    else process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
   }
 
   async lend<T>(work: () => Promise<T>): Promise<T> {

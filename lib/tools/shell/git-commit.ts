@@ -7,6 +7,7 @@ import { literal, openRepository, type Repository } from '../../process/git.ts';
 import type { Result } from '../../process/jobs.ts';
 import { defineTool, described, type ToolContext, type ToolOutput } from '../tool.ts';
 import { addArguments, rehearse, type Staged, withIndexCopy } from './git-index.ts';
+import { readPatch } from './git-patch.ts';
 import { outputOf, runInCall, withNote } from './result.ts';
 
 /** Hooks often run a test suite. */
@@ -19,14 +20,14 @@ const schema = z.object({
 });
 type Input = z.output<typeof schema>;
 
-/** The tree that the user was shown for a call. */
-const shown = new WeakMap<Input, string>();
+/** The tree that the user was shown for a call. It is known by its draft, since `e` replaces its input. */
+const shown = new WeakMap<ToolContext['draft'], string>();
 
 function pathspecsOf({ paths = [], add_all }: Input, dirs: ProjectDirs): string[] {
   return add_all ? [':/'] : paths.map((path) => literal(absolutePath(dirs, path)));
 }
 
-async function stage(input: Input, { dirs, signal }: ToolContext): Promise<Staged> {
+async function stage(input: Input, { dirs, signal }: ToolContext): Promise<Staged & { root: string }> {
   const repository = await openRepository(dirs, signal);
   const lock = `${await repository.gitPath('index')}.lock`;
   if (existsSync(lock)) throw new KiwiError(`Not committed: another git is at work, or left ${lock} behind.`);
@@ -36,7 +37,7 @@ async function stage(input: Input, { dirs, signal }: ToolContext): Promise<Stage
     throw new KiwiError(
       'Nothing to commit. Name changed files in paths, or set add_all; git_status lists them.',
     );
-  return staged;
+  return { ...staged, root: repository.root };
 }
 
 function commit(repository: Repository, input: Input, context: ToolContext): Promise<ToolOutput> {
@@ -89,13 +90,16 @@ export const gitCommit = defineTool({
     ...paths.map((path) => ({ kind: 'read' as const, path: absolutePath(dirs, path), search: true })),
   ],
   async preview(input, context) {
-    const { tree, patch } = await stage(input, context);
-    shown.set(input, tree);
-    return { body: `${input.message.trim()}\n\n${patch}`, language: 'diff' };
+    const { tree, patch, names, root } = await stage(input, context);
+    shown.set(context.draft, tree);
+    const message = input.message.trim();
+    const { files, notes } = readPatch(patch, names, root, context.dirs);
+    return { body: `${message}\n\n${patch}`, language: 'diff', commit: { message, files }, notes };
   },
+  editable: 'message',
   async run(input, context) {
     const { tree } = await stage(input, context);
-    if ((shown.get(input) ?? tree) !== tree)
+    if ((shown.get(context.draft) ?? tree) !== tree)
       throw new KiwiError(
         'Not committed: files changed after the user was shown the commit. Call git_commit again.',
       );

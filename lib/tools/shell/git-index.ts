@@ -9,6 +9,8 @@ export interface Staged {
   tree: string;
   /** A summary, then the patch. Empty if nothing would change. */
   patch: string;
+  /** The fields of `--name-status`. */
+  names: string[];
 }
 
 async function inFolder<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
@@ -64,7 +66,13 @@ export async function rehearse({ git, gitPath }: Repository, pathspecs: string[]
       await git(addArguments(pathspecs), { env });
     }
     const tree = (await git(['write-tree'], { env })).trim();
-    return { tree, patch: await git([...INERT_DIFF, '--cached', '--stat', '--summary', '--patch'], { env }) };
+    const diff = (...form: string[]): Promise<string> =>
+      git(['-c', 'diff.suppressBlankEmpty=false', ...INERT_DIFF, '--cached', ...form], { env });
+    const [patch, names] = await Promise.all([
+      diff('--stat', '--summary', '-U3'),
+      diff('--name-status', '-z'),
+    ]);
+    return { tree, patch, names: fields(names) };
   });
 }
 

@@ -27,6 +27,8 @@ local function users_window()
   return vim.iter(vim.list_extend({ vim.api.nvim_get_current_win(), previous }, wins)):find(is_users)
 end
 
+M.users_window = users_window
+
 ---@param buf integer
 ---@return string
 local function path_of(buf)

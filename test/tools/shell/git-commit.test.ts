@@ -1,5 +1,7 @@
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import type { Approval } from '../../../lib/protocol/messages.ts';
+import { hunksBetween } from '../../../lib/workspace/file-diff.ts';
 import { call, say } from '../../support/model.ts';
 import { committed, type Scratch, scratch } from '../../support/scratch.ts';
 import { startSession } from '../../support/session.ts';
@@ -42,6 +44,55 @@ test('the approval shows exactly what is then committed', async () => {
   expect(box.git('log', '-1', '--format=%B').trim()).toBe('-a $(subject)\n\n# body');
   expect(box.git('status', '--porcelain')).toBe(' M changed\n M staged\n?? newer\n');
 });
+
+test('the approval has the commit as diffs, and names what they cannot show', async () => {
+  const lines = (...middle: string[]) => `${['1', '2', ...middle, '8'].join('\n')}\n`;
+  const box = committed({
+    'é "q"': lines('3', '', '5'),
+    from: lines('moved'),
+    gone: 'x\n',
+    link: 'file\n',
+    run: '',
+  });
+  box.git('mv', 'from', 'to');
+  for (const name of ['gone', 'link']) rmSync(box.path(name));
+  symlinkSync('to', box.path('link'));
+  chmodSync(box.path('run'), 0o755);
+  box.write({ 'é "q"': lines('diff --git a/x b/x', '', '-- five'), image: '\0' });
+  const session = await begin(box, { message: 'mixed', add_all: true });
+  const { commit, notes } = (await session.answer('no')) as Approval;
+  expect(commit?.files.map(({ kind, label }) => `${kind} ${label}`)).toEqual([
+    'delete gone',
+    'create image',
+    'delete link',
+    'create link',
+    'edit run',
+    'rename from -> to',
+    'edit é "q"',
+  ]);
+  expect(commit?.files.at(-1)?.hunks).toEqual(
+    hunksBetween(lines('3', '', '5'), lines('diff --git a/x b/x', '', '-- five')),
+  );
+  expect(notes).toEqual([
+    'image: binary, so not shown',
+    'link: new file mode 120000',
+    'run: new mode 100755',
+  ]);
+  await session.idle();
+});
+
+test.each([false, true])(
+  'the message can be rewritten, but a change meanwhile (%s) still stops it',
+  async (changes) => {
+    const box = dirty();
+    const session = await begin(box, { message: 'theirs', paths: ['changed'] });
+    expect(await session.request()).toMatchObject({ editable: 'theirs', brief: { title: 'Commit this?' } });
+    if (changes) box.write({ changed: 'unseen\n' });
+    await session.answer({ choice: 'yes', text: 'mine\n' });
+    expect((await session.result()).isError).toBe(changes);
+    expect(log(box)).toBe(changes ? 'first\n' : 'mine\nfirst\n');
+  },
+);
 
 test('a refusal leaves the repository as it was', async () => {
   const box = dirty();
