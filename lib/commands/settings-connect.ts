@@ -10,6 +10,7 @@ import type { CommandContext } from './command.ts';
 import { askKey, storeKey } from './settings-keys.ts';
 
 const LIST_TIMEOUT_MS = 5000;
+const BARE_LOOPBACK = /^(localhost|127\.0\.0\.1):\d+(?=\/|$)/;
 
 interface Server extends Pick<ModelChoice, 'provider' | 'baseUrl' | 'apiKeyEnv'> {
   /** One that was typed, and the name to save it under. */
@@ -110,7 +111,7 @@ async function askUrl(
   { ask, signal }: CommandContext,
 ): Promise<string | undefined> {
   for (let title = 'Base URL'; ; title = 'Base URL, starting with http:// or https://') {
-    const typed = (await ask.input({ title, value }, signal))?.trim();
+    const typed = (await ask.input({ title, value }, signal))?.trim().replace(BARE_LOOPBACK, 'http://$&');
     if (!typed || 'value' in checkValue('baseUrl', typed)) return typed;
   }
 }

@@ -5,7 +5,7 @@ import { KiwiError, messageOf } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { KNOWN_MODELS } from '../models/catalog.ts';
 import { chosenModel, urlOf } from '../models/choice.ts';
-import { hasModel, providerFor } from '../models/provider.ts';
+import { hasModel, missingKey, providerFor } from '../models/provider.ts';
 import { namesTool } from '../policy/gate.ts';
 import { MODES, type Mode } from '../protocol/messages.ts';
 import { mcpTools } from '../tools/extensions/mcp-tools.ts';
@@ -97,10 +97,14 @@ export const model: SlashCommand = {
           ...(settings.current.provider === 'anthropic' ? KNOWN_MODELS : []),
         ],
   async run(args, context) {
+    const { settings, say } = context;
+    // A name that was just added to the file would otherwise go to the default server as an id.
+    settings.reread('models');
     const id = args || (await pickModel(context));
     if (!id) return;
-    context.settings.override('model', id);
-    context.say(`Model **${id}**, for this run. \`/config model\` sets the default.`);
+    settings.override('model', id);
+    const advice = missingKey(settings.current) ?? '`/config model` sets the default.';
+    say(`Model **${id}**, for this run. ${advice}`);
   },
 };
 

@@ -199,6 +199,13 @@ export class SettingsStore {
     this.override(key, undefined);
   }
 
+  /** Takes one setting from config.json as it is now. */
+  reread(key: string): void {
+    const value = sound(readConfig()).values.get(key);
+    if (value !== undefined) this.#config.values.set(key, value);
+    this.#merged = undefined;
+  }
+
   /** Adds to a list among this project's rules, in the config folder. */
   addProjectRule(typedKey: string, values: string[]): void {
     const key = settingKey(typedKey);

@@ -83,7 +83,7 @@ test('first run: a local server needs no key, lists its models, and answers the 
   session.submit('/config');
   await session.pick('Ollama');
   expect(await session.type(KEY)).toMatchObject({ value: 'http://localhost:11434' });
-  expect((await session.type(url)).title).toContain('starting with http://');
+  expect((await session.type(url.replace('http://', ''))).title).toContain('starting with http://');
   const { options } = await session.answer({ choice: 'yes', picked: [0] });
   await session.idle();
   expect(readJsonFile(configFile())).toMatchObject({ baseUrl: url, model: options[0].label });

@@ -92,6 +92,14 @@ test('the key of any named model is kept from commands', () => {
   expect(childEnvironment()).not.toHaveProperty('SPARE_TOKEN');
 });
 
+test('/model takes a name that was added since the start, and says at once that its key is missing', async () => {
+  const box = scratch();
+  const kiwi = await startSession(box, []);
+  box.configure({ models: { work: { baseUrl: LOCAL, apiKeyEnv: 'WORK_KEY' } } });
+  await kiwi.run('/model work');
+  expect(kiwi.transcript()).toContain('The key of work is not set. Set WORK_KEY');
+});
+
 test("/model lists names, and a subagent's file takes one", async () => {
   const box = scratch();
   const chat = await startChatModel([say('From the small one.')]);
