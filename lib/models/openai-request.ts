@@ -1,6 +1,7 @@
 // Kiwi's history as a chat-completions request, in the dialect of the server that gets it.
 import type { ChatCompletionCreateParamsStreaming } from 'openai/resources/chat/completions';
 import { effortFor, isClaude } from './catalog.ts';
+import { geminiSchema } from './gemini-schema.ts';
 import { type Block, type Message, type ModelRequest, textOf } from './model.ts';
 import { dataUrl, resultText, wireIds } from './openai-calls.ts';
 import { serviceAt } from './services.ts';
@@ -31,11 +32,13 @@ const UNSIGNED = 'skip_thought_signature_validator';
 
 const keptBy = (block: Block | undefined): Kept => (block && 'opaque' in block && block.opaque?.chat) || {};
 
+const isGemini = (model: string): boolean => /gemini/i.test(model);
+
 /** A known service has its own dialect. Behind any other address, the model's name is the best sign. */
 function dialectOf(model: string, url: URL): string | undefined {
   const service = serviceAt(url)?.name;
   if (service) return service;
-  if (/gemini/i.test(model)) return 'Gemini';
+  if (isGemini(model)) return 'Gemini';
   if (/^deepseek-[\w-]+$/.test(model)) return 'DeepSeek';
   return /(mi|code|dev|magi|mini)stral|[ip]ixtral/i.test(model) ? 'Mistral' : undefined;
 }
@@ -92,7 +95,7 @@ function inDialect(messages: Sent[], dialect: string | undefined, model: string)
     if (dialect === 'DeepSeek') message.reasoning_content ??= '';
     const [call] = message.tool_calls ?? [];
     if (call && dialect === 'Gemini') call.extra_content ??= { google: { thought_signature: UNSIGNED } };
-    if (call && dialect === 'OpenRouter' && /gemini/i.test(model))
+    if (call && dialect === 'OpenRouter' && isGemini(model))
       message.reasoning_details ??= [
         { type: 'reasoning.encrypted', id: call.id, data: UNSIGNED, format: 'google-gemini-v1', index: 0 },
       ];
@@ -126,7 +129,11 @@ export function chatRequest(request: ModelRequest, url: URL): ChatCompletionCrea
     tools: tools.length
       ? tools.map(({ name, description, input_schema }) => ({
           type: 'function',
-          function: { name, description, parameters: input_schema },
+          function: {
+            name,
+            description,
+            parameters: isGemini(model) ? geminiSchema(input_schema) : input_schema,
+          },
         }))
       : undefined,
   };

@@ -73,6 +73,18 @@ test.each(Object.keys(MODELS))('a conversation goes from Claude to %s, and back'
   expect(JSON.stringify(kiwi.model.requests.at(-1).messages)).not.toMatch(/I should look|opaque/);
 });
 
+test('Gemini, which has no object of any keys, gives use_tool its input as a string', async () => {
+  const input = JSON.stringify({ path: 'a.txt' });
+  const { chat, kiwi } = await start('gemini', [
+    call('use_tool', { tool_id: 'read_file', input }),
+    say('ok'),
+  ]);
+  await kiwi.run('go');
+  const { parameters } = chat.requests[0].tools.find(({ name }) => name === 'use_tool');
+  expect(parameters.properties.input.type).toBe('string');
+  expect(chat.results()[0].text).toBe('1\tkiwi');
+});
+
 test('Gemini keeps its signatures through a compaction, and sheds one that it rejects', async () => {
   const script = [
     ...task(),

@@ -65,6 +65,8 @@ function requestFault(body: Body, raw: string, service: ChatService): string | u
     )
   )
     return 'tools: invalid function';
+  const [refused] = service.refusedInTools?.exec(JSON.stringify(body.tools ?? [])) ?? [];
+  if (refused) return `tools: cannot have ${refused}`;
   let open: string[] = [];
   for (const [
     index,

@@ -13,6 +13,8 @@ export interface ChatService {
   /** Adds to the first delta of a reply's first call. */
   sign?(): Body;
   fault?(messages: Body[]): string | undefined;
+  /** What it refuses in the JSON of the tools. */
+  refusedInTools?: RegExp;
   errorBody?(error: Body, status: number): unknown;
 }
 
@@ -38,6 +40,8 @@ export const CHAT_SERVICES = {
     const issued = new Set([SKIP]);
     return {
       fields: ['extra_content'],
+      refusedInTools:
+        /"(\$schema|additionalProperties|propertyNames|exclusiveM\w+|const)":|"properties":\{\}/,
       callId: () => `function-call-${randomBytes(6).readUIntBE(0, 6)}`,
       thinking: () => [],
       sign() {
