@@ -10,6 +10,9 @@ import { nextReply } from './reply.ts';
 import { runCalls } from './run-calls.ts';
 
 const MAX_CUTS_IN_A_ROW = 3;
+/** How an answer ends, or all that it is, where a local server has not recognised its model's call. */
+const CALL_AS_TEXT =
+  /<\/(tool_call|function)>\s*$|^\[TOOL_CALLS\]|^\s*(```json\s*)?\{\s*"name":\s*"\w+",\s*"(arguments|parameters)":/;
 
 /** How prompts that are sent during a turn reach it. */
 export interface Steering {
@@ -104,6 +107,10 @@ async function takeSteps(agent: Agent, turn: Turn, steering?: Steering): Promise
     if (cuts || calls.length || reply.stop === 'pause' || (await steering?.hasMore())) continue;
     if (await hearLateDiagnostics(agent, turn, true)) continue;
     if (!answer.trim()) agent.transcript.notice('The model ended its turn without an answer.');
+    if (CALL_AS_TEXT.test(answer))
+      agent.conversation.warn(
+        'The model wrote a tool call as text, so nothing ran. Its server did not parse the call: check its chat template and tool parser, or choose a model that can call tools.',
+      );
     return answer;
   }
 }

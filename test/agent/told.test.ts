@@ -243,6 +243,16 @@ test('a conversation whose state folder vanishes is saved again, whole', async (
   expect(resumed.transcript()).toBe('before\nok\nafter\nok');
 });
 
+test.each([
+  ['I will look.\n<tool_call>\n{"name": "ls", "arguments": {}}\n</tool_call>', true],
+  ['```json\n{\n  "name": "ls",\n  "arguments": {}\n}\n```', true],
+  ['Qwen wraps a call in `<tool_call>` and `</tool_call>`.', false],
+])('the user is told if the answer %j is a call that no server parsed', async (text, isCall) => {
+  const kiwi = await startSession(scratch(), [say(text)]);
+  await kiwi.run('go');
+  expect(kiwi.transcript().includes('wrote a tool call as text, so nothing ran')).toBe(isCall);
+});
+
 test('an unknown tool gets the nearest names', async () => {
   const kiwi = await startSession(scratch(), [calls(['Reed', {}], ['run_bash_command', {}]), say('ok')]);
   await kiwi.run('go');
