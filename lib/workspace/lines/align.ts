@@ -18,9 +18,28 @@ export function align(before: string[], after: string[]): Span[] {
   const allowed = Math.min(MAX_DIFFERENCES, Math.ceil(STEP_BUDGET / (before.length + after.length + 1)));
   const smallest = (span: Span): Span[] | undefined => smallestSpans(before, after, span, allowed);
   return (
+    aroundSharedLines(before, after) ??
     smallest(whole) ??
     gapsBetweenUniqueLines(before, after).flatMap((gap) => smallest(gap) ?? roughSpans(before, after, gap))
   );
+}
+
+/** The smallest spans with no search, where the lines that both texts have are in the same order in each. */
+function aroundSharedLines(before: string[], after: string[]): Span[] | undefined {
+  const isShared = new Map<string, boolean>();
+  for (const line of after) isShared.set(line, false);
+  const kept = before.map((line) => isShared.has(line) && Boolean(isShared.set(line, true)));
+  if (!kept.includes(true) && before.length + after.length > 0)
+    return [{ oldFrom: 0, oldTo: before.length, newFrom: 0, newTo: after.length }];
+  const spans: Span[] = [];
+  for (let [oldTo, newTo] = [0, 0]; oldTo <= before.length; oldTo++, newTo++) {
+    const [oldFrom, newFrom] = [oldTo, newTo];
+    while (kept[oldTo] === false) oldTo++;
+    while (newTo < after.length && !isShared.get(after[newTo] ?? '')) newTo++;
+    if (before[oldTo] !== after[newTo]) return undefined;
+    if (oldTo > oldFrom || newTo > newFrom) spans.push({ oldFrom, oldTo, newFrom, newTo });
+  }
+  return spans;
 }
 
 function smallestSpans(before: string[], after: string[], span: Span, allowed: number): Span[] | undefined {
