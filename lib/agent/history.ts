@@ -49,6 +49,20 @@ function withoutImages<B extends Block>(block: B, images: Set<Block>, why: strin
   return { ...block, content: block.content.map((inner) => withoutImages(inner, images, why)) };
 }
 
+/** All that came after `reply`, as one message, if anything did or must. */
+function userMessage(reply: Message | undefined, entries: Message[]): Message[] {
+  const heard = entries.flatMap(({ content }) => content);
+  const answers = (reply?.content ?? [])
+    .filter((block) => block.type === 'call')
+    .map(
+      ({ id }) =>
+        heard.find((block) => block.type === 'result' && block.callId === id) ??
+        toolResult(id, [textBlock('Interrupted before it ended. It may have run in part.')], true),
+    );
+  const content = [...answers, ...heard.filter((block) => block.type !== 'result')];
+  return content.length ? [{ role: 'user', content }] : [];
+}
+
 /** What one agent's model has been sent, as a fold over records. Within a segment it only grows. */
 export class History {
   frame?: Frame;
@@ -60,6 +74,8 @@ export class History {
   images: ImageBlock[] = [];
   /** As they came: results in the order that they ended, and one message for each delivery. */
   private entries: Message[] = [];
+  /** The messages up to the last reply, made from that many entries. They stay the same objects within a segment. */
+  private merged = { messages: [] as Message[], entries: 0 };
   private waiting: Block[] = [];
   private uncounted: Block[] = [];
   private readonly callIds = new Set<string>();
@@ -110,32 +126,18 @@ export class History {
 
   /** The messages of the next request: roles merged, and every call answered first thing, in call order. */
   messages(): Message[] {
-    const messages: Message[] = [];
-    let calls: string[] = [];
-    let heard: Block[] = [];
-    const closeUserMessage = (): void => {
-      const answers = calls.map(
-        (id) =>
-          heard.find((block) => block.type === 'result' && block.callId === id) ??
-          toolResult(id, [textBlock('Interrupted before it ended. It may have run in part.')], true),
-      );
-      const content = [...answers, ...heard.filter((block) => block.type !== 'result')];
-      if (content.length) messages.push({ role: 'user', content });
-      heard = [];
-    };
-    for (const entry of this.entries) {
-      if (entry.role === 'user') {
-        heard.push(...entry.content);
-      } else if (entry.content.length) {
-        closeUserMessage();
-        if (!messages.length)
-          messages.push({ role: 'user', content: [noteBlock('The start of this conversation was lost.')] });
-        messages.push(entry);
-        calls = entry.content.flatMap((block) => (block.type === 'call' ? [block.id] : []));
-      }
+    const { merged, entries } = this;
+    const { messages } = merged;
+    for (let index = merged.entries; index < entries.length; index++) {
+      const entry = entries[index];
+      if (entry?.role !== 'assistant' || !entry.content.length) continue;
+      messages.push(...userMessage(messages.at(-1), entries.slice(merged.entries, index)));
+      if (!messages.length)
+        messages.push({ role: 'user', content: [noteBlock('The start of this conversation was lost.')] });
+      messages.push(entry);
+      merged.entries = index + 1;
     }
-    closeUserMessage();
-    return messages;
+    return messages.concat(userMessage(messages.at(-1), entries.slice(merged.entries)));
   }
 
   /** What has been delivered since the last reply, results aside. */
@@ -221,6 +223,7 @@ export class History {
     const dropped = new Set<Block>(images.splice(0, surplus));
     const why = dropImages ? 'The model server rejected it.' : 'It made room for later ones.';
     this.images = images;
+    this.merged = { messages: [], entries: 0 };
     this.entries = this.entries.map(({ role, content }) => ({
       role,
       content: content

@@ -1,6 +1,9 @@
-import { Anthropic, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { type Anthropic, APIConnectionError, APIError, BaseAnthropic } from '@anthropic-ai/sdk';
+import { Messages } from '@anthropic-ai/sdk/resources/messages/messages';
+import { Models } from '@anthropic-ai/sdk/resources/models';
 import { modelFetch } from '../base/http/fetch.ts';
 import { messagesRequest, type Signed } from './anthropic-request.ts';
+import { sdkArguments } from './body.ts';
 import { explainConnection, explainFailure, type Server } from './failures.ts';
 import {
   type Block,
@@ -119,7 +122,8 @@ function explain(error: unknown, server: Server): ModelError {
 }
 
 export function anthropicProvider({ apiKey, keyName, withheld, baseUrl, idleTimeoutMs }: Endpoint): Provider {
-  const client = new Anthropic({
+  // The whole client would bring every other API of the SDK into the start-up.
+  const client = new BaseAnthropic({
     // Without a key the SDK would go looking for profiles on disk. A local server takes any.
     apiKey: apiKey ?? 'none',
     authToken: null,
@@ -138,8 +142,8 @@ export function anthropicProvider({ apiKey, keyName, withheld, baseUrl, idleTime
   return {
     async stream(request, options) {
       try {
-        const { data, response } = await client.messages
-          .create(messagesRequest(request), { signal: options.signal })
+        const { data, response } = await new Messages(client)
+          .create(...sdkArguments(request, 'messages', messagesRequest, options.signal))
           .withResponse();
         const reply = await collect(data, options);
         if (reply) return reply;
@@ -156,7 +160,7 @@ export function anthropicProvider({ apiKey, keyName, withheld, baseUrl, idleTime
     },
     async listModels(signal) {
       try {
-        return (await client.models.list({ limit: 100 }, { signal })).data.map((model) => model.id);
+        return (await new Models(client).list({ limit: 100 }, { signal })).data.map((model) => model.id);
       } catch (error) {
         throw explain(error, server);
       }

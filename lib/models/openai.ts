@@ -1,6 +1,7 @@
 // OpenAI's two protocols, which most other servers speak too: chat completions and Responses.
 import OpenAI, { type APIError } from 'openai';
 import { modelFetch } from '../base/http/fetch.ts';
+import { sdkArguments } from './body.ts';
 import { knownFirst } from './catalog.ts';
 import { type Endpoint, ModelError, type Provider, type Reply } from './model.ts';
 import { errorBody, openaiFailure } from './openai-failures.ts';
@@ -106,9 +107,16 @@ export function openaiProvider({
     try {
       return await call(options.signal, ({ chat, responses }, signal) =>
         protocol === 'chat'
-          ? read(chat.completions.create(chatRequest(request, url), { signal }), new ChatReply(onText))
+          ? read(
+              chat.completions.create(
+                ...sdkArguments(request, 'messages', (part) => chatRequest(part, url), signal),
+              ),
+              new ChatReply(onText),
+            )
           : read(
-              responses.create(responsesRequest(request, summaries), { signal }),
+              responses.create(
+                ...sdkArguments(request, 'input', (part) => responsesRequest(part, summaries), signal),
+              ),
               new ResponsesReply(onText),
             ),
       );

@@ -25,6 +25,9 @@ interface Sight {
 
 const allOf = (text: string): Span[] => (text ? [{ start: 0, end: text.length }] : []);
 const GONE = 'gone';
+/** Each look costs a `stat` for each file, so steps that follow each other closely share one. */
+const MANY_FILES = 100;
+const MANY_FILES_GAP_MS = 250;
 
 /** Which text of each file one agent's model has seen. */
 export class SeenFiles {
@@ -32,6 +35,7 @@ export class SeenFiles {
   /** Files of which the model was told that the editor has not saved them. */
   readonly unsaved = new Set<string>();
   private isInStep = false;
+  private lookedAt = 0;
 
   /** The model wrote all the calls of a step before it saw any result, so reads in `step` count only after it. */
   async during(step: () => Promise<void>): Promise<void> {
@@ -89,7 +93,9 @@ export class SeenFiles {
 
   /** Files that changed since the model saw them. Each change is reported once. */
   async changed(workspace: Workspace): Promise<string[]> {
-    if (this.sights.size === 0) return [];
+    const isTooSoon = this.sights.size > MANY_FILES && performance.now() - this.lookedAt < MANY_FILES_GAP_MS;
+    if (this.sights.size === 0 || isTooSoon) return [];
+    this.lookedAt = performance.now();
     const buffers = new Map((await workspace.unsaved()).map(({ path, text }) => [realPath(path), text]));
     const changed: string[] = [];
     for (const [key, sight] of this.sights) {

@@ -5,6 +5,7 @@ import { availableParallelism, cpus, networkInterfaces } from 'node:os';
 import { installedPeers, measureAgents } from './agents.ts';
 import { measureCommands } from './commands.ts';
 import { measureBigEdit, measureKeys, measureNeovimStart, measureStreaming } from './frontends.ts';
+import { measureLongConversation, measureReplaceAll } from './long.ts';
 import { measureResume, measureSearch } from './scale.ts';
 import { measureServers } from './servers.ts';
 import { measureSetUp } from './set-up.ts';
@@ -33,6 +34,8 @@ const MEASURES: Record<string, () => Promise<void>> = {
   search: measureSearch,
   symbols: measureSymbols,
   edit: measureBigEdit,
+  replace: measureReplaceAll,
+  long: measureLongConversation,
   commands: measureCommands,
   servers: measureServers,
   resume: measureResume,

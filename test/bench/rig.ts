@@ -73,6 +73,12 @@ function peakMemory(pid: number): number {
   return children.reduce((sum, child) => sum + peakMemory(Number(child)), own);
 }
 
+/** In milliseconds. Linux counts it in hundredths of a second. */
+function cpuTime(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11);
+  return 10 * (Number(user) + Number(system));
+}
+
 export interface Call {
   name: string;
   input: object;
@@ -115,13 +121,14 @@ export async function runAgent(
   expected = '',
 ) {
   const arrivals: number[] = [];
-  const measured = { firstBytes: 0, memory: 0 };
+  const measured = { firstBytes: 0, memory: 0, cpu: 0 };
   let last = Buffer.alloc(0);
   const server = createServer({ noDelay: true }, async (request, response) => {
     last = await buffer(request);
     const step = arrivals.push(performance.now()) - 1;
     if (step === 0) measured.firstBytes = last.length;
-    if (step === calls.length) measured.memory = peakMemory(child.pid as number);
+    if (step === calls.length)
+      Object.assign(measured, { memory: peakMemory(child.pid as number), cpu: cpuTime(child.pid as number) });
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(reply(calls[step], step));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -135,7 +142,7 @@ export async function runAgent(
     cwd: where.cwd,
     env: { ...where.env, ANTHROPIC_API_KEY: 'sk-ant-dummy', ...env },
     stdio: ['ignore', 'ignore', 'pipe'],
-    timeout: 120_000,
+    timeout: 600_000,
   });
   const [stderr] = await Promise.all([text(child.stderr), once(child, 'exit')]);
   server.closeAllConnections();

@@ -8,7 +8,7 @@ import { hasCode, KiwiError } from '../errors.ts';
 export interface Outgoing {
   method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
   signal?: AbortSignal;
   /** Finds the address of a direct connection, which is then a fresh one: a kept one would skip the look-up. */
   lookup?: LookupFunction;
