@@ -7,8 +7,8 @@ const { Script } = require('node:vm');
 const dist = join(__dirname, '..', 'dist');
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
-/** @type {Map<string, Script>} */
-const uncached = new Map();
+/** @type {{ cache: string, script: Script, cachedBytes: number }[]} */
+const scripts = [];
 
 /** @param {string} name */
 function load(name) {
@@ -25,7 +25,7 @@ function load(name) {
     `(function (module, exports, require, __dirname, __filename, __url) {${source}\n})`,
     { filename, cachedData },
   );
-  if (!cachedData) uncached.set(cache, script);
+  scripts.push({ cache, script, cachedBytes: script.cachedDataRejected ? 0 : (cachedData?.length ?? 0) });
 
   const module = { exports: {} };
   loaded.set(name, module);
@@ -42,11 +42,18 @@ function load(name) {
   return module.exports;
 }
 
-/** Made after the run, so that they hold the functions which it compiled. */
+/**
+ * Made after the run, so that they hold the functions which it compiled. A run that needed a chunk without a cache
+ * went somewhere new, in the other chunks too, so it renews them all.
+ */
 function saveCaches() {
+  if (scripts.every(({ cachedBytes }) => cachedBytes)) return;
   try {
-    for (const [cache, script] of uncached) {
-      writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+    for (const { cache, script, cachedBytes } of scripts) {
+      const data = script.createCachedData();
+      // In a long run V8 forgets the functions that only the start used.
+      if (data.length <= cachedBytes) continue;
+      writeFileSync(`${cache}.${process.pid}`, data);
       renameSync(`${cache}.${process.pid}`, cache);
     }
   } catch {
