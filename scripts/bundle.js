@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
+import { joinStartChunks } from './join-chunks.js';
 import { root } from './run.js';
 
 const dist = join(root, 'dist');
@@ -20,10 +21,14 @@ const quietNeovimLogger = {
 };
 
 /** @type {import('esbuild').Plugin} */
-const lightSdkGlobals = {
-  // Merely naming the global Headers or FormData makes Node load its built-in fetch.
-  name: 'light-sdk-globals',
+const lightSdks = {
+  name: 'light-sdks',
   setup(builder) {
+    // Hundreds of subclasses of APIError, from every API of the SDK. Kiwi reads an error's status and body.
+    builder.onLoad({ filter: /@anthropic-ai\/sdk\/core\/error-classes\.mjs$/ }, () => ({
+      contents: 'export const ERROR_CODE_CLASSES = new Map();',
+    }));
+    // Merely naming the global Headers or FormData makes Node load its built-in fetch.
     const standIns = JSON.stringify(join(root, 'lib/base/http/sdk-globals.ts'));
     builder.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, ({ path }) => ({
       contents: `import { FormData, Headers } from ${standIns};${readFileSync(path, 'utf8')}`,
@@ -34,10 +39,11 @@ const lightSdkGlobals = {
 /**
  * esbuild splits only ES modules, and Node 20 can keep V8's code cache only for scripts. So each chunk is
  * turned into CommonJS afterwards.
- * @param {import('esbuild').OutputFile} chunk
+ * @param {{ path: string, text: string }} chunk
+ * @param {Map<string, string>} moved The expressions that stand for chunks which are now part of another.
  */
-async function asScript(chunk) {
-  const { code } = await transform(chunk.text, {
+async function asScript(chunk, moved) {
+  const script = await transform(chunk.text, {
     format: 'cjs',
     platform: 'neutral',
     target: 'node20',
@@ -45,15 +51,15 @@ async function asScript(chunk) {
     minifyWhitespace: true,
     minifySyntax: true,
     legalComments: 'eof',
-    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
   });
+  const code = script.code.replace(/\brequire\("\.\/([^"]+)"\)/g, (call, name) => moved.get(name) ?? call);
   // V8 checks only a script's length against its cache, so the loader names each cache by this line.
   const hash = createHash('sha256').update(code).digest('hex').slice(0, 16);
   return { name: basename(chunk.path), code: `//${hash}\n'use strict';${code}` };
 }
 
 /** Packages that synchronous code loads with `require` on first use. Splitting only follows `import()`. */
-const REQUIRED_LATE = ['re2js', 'yaml'];
+const REQUIRED_LATE = ['re2js', 'unbash', 'yaml'];
 
 /** @type {import('esbuild').Plugin} */
 const lateRequires = {
@@ -77,17 +83,19 @@ const COMMON = {
   // jsonc-parser's `main` is a UMD build that cannot be bundled.
   mainFields: ['module', 'main'],
   external: ['term.js', 'pty.js', 'canvas', 'msgpackr-extract'],
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
   logLevel: 'warning',
 };
 
 export async function bundle() {
-  const builds = await Promise.all([
+  const [split, apart] = await Promise.all([
     build({
       ...COMMON,
       entryPoints: { kiwi: 'lib/cli/main.ts' },
       format: 'esm',
       splitting: true,
-      plugins: [quietNeovimLogger, lightSdkGlobals, lateRequires],
+      metafile: true,
+      plugins: [quietNeovimLogger, lightSdks, lateRequires],
     }),
     build({
       ...COMMON,
@@ -99,7 +107,8 @@ export async function bundle() {
       format: 'cjs',
     }),
   ]);
-  const scripts = await Promise.all(builds.flatMap(({ outputFiles }) => outputFiles).map(asScript));
+  const { chunks, moved } = await joinStartChunks(split);
+  const scripts = await Promise.all([...chunks, ...apart.outputFiles].map((chunk) => asScript(chunk, moved)));
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
   for (const { name, code } of scripts) writeFileSync(join(dist, name), code);

@@ -1,4 +1,12 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 
 /** As many links as Linux follows in one path. */
@@ -25,10 +33,15 @@ export const isLink = (path: string): boolean => inspect(path, lstatSync)?.isSym
  */
 export function realPath(path: string): string {
   try {
-    return realpathSync.native(path);
+    // Asking first is cheaper than an exception, and every judged call resolves some files that are missing.
+    if (existsSync(path)) return realpathSync.native(path);
+    const [folder, name] = [dirname(path), basename(path)];
+    if (/[^.]/.test(name) && existsSync(folder) && !exists(path))
+      return join(realpathSync.native(folder), name);
   } catch {
-    return followLinks(path);
+    // It changed meanwhile, or a folder on the way cannot be read.
   }
+  return followLinks(path);
 }
 
 /** The real folder, and the name in it: a symlink itself rather than its target. */

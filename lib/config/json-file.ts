@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { hasCode, messageOf, UsageError } from '../base/errors.ts';
+import { isLink } from '../base/real-path.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { withValue } from './json-edit.ts';
 
@@ -61,6 +62,7 @@ function notAnObject(path: string): UsageError {
 
 function readText(path: string): { bom: string; text: string } {
   try {
+    if (!lstatSync(path, { throwIfNoEntry: false })) return { bom: '', text: '' };
     const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
     return text.startsWith(BOM) ? { bom: BOM, text: text.slice(1) } : { bom: '', text };
   } catch (error) {
@@ -68,7 +70,7 @@ function readText(path: string): { bom: string; text: string } {
       throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`);
     if (!hasCode(error, 'ENOENT')) throw new UsageError(`${path} could not be read: ${messageOf(error)}`);
     // Taking this for a missing file would drop its deny rules without a word.
-    if (lstatSync(path, { throwIfNoEntry: false }))
+    if (isLink(path))
       throw new UsageError(
         `${path} is a link to ${readlinkSync(path)}, which is missing. Mend or remove it.`,
       );

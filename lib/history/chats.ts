@@ -4,8 +4,7 @@ import { KiwiError } from '../base/errors.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
 import { showControls } from '../base/text/controls.ts';
-import { listConversations as listRunning } from '../protocol/remote.ts';
-import { type Listing, repositoryOf } from '../protocol/share.ts';
+import type { Listing } from '../protocol/share.ts';
 import { listWorktrees } from '../worktrees/folders.ts';
 import { readLabel } from './label.ts';
 import { firstPrompt, listConversations } from './saved.ts';
@@ -43,6 +42,10 @@ export async function chatsOf(dirs: ProjectDirs): Promise<Chat[]> {
       const { title = await firstPrompt(saved.path), branch, unfinished } = readLabel(saved.path);
       chats.set(saved.id, { ...saved, title, branch, project, cutShort: unfinished });
     }
+  const [{ listConversations: listRunning }, { repositoryOf }] = await Promise.all([
+    import('../protocol/remote.ts'),
+    import('../protocol/share.ts'),
+  ]);
   for (const listing of await listRunning()) {
     const { conversation: id, project } = listing.status;
     if (repositoryOf(listing) !== main) continue;

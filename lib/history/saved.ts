@@ -2,7 +2,6 @@
 import { randomBytes } from 'node:crypto';
 import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { UsageError } from '../base/errors.ts';
 import { dataPath, projectKey } from '../base/folders.ts';
 import { isFolder } from '../base/real-path.ts';
@@ -78,6 +77,7 @@ export function originalsOf(project: string, text: string): string[] {
 
 /** The first prompt, read without loading the rest. */
 export async function firstPrompt(path: string): Promise<string> {
+  const { createInterface } = await import('node:readline');
   const input = createReadStream(path);
   try {
     for await (const line of createInterface({ input }))
