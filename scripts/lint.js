@@ -7,6 +7,7 @@ ensurePackages();
 ensurePrograms(['nvim', 'stylua', 'lua-language-server']);
 run('biome', ['ci', '--error-on-warnings']);
 run('tsc', []);
+run('node', ['scripts/lua-types.js', '--check']);
 run('stylua', ['--check', 'lua', 'plugin', 'test']);
 
 const askForRuntime = ['--clean', '--headless', '-c', 'lua io.write(vim.env.VIMRUNTIME)', '-c', 'quit'];

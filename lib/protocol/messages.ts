@@ -215,12 +215,14 @@ export interface Verdict {
   text?: string;
 }
 
+/**
+ * `no` refuses or cancels any request, and `yes` confirms it. For an approval there are also `all`, and
+ * `always` and `reason`, which the core follows with an input request of its own.
+ */
+export type Choice = 'yes' | 'no' | 'all' | 'always' | 'reason';
+
 export interface Answer {
-  /**
-   * `no` refuses or cancels any request, and `yes` confirms it. For an approval there are also `all`, and
-   * `always` and `reason`, which the core follows with an input request of its own.
-   */
-  choice: 'yes' | 'no' | 'all' | 'always' | 'reason';
+  choice: Choice;
   /** With `no`: the model is told the check's problems, and asked for another try. */
   sendBack?: boolean;
   /** An input's text, a pick's typed answer, the changed `editable`, or why the user refuses all or part. */

@@ -7,7 +7,7 @@ local context = require("kiwi.context")
 local M = {}
 
 ---The core's last answer, and the text that it was for.
----@type { text: string, found: kiwi.Completions }?
+---@type { text: string, found: kiwi.Event }?
 local known
 
 ---@param call vim.api.keyset.create_user_command.command_args

@@ -5,8 +5,6 @@ local M = {}
 
 local TICK = "✓ "
 
----@alias kiwi.Place { path: string, line: integer, text: string }
-
 ---@return integer
 local function capacity()
   return vim.fn.exists("+chistory") == 1 and vim.o.chistory or 10

@@ -5,7 +5,7 @@ local keys = require("kiwi.ui.keys")
 local M = {}
 
 ---Only the latest question counts.
----@type { id: integer, take?: fun(found: kiwi.Completions) }
+---@type { id: integer, take?: fun(found: kiwi.Event) }
 local asked = { id = 0 }
 ---The text for which the menu was last offered, so that a dismissed menu stays away.
 ---@type string?
@@ -18,13 +18,13 @@ function M.applies(text)
 end
 
 ---@param text string
----@param take fun(found: kiwi.Completions)
+---@param take fun(found: kiwi.Event)
 function M.ask(text, take)
   asked = { id = asked.id + 1, take = take }
   client.send({ type = "complete", id = asked.id, text = text })
 end
 
----@param found kiwi.Completions
+---@param found kiwi.Event
 function M.receive(found)
   if found.id == asked.id and asked.take then
     asked.take(found)
