@@ -1,6 +1,6 @@
 // Start-up and a loop of 50 reads, for Kiwi and for the peers that are installed.
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import {
   interleave,
   kiwiWith,
@@ -50,7 +50,26 @@ const PEERS = {
       env: Object.fromEntries(off),
     };
   },
+  codex: (where: Place) => (url: string) => {
+    const settings = [
+      'model = "bench"',
+      'model_provider = "bench"',
+      `model_providers.bench = { name = "bench", base_url = "${url}/v1", wire_api = "responses" }`,
+      'check_for_update_on_startup = false',
+      'analytics.enabled = false',
+      'feedback.enabled = false',
+      'features = { plugins = false, apps = false }',
+    ];
+    write(where.home, { '.codex/config.toml': settings.join('\n') });
+    return { command: ['codex', 'exec', '--skip-git-repo-check', '--sandbox', 'danger-full-access', 'go'] };
+  },
 };
+
+/** Codex has no tool that reads, so it runs `cat`, without its sandbox. */
+const readCall = (agent: string, path: string) =>
+  agent === 'codex'
+    ? { name: 'exec_command', input: { cmd: `cat ${basename(path)}`, login: false } }
+    : { name: agent === 'Kiwi' ? 'read_file' : 'read', input: { path } };
 
 /** pi needs Node 22.19, and all must run on one Node. */
 export const installedPeers = () =>
@@ -61,10 +80,7 @@ export const installedPeers = () =>
 export async function measureAgents(peers: string[]) {
   const loop = (name: string) => {
     const where = place(files);
-    const calls = Object.keys(files).map((file) => ({
-      name: name === 'Kiwi' ? 'read_file' : 'read',
-      input: { path: join(where.cwd, file) },
-    }));
+    const calls = Object.keys(files).map((file) => readCall(name, join(where.cwd, file)));
     return () =>
       runAgent(where, name === 'Kiwi' ? kiwiWith() : PEERS[name](where), calls, `compute(${READS - 1}, 39)`);
   };
@@ -88,25 +104,25 @@ export async function measureAgents(peers: string[]) {
   row(
     'Process start to first request',
     beside(({ first }) => `${ms(first)} (${times(first, node)})`),
-    '4x, and half of pi',
-    own.first <= 4 * node && !(pi && own.first > pi.first / 2),
+    '3.3x, and half of pi',
+    own.first <= 3.3 * node && !(pi && own.first > pi.first / 2),
   );
   row(
     'Per step of a 50-read loop',
     beside(({ step }) => `${ms(step)} (${times(step, node)})`),
-    '0.2x, and less than pi',
-    own.step <= 0.2 * node && !(pi && own.step >= pi.step),
+    '0.11x, and less than pi',
+    own.step <= 0.11 * node && !(pi && own.step >= pi.step),
   );
   row(
     'Peak memory of that loop',
     beside(({ memory }) => `${memory.toFixed(0)} MiB`),
-    '90 MiB',
-    own.memory <= 90,
+    '72 MiB',
+    own.memory <= 72,
   );
   row(
     'First request, default tools',
     beside(({ bytes }) => `${(bytes / 1000).toFixed(1)} KB`),
-    '12 KB',
-    own.bytes <= 12_000,
+    '10 KB',
+    own.bytes <= 10_000,
   );
 }

@@ -84,7 +84,7 @@ export interface Call {
   input: object;
 }
 
-function reply(call: Call | undefined, step: number) {
+function messagesEvents(call: Call | undefined, step: number) {
   const usage = { input_tokens: 100, output_tokens: 10 };
   const [block, delta] = call
     ? [
@@ -105,9 +105,24 @@ function reply(call: Call | undefined, step: number) {
     { type: 'content_block_stop', index: 0 },
     { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage },
     { type: 'message_stop' },
-  ]
-    .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
-    .join('');
+  ];
+}
+
+function responsesEvents(call: Call | undefined, step: number) {
+  const item = call
+    ? {
+        type: 'function_call',
+        call_id: `call_${step}`,
+        name: call.name,
+        arguments: JSON.stringify(call.input),
+      }
+    : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'Done.' }] };
+  const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+  return [
+    { type: 'response.created', response: { id: `resp_${step}` } },
+    { type: 'response.output_item.done', item },
+    { type: 'response.completed', response: { id: `resp_${step}`, usage } },
+  ];
 }
 
 /**
@@ -129,7 +144,13 @@ export async function runAgent(
     if (step === 0) measured.firstBytes = last.length;
     if (step === calls.length)
       Object.assign(measured, { memory: peakMemory(child.pid as number), cpu: cpuTime(child.pid as number) });
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(reply(calls[step], step));
+    const events = (request.url?.endsWith('/responses') ? responsesEvents : messagesEvents)(
+      calls[step],
+      step,
+    );
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
