@@ -55,7 +55,7 @@ test('under a tool with no rules of its own, a deny holds and an allow is not wi
 });
 
 test.each([
-  [{ mode: 'Work' }, 'mode must be one of "plan", "ask", "work", not "Work"'],
+  [{ mode: 'Work' }, 'mode must be one of "plan", "ask", "auto", "work", not "Work"'],
   [{ bash: { timeout: '30' } }, 'bash.timeout must be a number of seconds'],
   [{ bash: 30 }, 'bash must be an object'],
   [{ autoCompact: 'false' }, 'autoCompact must be true or false'],
@@ -107,6 +107,7 @@ test('rules add up across layers, and an agent lifts no deny', () => {
   const merged = {
     deniedCommands: ['a', 'b'],
     allowedCommands: [],
+    unsandboxedCommands: [],
     denyByDefault: true,
     autoAllowReadonly: true,
   };

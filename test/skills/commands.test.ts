@@ -124,7 +124,7 @@ test("a project's command runs nothing and allows nothing before trust, and its 
   ];
   const session = await startSession(box, script, { allowWrites: false });
   expect((await session.answer('no')).body).toMatch(
-    /release\.md\n\s+runs touch ran && echo clean\n\s+allow Bash\(touch:\*\)/,
+    /release\.md\n- runs touch ran && echo clean\n- allow Bash\(touch:\*\)/,
   );
   await session.idle();
   session.submit('/release');
