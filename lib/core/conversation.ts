@@ -69,7 +69,10 @@ export class Conversation {
         this.refresh();
         if (event.type === 'request') this.lifecycle.onRequest(event.request);
       });
-    this.transcript = new Transcript(emit, (item) => this.record.saveItem(item));
+    this.transcript = new Transcript(emit, {
+      save: (item) => this.record.saveItem(item),
+      drop: (id) => this.record.dropItem(id),
+    });
     this.transcript.reset(opened?.items ?? []);
     const listener: JobsListener = { onEnd: this.announce, onForegroundChange: () => this.refresh() };
     this.jobs = jobs?.handOver(listener) ?? new Jobs(dirs, listener);

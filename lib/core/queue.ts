@@ -47,7 +47,6 @@ export class PromptQueue {
     const entry = [...this.entries].at(-1);
     if (!entry || !this.entries.delete(entry) || !entry.withdraw()) return undefined;
     entry.live.remove();
-    if (entry.live.item.state === 'done') this.conversation.record.dropItem(entry.live.item.id);
     return entry.prompt;
   }
 }

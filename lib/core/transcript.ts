@@ -62,6 +62,8 @@ function safe(item: Item): Item {
   };
 }
 
+const isFinal = ({ state }: Item): boolean => state !== 'running' && state !== 'waiting';
+
 /** An item that may still change. */
 export interface LiveItem {
   readonly item: Item;
@@ -79,7 +81,7 @@ export class Transcript {
 
   constructor(
     private readonly emit: (event: Event) => void,
-    private readonly save: (item: Item) => void = () => {},
+    private readonly log?: { save(item: Item): void; drop(id: number): void },
   ) {}
 
   get items(): Item[] {
@@ -122,8 +124,8 @@ export class Transcript {
       if (!this.byId.has(id)) return;
       this.byId.set(id, item);
       this.emit({ type: 'item', item });
-      if (item.state === 'running' || item.state === 'waiting') return;
-      this.save(item);
+      if (!isFinal(item)) return;
+      this.log?.save(item);
       this.shedOldOutput(item);
     };
     const flush = (): void => {
@@ -155,7 +157,9 @@ export class Transcript {
         timer ??= setTimeout(flush, OUTPUT_INTERVAL_MS);
       },
       remove: () => {
-        if (this.byId.delete(id)) this.emit({ type: 'remove', id });
+        if (!this.byId.delete(id)) return;
+        this.emit({ type: 'remove', id });
+        if (isFinal(item)) this.log?.drop(id);
       },
     };
   }

@@ -32,6 +32,12 @@ describe('/rewind', () => {
     expect(box.read('f')).toBe('A\nb\nc\n');
     expect(session.transcript()).toContain('prompt 1');
     expect(session.transcript()).not.toContain('would do this');
+
+    const { conversation: id } = session.view.status;
+    await session.run('/chat new');
+    await session.run(`/chat resume ${id}`);
+    expect(session.transcript()).toContain('Rewound the files to just before');
+    expect(session.transcript()).not.toContain('would do this');
   });
 
   test('takes the chat back to a step too, for good and until /redo', async () => {
