@@ -145,7 +145,7 @@ export class Recorder {
       await this.look(this.open.at(-1));
       if (!recording.signal.aborted) {
         this.open.push(recording);
-        this.spans.push({ recording, start: Date.now() - KERNEL_LAG_MS, end: Infinity });
+        this.spans.push({ recording, start: Date.now(), end: Infinity });
       }
     } catch (error) {
       this.fail(recording, error);
@@ -174,14 +174,18 @@ export class Recorder {
     const { since } = snapshot;
     const byOwner = new Map<Recording, DiskChange[]>();
     for (const change of await snapshot.look({ quick })) {
-      const time = change.after?.ctimeMs ?? 0;
-      const owner = change.isUnheard
-        ? this.spans.findLast(({ start, end }) => start <= time && time <= end)?.recording
-        : running;
+      const owner = change.isUnheard ? this.runningAt(change.after?.ctimeMs ?? 0) : running;
       if (!owner || [...this.own].some((own) => own.has(change.path))) continue;
       if (!byOwner.get(owner)?.push(change)) byOwner.set(owner, [change]);
     }
     for (const [owner, changes] of byOwner) await this.keep(owner, { snapshot, changes, since });
+  }
+
+  /** A command that follows at once must not be credited with the last write of the one before. */
+  private runningAt(stamp: number): Recording | undefined {
+    const within = (lag: number) =>
+      this.spans.findLast(({ start, end }) => start - lag <= stamp && Math.floor(stamp) <= end);
+    return (within(0) ?? within(KERNEL_LAG_MS))?.recording;
   }
 
   private async keep(
