@@ -73,6 +73,7 @@ test('old checkpoints stay while their conversation is open, and are named once 
     expect(said()).toContain('`f`: its checkpoint is gone');
     expect(said()).not.toContain('No file');
   }
+  expect(said()).toMatch(/^Nothing could be undone in the files\.\n/);
 });
 
 test('a file is not put back through a folder that has become a symlink', async () => {

@@ -65,10 +65,8 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
     "These also ran, and what they did outside the project's files stays:",
     commandsIn(steps),
   );
-  const what = { both: 'the files and the chat', files: 'the files', chat: 'the chat' }[target];
-  const nothing = target !== 'chat' && report.length === 0 ? ' No file had a change to undo.' : '';
   const agents = stopped > 0 ? ` Stopped ${count(stopped, 'delegated agent')}.` : '';
-  context.say([`Rewound ${what} ${span.words}.${nothing}${agents}`, ...report, ...ran, ...redo].join('\n\n'));
+  context.say([headline(target, span, { undone, left }) + agents, ...report, ...ran, ...redo].join('\n\n'));
   if (prompt) context.reply({ type: 'draft', text: prompt });
 
   if (stopped > 0) context.tell(`The user's rewind stopped ${count(stopped, 'delegated agent')}.`);
@@ -84,6 +82,14 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
       ].join('\n'),
     );
   }
+}
+
+/** Claims only what went back. */
+function headline(target: Target, span: Span, { undone, left }: Pick<Undone, 'undone' | 'left'>): string {
+  const parts = [...(undone.length > 0 ? ['the files'] : []), ...(target === 'files' ? [] : ['the chat'])];
+  const rewound = parts.length > 0 ? [`Rewound ${parts.join(' and ')} ${span.words}.`] : [];
+  const none = left.length > 0 ? 'Nothing could be undone in the files.' : 'No file had a change to undo.';
+  return [...rewound, ...(target !== 'chat' && undone.length === 0 ? [none] : [])].join(' ');
 }
 
 const reachesChat = ({ first }: Span): boolean => !first || first.reply !== undefined;
