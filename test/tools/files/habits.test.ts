@@ -169,6 +169,7 @@ describe('a path that does not exist', () => {
       /The nearest: lib\/parser.ts$/,
     ],
     ['ls', { path: 'libs' }, /The nearest: lib$/],
+    ['ls', { path: 'lbi' }, /The nearest: lib$/],
     ['read_file', { path: 'parsed.ts' }, /Use glob/],
     ['read_file', { path: 'lib/lexer.ts' }, /Use glob/],
     ['grep', { pattern: 'a', path: 'lib/**/*.ts' }, /A glob goes in file_pattern/],
