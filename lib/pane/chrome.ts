@@ -72,7 +72,7 @@ const FIRST_STEPS: Hint[] = [
   ['/', 'commands'],
   ['@', 'a file, a buffer, or the shell: @pane'],
   ['!', 'run a command yourself'],
-  ['shift-tab', 'plan, ask, auto or work'],
+  ['shift-tab', 'plan, ask, auto (recommended) or work'],
   ['?', 'all keys'],
 ];
 

@@ -73,3 +73,12 @@ test.each([
   await kiwi.run(command);
   expect(kiwi.view.items).toMatchObject([{ kind: 'error', body: expect.stringContaining(cause) }]);
 });
+
+test('/mode auto says how to keep it, until a mode is saved', async () => {
+  const kiwi = await startSession(scratch(), []);
+  await kiwi.run('/mode auto');
+  expect(kiwi.view.items.at(-1).body).toContain('`/config mode auto` starts Kiwi in it.');
+  await kiwi.run('/config mode auto');
+  await kiwi.run('/mode auto');
+  expect(kiwi.view.items.at(-1).body).toMatch(/in a sandbox\.$/);
+});
