@@ -102,7 +102,13 @@ return vim.tbl_extend("error", require("kiwi.ui.review.actions"), {
   send = chat.send_input,
   newline = with(keys.press, "<CR>"),
   complete = completion.next,
-  older = with(input.recall, -1),
+  older = function()
+    if input.text() == "" and transcript.has_queued() then
+      client.send({ type = "take_back" })
+    else
+      input.recall(-1)
+    end
+  end,
   newer = with(input.recall, 1),
   fold = transcript.fold,
   put = require("kiwi.ui.put").code_block,

@@ -122,8 +122,18 @@ function on.turn_end(event)
 end
 
 function on.draft(event)
-  input.give_back(event.text)
+  input.give_back(event.text, event.selection)
   layout.fit_input()
+end
+
+function on.copy(event)
+  local has_clipboard = vim.fn.has("clipboard") == 1
+  for _, register in ipairs({ '"', has_clipboard and "+" or nil }) do
+    vim.fn.setreg(register, event.text, event.text:find("\n") and "l" or "c")
+  end
+  toast.say(
+    ("Copied %s%s."):format(event.what, has_clipboard and "" or " for p. Neovim has no clipboard here")
+  )
 end
 
 function on.edited(event)
@@ -195,7 +205,7 @@ function M.ended(failure, unsent)
     end
   end)
   for index = #unsent, 1, -1 do
-    input.give_back(unsent[index].text, unsent[index].selection)
+    input.give_back(unsent[index].text, unsent[index].selection, unsent[index].shell)
   end
   bars.refresh()
   announce("KiwiStatus")

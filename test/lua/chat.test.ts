@@ -81,6 +81,8 @@ test('keys change the mode, move a command to the background, and interrupt', as
   const script = [call('bash', { command: 'echo li$((1))ve; sleep 600', timeout: 600 }), { until: never }];
   const chat = await startChat(scratch(), script);
   await chat.keys(':Kiwi<CR><S-Tab>');
+  await chat.sees(/ auto +claude/);
+  await chat.keys('<S-Tab>');
   await chat.sees(/ work +claude/);
   await chat.keys('go<CR>');
   await chat.sees(/li1ve.*C-b background/s);
@@ -110,7 +112,9 @@ test('a range, a motion and a diagnostic go along with the prompt', async () => 
   await chat.sees('no diagnostic');
   await chat.lua(`vim.diagnostic.set(vim.api.nvim_create_namespace('test'), 0, {
     { lnum = 6, col = 0, end_col = 2, message = 'too Greek' }, { lnum = 6, col = 3, end_col = 5, message = 'other' } })`);
-  const fix = await sent('\\kf');
+  await sent('\\kf');
+  // A fix is a conversation of its own.
+  const fix = chat.model.userText();
   expect(fix).toMatch(/^(?=.*omega).*line 7: too Greek/s);
   expect(fix).not.toContain('line 7: other');
 });

@@ -91,7 +91,7 @@ test('from another window, the end stays in view past wrapped lines', async () =
 
 test('a tool call shows its latest output, folds to its result, and unfolds', async () => {
   const chat = await startPuppet(scratch());
-  const run = item(1, 'tool', '', { title: 'Run make', state: 'running' });
+  const run = item(1, 'tool', '', { title: 'Run make', state: 'running', isCommand: true });
   await chat.emit({ type: 'item', item: run }, { type: 'append', id: 1, text: `${numbered(50)}\n` });
   expect(await chat.transcript()).toMatch(/^▸ Run make\n {2}line 45\n.*line 50\n$/s);
   await chat.emit({ type: 'item', item: { ...run, state: 'done', summary: 'exit 0', body: numbered(50) } });
@@ -232,10 +232,11 @@ test('a table stands in columns that fit the window, or as records where they ca
 
 test('an approval shows its command once, and a finished test run its counts', async () => {
   const chat = await startPuppet(scratch());
-  const run = item(1, 'tool', '', { title: 'Run npm test', state: 'waiting' });
+  const run = item(1, 'tool', '', { title: 'Run npm test', state: 'waiting', isCommand: true });
   await chat.emit({ type: 'item', item: run });
   const reason = 'ask mode asks before running `npm test`';
-  await chat.ask({ kind: 'approve', title: run.title, reason, body: 'npm test', canAlways: true });
+  const brief = { title: 'Run this?', reason: 'ask mode asks before running it' };
+  await chat.ask({ kind: 'approve', title: run.title, reason, brief, body: 'npm test', canAlways: true });
   expect((await chat.screen()).match(/npm test/g)).toHaveLength(1);
   const body = 'ok 1 - adds\n# tests 2\n# pass 2\n# fail 0\n# skipped 0\n# todo 0\n# duration_ms 40';
   await chat.emit({ type: 'settled', id: 1 }, { type: 'item', item: { ...run, state: 'done', body } });

@@ -69,8 +69,9 @@ local function rows_below(edit)
     end
     table.insert(rows, hint_row({ { "yes", "accept all" }, { "no", "discard" } }))
   elseif request then
-    rows = { row.of({ SIGNS.waiting, { card.title(request), "KiwiStrong" } }, "KiwiRequest") }
-    rows[2] = request.reason and row.plain("  " .. card.reason(request), "KiwiMuted")
+    local words = request.brief or request
+    rows = { row.of({ SIGNS.waiting, { words.title, "KiwiStrong" } }, "KiwiRequest") }
+    rows[2] = words.reason and row.plain("  " .. words.reason, "KiwiMuted")
     vim.list_extend(rows, card.subject(request))
     table.insert(
       rows,

@@ -77,7 +77,8 @@ end
 
 ---@param text string
 ---@param selection? kiwi.Selection
-function M.send(text, selection)
+---@param shell? boolean Whether the user typed the `!` that it starts with.
+function M.send(text, selection, shell)
   -- On a tiny screen or from the command-line window it cannot open. The prompt still goes.
   local shown, cause = pcall(open)
   if not shown then
@@ -86,21 +87,22 @@ function M.send(text, selection)
   if vim.trim(text) == "" then
     return client.start()
   end
-  history.add(text)
+  history.add(text, shell)
   if shown then
     transcript.to_end(layout.wins.transcript)
   end
-  client.send({ type = "submit", text = text, selection = selection })
+  client.send({ type = "submit", text = text, selection = selection, shell = shell })
   bars.refresh()
 end
 
 ---Sends what the user typed. The cursor stays, as their next keys are meant for where it is.
 ---@param text string
 ---@param selection? kiwi.Selection
-function M.converse(text, selection)
+---@param shell? boolean
+function M.converse(text, selection, shell)
   -- A command may open a list, and a first start may ask for the model's key.
   local may_ask = text:find("^%s*/") or not state.status
-  M.send(text, selection)
+  M.send(text, selection, shell)
   request.reveal()
   if may_ask then
     loan.offer()
@@ -111,10 +113,10 @@ function M.send_input()
   if completion.selected() then
     return keys.press("<C-y>")
   end
-  local text, selection = input.take()
+  local text, selection, shell = input.take()
   layout.fit_input()
   if vim.trim(text) ~= "" then
-    M.converse(text, selection)
+    M.converse(text, selection, shell)
     -- An Enter that bounces must not go on to the request, where the next prompt would answer it.
     guard.restart()
   elseif state.request then

@@ -167,6 +167,7 @@ local function store(item)
   local entry = by_id[item.id]
   if not entry then
     entry = { item = item, height = 0, offset = footer.offset, index = #entries + 1, width = width }
+    entry.open = item.unfolded
     entries[entry.index], by_id[item.id] = entry, entry
   end
   entry.item, entry.appended = item, nil
@@ -207,6 +208,13 @@ end
 ---@return boolean
 function M.has(id)
   return by_id[id] ~= nil
+end
+
+---@return boolean
+function M.has_queued()
+  return vim.iter(entries):any(function(entry)
+    return entry.item.isQueued
+  end)
 end
 
 ---@param item kiwi.Item

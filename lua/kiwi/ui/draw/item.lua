@@ -31,6 +31,9 @@ local function heading(item)
   elseif item.kind == "tool" then
     local verb, rest = item.title:match("^(%S*)(.*)$")
     return row.of({ SIGNS[item.state], { verb, "KiwiStrong" }, { rest }, summary })
+  elseif item.isQueued then
+    local hint = "Queued: Up in the input takes it back"
+    return row.plain(item.title == "" and hint or item.title .. ". " .. hint, "KiwiMuted")
   elseif item.title == "" then
     return nil
   elseif item.kind == "error" then
@@ -72,14 +75,13 @@ end
 ---@param item kiwi.Item
 ---@return kiwi.Row[]
 local function preview(item)
-  local is_run = vim.startswith(item.title, "Run ")
-  if item.state == "refused" or item.body == "" or (item.state == "done" and not is_run) then
+  if item.state == "refused" or item.body == "" or (item.state == "done" and not item.isCommand) then
     return {}
   end
   local lines = row.split((item.body:gsub("\n$", "")))
   if item.state == "running" then
     lines = vim.list_slice(lines, math.max(1, #lines - LIVE_LINES + 1))
-  elseif item.summary and not is_run and vim.startswith(lines[1], item.summary:sub(1, 20)) then
+  elseif item.summary and not item.isCommand and vim.startswith(lines[1], item.summary:sub(1, 20)) then
     -- The summary has said it.
     return {}
   else

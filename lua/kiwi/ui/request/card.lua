@@ -55,43 +55,18 @@ function M.keys(request)
   end, keys.approval)
 end
 
----Whether this is the request's body, or its start and an ellipsis.
----@param request kiwi.Request
----@param text string
----@return boolean
-local function repeats_body(request, text)
-  local whole = vim.trim((request.body or ""):sub(1, 4000)):gsub("%s+", " ")
-  return text == whole or (vim.endswith(text, "...") and vim.startswith(whole, text:sub(1, -4)))
-end
-
----The title, without the command or address that stands whole below it.
----@param request kiwi.Request
----@return string
-function M.title(request)
-  local verb, rest = request.title:match("^(%S+) (.+)$")
-  return rest and repeats_body(request, rest) and verb .. " this?" or request.title
-end
-
----The same for the reason.
----@param request kiwi.Request
----@return string
-function M.reason(request)
-  return (
-    request.reason:gsub("`(.-)`", function(quoted)
-      return repeats_body(request, quoted) and "it" or nil
-    end)
-  )
-end
-
 ---What is asked for: the whole command or diff.
 ---@param request kiwi.Request
 ---@return kiwi.Row[]
 function M.subject(request)
-  local rows, block = {}, { lines = {}, language = request.language }
-  for _, line in ipairs(request.body and row.split(request.body) or {}) do
+  local commit = request.commit
+  local rows, block = {}, { lines = {}, language = commit and "gitcommit" or request.language }
+  local text = commit and commit.message or request.body
+  for _, line in ipairs(text and row.split(text) or {}) do
     table.insert(rows, row.code(block, { { "  " } }, line, "KiwiCode"))
   end
-  return vim.list_extend(rows, diff.rows(request.files or {}))
+  rows[#rows + 1] = commit and row.plain("") or nil
+  return vim.list_extend(rows, diff.rows((commit or request).files or {}))
 end
 
 ---@param request kiwi.Request
@@ -136,13 +111,13 @@ end
 ---@param view { buf: integer, width: integer, marked: table<integer, boolean> }
 ---@return kiwi.Row[]
 function M.rows(request, view)
-  local rows = { row.plain("") }
-  for index, line in ipairs(row.split(M.title(request))) do
+  local rows, words = { row.plain("") }, request.brief or request
+  for index, line in ipairs(row.split(words.title)) do
     local agent = { index == 1 and request.agent and request.agent .. ": " or "", "KiwiAccent" }
     local sign = { index == 1 and "? " or "  ", "KiwiWaiting" }
     table.insert(rows, row.of({ sign, agent, { line, "KiwiStrong" } }, "KiwiRequest"))
   end
-  for _, line in ipairs(request.reason and row.split(M.reason(request)) or {}) do
+  for _, line in ipairs(words.reason and row.split(words.reason) or {}) do
     table.insert(rows, row.plain("  " .. line, "KiwiMuted"))
   end
   vim.list_extend(rows, check.rows(request))
@@ -154,8 +129,11 @@ function M.rows(request, view)
   if #body > 0 then
     table.insert(rows, row.plain(""))
   end
+  local names = request.commit and { edit = "edit the message" }
+    or request.files and {}
+    or { diff = "full view" }
   local hints = vim.tbl_map(function(key)
-    return { key[1], key[1] == "diff" and not request.files and "full view" or key[2] }
+    return { key[1], names[key[1]] or key[2] }
   end, M.keys(request))
   if request.kind == "pick" and not request.multiple then
     hints[1][2] = "choose (or a number first)"
@@ -173,7 +151,7 @@ end
 ---@return boolean whole Whether they show all that is asked for.
 function M.reminder(request, in_code)
   local subject = request.kind == "approve" and not in_code and M.subject(request) or {}
-  local title = vim.fn.strcharpart(row.visible(#subject > 0 and M.title(request) or request.title), 0, 120)
+  local title = vim.fn.strcharpart(row.visible((#subject > 0 and request.brief or request).title), 0, 120)
   local rows = { row.of({ { " ? ", "KiwiWaiting" }, { title, "KiwiStrong" } }) }
   local whole = #subject > 0 and toast.fits(vim.list_extend(vim.list_slice(rows), subject))
   vim.list_extend(rows, whole and subject or {})

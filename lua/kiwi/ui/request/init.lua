@@ -306,7 +306,7 @@ function M.edit()
     field.open({
       title = request.title,
       value = request.editable,
-      filetype = request.language or "text",
+      filetype = request.commit and "gitcommit" or request.language or "text",
       submit = function(text)
         send({ choice = "yes", text = text ~= request.editable and text or nil })
       end,
