@@ -5,9 +5,11 @@ import { findProjectDirs } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
 import {
   chooseConversation,
+  inWindow,
   listingLine,
   ofRepository,
   refuseKiwiCommand,
+  waiting,
   withId,
 } from '../client/choose.ts';
 import { withNewCore } from '../client/launch.ts';
@@ -15,6 +17,8 @@ import { FRESH_MS } from '../protocol/messages.ts';
 import { deliver, listConversations } from '../protocol/remote.ts';
 import type { Listing } from '../protocol/share.ts';
 import { type Caller, callerOf, onBehalfOf } from '../tmux/caller.ts';
+import { isInStatusLine } from '../tmux/segment.ts';
+import type { TmuxAddress } from '../tmux/tmux.ts';
 import type { Options } from './options.ts';
 
 function meant(caller: Caller, id: string | undefined, usage: string): Promise<Listing> {
@@ -44,12 +48,25 @@ export async function runSend(text: string, flags: { id?: string }): Promise<num
   return 0;
 }
 
+/** None while this window has a conversation at work: then a key was meant for that one, if too late. */
+async function waitingElsewhere(address: TmuxAddress): Promise<Listing[]> {
+  const running = await listConversations();
+  const here = await inWindow(running, address);
+  return here.some(({ status }) => status.state !== 'idle') ? [] : waiting(running);
+}
+
 export async function runAnswer(choice: string, flags: { id?: string; from?: string }): Promise<number> {
   refuseKiwiCommand('answer');
   if (choice !== 'yes' && choice !== 'no' && choice !== 'all')
     throw new UsageError(`"${showControls(choice)}" is no answer. Usage: kiwi answer yes|no|all`);
   return onBehalfOf(flags.from, async (caller) => {
-    const listing = await meant(caller, flags.id, `kiwi answer --id ID ${choice}`);
+    const { cwd, address } = caller;
+    const elsewhere = flags.from && !flags.id && address ? await waitingElsewhere(address) : [];
+    const [first] = elsewhere;
+    // A key answers only what the user can read. Otherwise it shows it.
+    if (first && address && (elsewhere.length > 1 || !(await isInStatusLine(address, first))))
+      return (await import('./pane.ts')).showInPopup({ cwd, address }, { id: first.status.conversation }, {});
+    const listing = first ?? (await meant(caller, flags.id, `kiwi answer --id ID ${choice}`));
     const { request } = listing;
     if (!request) throw new KiwiError('No approval is waiting.');
     const title = showControls(request.title);

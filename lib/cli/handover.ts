@@ -3,6 +3,7 @@
 import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { socketPath } from '../base/folders.ts';
 import { plain } from '../protocol/batch.ts';
+import type { Submit } from '../protocol/messages.ts';
 import { Rpc } from '../protocol/rpc.ts';
 import { dial, listenPrivately, within } from '../protocol/sockets.ts';
 import type { Options } from './options.ts';
@@ -16,6 +17,10 @@ export interface Launch {
   options: Options;
   /** The conversation to join. */
   id?: string;
+  /** Sent as soon as the conversation shows. */
+  prompt?: Submit;
+  /** `alone`: no other frontend shows the conversation. */
+  popup?: { alone: boolean; coversAnother: boolean };
 }
 
 /** Calls `split` with variables for the new pane, and waits until Kiwi runs there or says why it cannot. */
@@ -36,8 +41,9 @@ export async function handOver(
   try {
     // Node reads this one before any of Kiwi runs.
     const certificates = env.NODE_EXTRA_CA_CERTS ? [`NODE_EXTRA_CA_CERTS=${env.NODE_EXTRA_CA_CERTS}`] : [];
-    await split([`${VARIABLE}=${path}`, ...certificates]);
-    const failure = await within(START_TIMEOUT_MS, outcome);
+    // tmux answers for a split at once, and for a popup only when it closes.
+    const opened = split([`${VARIABLE}=${path}`, ...certificates]).then(() => outcome);
+    const failure = await within(START_TIMEOUT_MS, Promise.race([outcome, opened]));
     if (failure === undefined)
       throw new KiwiError('Kiwi did not start in the new pane. Run `kiwi` to see why.');
     if (failure) throw new UsageError(String(failure));

@@ -57,6 +57,8 @@ export function createProgram(finish: Finish = () => {}): Command {
     .command('pane [id]')
     .description('open the pane in a tmux split, or focus the one that is open')
     .option('--bindings', 'print tmux bindings and a status-line segment')
+    .option('--popup', 'open it in a tmux popup')
+    .option('--why', "ask about the shell's last command")
     .option('--toggle', 'go back from the pane if it has the focus')
     .option('--from <pane>', 'the tmux pane to act from')
     .action(async (id, flags) => finish(await (await import('./pane.ts')).runPane(id, flags, options())));

@@ -9,9 +9,10 @@ import { History, historyPath } from '../pane/input/history.ts';
 import { Pane } from '../pane/pane.ts';
 import { Tty } from '../pane/terminal/tty.ts';
 import { plain } from '../protocol/batch.ts';
+import type { Submit } from '../protocol/messages.ts';
 import { markPane } from '../tmux/mark.ts';
 import { tmuxAddress } from '../tmux/tmux.ts';
-import { takeOver } from './handover.ts';
+import { type Handover, takeOver } from './handover.ts';
 import type { Options } from './options.ts';
 import { endingSignal } from './signals.ts';
 
@@ -19,18 +20,19 @@ const HUNG_UP = 129;
 
 export async function runTerminal(prompt: string | undefined, options: Options): Promise<number> {
   const handover = await takeOver();
+  const first: Submit | undefined = prompt ? { type: 'submit', text: prompt } : handover?.prompt;
   return showPane(
     handover?.options ?? options,
     async (client) => {
       try {
-        await (handover?.id ? join(client, handover.id, handover.options) : client.start(!prompt));
+        await (handover?.id ? join(client, handover.id, handover.options) : client.start(!first));
       } catch (error) {
         await handover?.report(error);
         throw error;
       }
-      if (prompt) client.send({ type: 'submit', text: prompt });
+      if (first) client.send(first);
     },
-    () => handover?.report(),
+    handover,
   );
 }
 
@@ -50,12 +52,13 @@ async function join(client: Client, id: string | undefined, options: Options): P
 async function showPane(
   options: Options,
   connect: (client: Client) => Promise<void>,
-  onShown?: () => unknown,
+  handover?: Handover,
 ): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb')
     throw new UsageError('The pane needs a terminal. In a script or a pipe, use `kiwi -p PROMPT`.');
   const { project } = findProjectDirs(process.cwd());
-  const address = tmuxAddress();
+  const popup = handover?.popup;
+  const address = popup ? undefined : tmuxAddress();
   const tty = new Tty();
   let end = (_outcome: number | Error): void => {};
   const ended = new Promise<number | Error>((resolve) => {
@@ -68,9 +71,14 @@ async function showPane(
   const pane: Pane = new Pane(tty, new History(historyPath(project)), {
     send: (command) => client.send(command),
     exit: () => end(0),
+    hide:
+      popup &&
+      ((hasHistory) =>
+        popup.alone && hasHistory ? client.send({ type: 'submit', text: '/detach' }) : end(0)),
   });
   let farewell: string | undefined;
   const client = new Client(options, {
+    coversAnother: popup?.coversAnother,
     receive(event) {
       if (event.type === 'exit') farewell = event.message;
       pane.receive(plain(event));
@@ -80,7 +88,7 @@ async function showPane(
   try {
     tty.open({ key: (key) => pane.key(key), redraw: () => pane.redraw(), hangUp: () => end(HUNG_UP) });
     if (address) await markPane(address, project);
-    await onShown?.();
+    await handover?.report();
     const outcome = await ended;
     if (typeof outcome !== 'number') throw outcome;
     return outcome;

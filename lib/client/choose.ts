@@ -38,6 +38,12 @@ export async function inWindow(listings: Listing[], address: TmuxAddress | undef
   );
 }
 
+/** Those that wait for the user, the longest first. */
+export const waiting = (listings: Listing[]): Listing[] =>
+  listings
+    .filter(({ request, news }) => request && (request.kind === 'approve' || news?.kind === 'waits'))
+    .sort((a, b) => (a.request?.since ?? 0) - (b.request?.since ?? 0));
+
 export function listingLine({ status, topic }: Listing): string {
   return stripControls(`${status.conversation}  ${status.state.padEnd(7)}  ${topic || '(no prompt yet)'}`);
 }

@@ -8,7 +8,7 @@ import type { Command, Event, Submit } from '../protocol/messages.ts';
 import { joinConversation, listConversations, type RemoteLink } from '../protocol/remote.ts';
 import { type Listing, newsOf } from '../protocol/share.ts';
 import { sweepSegment } from '../tmux/segment.ts';
-import { tmuxAddress } from '../tmux/tmux.ts';
+import { type TmuxAddress, tmuxAddress } from '../tmux/tmux.ts';
 import { pickChat } from './chats.ts';
 import {
   chooseConversation,
@@ -25,6 +25,8 @@ import { Screen } from './screen.ts';
 
 export interface Frontend {
   receive(event: Event): void;
+  /** It is a popup over a window that has its own frontend, and leaves that window's status line alone. */
+  coversAnother?: boolean;
   /** The socket of the Neovim that the frontend lives in. */
   editorSocket?(): Promise<string | undefined>;
 }
@@ -37,7 +39,7 @@ const LONG_TURN_MS = 10_000;
 /** A frontend's way to conversations. It finds or starts a core, and gives the frontend one stream of events. */
 export class Client {
   private readonly home = findProjectDirs(process.cwd());
-  private readonly tmux = tmuxAddress();
+  private readonly tmux: TmuxAddress | undefined;
   private readonly screen: Screen;
   private readonly others: OtherConversations;
   /** Undefined between a core's end and the user's choice of what comes next. */
@@ -55,6 +57,7 @@ export class Client {
     private readonly options: Options,
     private readonly frontend: Frontend,
   ) {
+    this.tmux = frontend.coversAnother ? undefined : tmuxAddress();
     this.screen = new Screen((event) => frontend.receive(event));
     this.others = new OtherConversations({
       onChange: (conversations) => this.screen.show({ type: 'others', conversations }),

@@ -18,6 +18,8 @@ const EXIT_REMARK = 'Press ctrl-c again to exit.';
 export interface PaneOutlet {
   send(command: Command): void;
   exit(): void;
+  /** Only in a popup: closes it, and lets the conversation go on. */
+  hide?(hasHistory: boolean): void;
 }
 
 /** The terminal frontend: it turns events into frames, and keys into commands. */
@@ -101,6 +103,8 @@ export class Pane {
     this.lastKey = key.name;
     const isFree = this.prompt.isEmpty && !view.asking;
     if (name === 'C-c' && !view.search) this.cancel(remark === EXIT_REMARK);
+    else if (name === 'C-d' && this.outlet.hide && this.prompt.isEmpty && !view.asking?.panel.typed?.length)
+      this.outlet.hide(this.hasHistory);
     else if (!this.reading.key(key, isFree) && !this.helpKey(name) && !view.asking?.key({ ...key, name })) {
       const isTyping = !view.asking || view.asking.attention === 'aside';
       if (!this.paneKey(name, isTyping) && !(isTyping && this.prompt.key(key)) && name === 'escape')

@@ -10,8 +10,11 @@ export function bindings(command: string[]): string {
   const bind = (key: string, note: string, args: string): string =>
     `bind-key -N "Kiwi: ${note}" ${key} run-shell -b ${tmuxString(`${kiwi} ${args} --from '#{pane_id}'`)}`;
   return [
-    '# Kiwi. After the prefix: K toggles the pane; Y, N and A answer an approval from any pane.',
+    '# Kiwi. After the prefix: K toggles the pane, P opens a popup, and W asks about the last command.',
+    '# Y, N and A answer an approval from any window.',
     bind('K', 'toggle the pane', 'pane --toggle'),
+    bind('P', 'show the conversation in a popup', 'pane --popup'),
+    bind('W', 'ask about the last command', 'pane --why'),
     bind('Y', 'approve', 'answer yes'),
     bind('N', 'refuse', 'answer no'),
     bind('A', 'approve the rest of the turn', 'answer all'),

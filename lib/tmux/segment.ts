@@ -10,6 +10,7 @@ export const SEGMENT = '#{P:#{@kiwi_status}}';
 /** The same for news of all others. Each core adds a reference to an option of its own to this one. */
 export const OTHERS_SEGMENT = '#{E:@kiwi_others}';
 
+const NEWS_LENGTH = 64;
 const SERVER_GONE = (): string => '';
 
 function wording({ status, request }: Listing): string {
@@ -18,7 +19,7 @@ function wording({ status, request }: Listing): string {
 }
 
 function wordingElsewhere(listing: Listing): string {
-  const text = `kiwi: ${tmuxText(oneLine(newsOf(listing), 64))} `;
+  const text = `kiwi: ${tmuxText(oneLine(newsOf(listing), NEWS_LENGTH))} `;
   if (listing.news?.kind === 'waits') return `#[reverse] ${text}#[noreverse] `;
   return listing.news && !listing.attached ? text : '';
 }
@@ -27,6 +28,13 @@ async function forget(address: TmuxAddress, pid: number | string): Promise<void>
   // tmux edits the option itself, so that cores which do this at once lose nothing of each other's.
   await tmux(address, 'set-option', '-gF', '@kiwi_others', `#{s/....@kiwi_${pid}_if.//:@kiwi_others}`);
   for (const part of ['if', 'text']) await tmux(address, 'set-option', '-gu', `@kiwi_${pid}_${part}`);
+}
+
+/** Whether the status line of other windows says all that the request's title does, and that is not cut short. */
+export async function isInStatusLine(address: TmuxAddress, listing: Listing): Promise<boolean> {
+  const news = newsOf(listing);
+  const shown = await tmux(address, 'show-options', '-gqv', `@kiwi_${listing.pid}_text`);
+  return !news.endsWith('...') && shown.includes(tmuxText(news));
 }
 
 /** Takes away the news of cores that were killed. */

@@ -51,16 +51,26 @@ export interface TmuxPane {
   /** What a Kiwi pane has put in the option `@kiwi_pane`. */
   mark: string;
   tty: string;
+  columns: number;
+  rows: number;
 }
 
-/** The panes of the window that `place` is in: the active one, the one before it, then the rest. */
+/** The panes of the window that `address` is in: the active one, the one before it, then the rest. */
 export async function windowPanes(address: TmuxAddress): Promise<TmuxPane[]> {
-  const format = '#{pane_active}#{pane_last} #{pane_id} #{pane_tty} #{@kiwi_pane} #{pane_current_command}';
+  const format =
+    '#{pane_active}#{pane_last} #{pane_id} #{pane_tty} #{pane_width} #{pane_height} #{@kiwi_pane} #{pane_current_command}';
   const lines = (await tmux(address, 'list-panes', '-t', address.pane, '-F', format)).split('\n');
   return lines
     .map((line) => line.split(' '))
     .sort(([a], [b]) => Number(b) - Number(a))
-    .map(([, id = '', tty = '', mark = '', ...command]) => ({ id, tty, mark, command: command.join(' ') }));
+    .map(([, id = '', tty = '', columns, rows, mark = '', ...command]) => ({
+      id,
+      tty,
+      mark,
+      columns: Number(columns),
+      rows: Number(rows),
+      command: command.join(' '),
+    }));
 }
 
 /** The folder of the program in a pane's foreground. Empty if there is no such pane. */

@@ -52,7 +52,7 @@ it('edits the unsaved buffer next door, with approvals from the pane, Neovim and
   expect(await running(box)).toHaveLength(1);
   // Neovim drops a key in a request's first moments, so it is pressed until it counts.
   await expect
-    .poll(() => pane.screen().includes('double(23)') || void nvim.keys('Escape', '\\', 'k', 'y'), {
+    .poll(() => pane.screen().includes('double(23)') || void nvim.keys('\\', 'k', 'y'), {
       interval: 3000,
     })
     .toBe(true);

@@ -164,10 +164,6 @@ it('/chats switches while an approval waits, which no key then answers, and keep
   await pane.waitFor(new RegExp(`${IDLE}[\\s\\S]*1 more waiting`));
   enter(pane, 'second');
   await pane.waitFor(/Second done\./);
-  await desk.loadBindings();
-  const client = await desk.client();
-  client.keys('C-b', 'Y');
-  await client.waitFor('No approval is waiting');
 
   const { id } = (await running(box)).find(({ state }) => state === 'waiting');
   enter(pane, `/chats ${id}`);

@@ -3,6 +3,7 @@ import { watch } from 'node:fs';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { findProjectDirs } from '../../base/project-dirs.ts';
 import { within } from '../../protocol/sockets.ts';
+import { showsEditor } from '../../tmux/mark.ts';
 import { paneFolder, type TmuxAddress, type TmuxPane, windowPanes } from '../../tmux/tmux.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { NvimConnection } from '../connection.ts';
@@ -106,8 +107,10 @@ export class NvimFinder {
   private async inWindow(): Promise<string[]> {
     const address = this.where.address();
     if (!address) return [];
-    // A Neovim in Kiwi's own pane is its $EDITOR.
-    const panes = (await windowPanes(address)).filter((pane) => pane.id !== address.pane);
+    // A Neovim in Kiwi's own pane is its $EDITOR. One under Kiwi's popup is the user's.
+    const panes = (await windowPanes(address)).filter(
+      (pane) => pane.id !== address.pane || showsEditor(pane),
+    );
     if (panes.length === 0) return [];
     const given = (await Promise.all(panes.map((pane) => listenSockets(address, pane)))).flat();
     const sockets = [...new Set([...given, ...(await nvimSockets())])];
