@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadAgent } from '../../lib/config/agents.ts';
+import { readAgentFile } from '../../lib/config/agents.ts';
 import { SettingsStore } from '../../lib/config/settings.ts';
 import { kiwi } from '../support/kiwi.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
@@ -89,6 +89,6 @@ test('it shows what it would copy, copies only on a yes, and copies nothing twic
     time: { command: 'time-server' },
   });
   expect(statSync(own('mcp.json')).mode & 0o777).toBe(0o600);
-  expect(loadAgent('ops', box.project).prompt).toBe('Keep it running.');
+  expect(readAgentFile(own('agents/ops.json')).prompt).toBe('Keep it running.');
   expect((await kiwi(box, ['settings', 'import'])).stdout).toContain('nothing new to copy');
 });
