@@ -15,13 +15,22 @@ test.each([
   ['./secrets', 'ſecrets/k.txt'],
   ['./Private/*.CSV', 'private/a.csv'],
   ['./caf\u00e9', 'CAFE\u0301/a'],
-  ['cafe\u0301*', 'src/caf\u00e9s'],
   ['./οδος', 'ΟΔΟΣ/a'],
 ])('a denial of %s covers %s on macOS, and not where that is another file', (pattern, path) => {
   const box = gate();
   expect(box.decide(box.reading(path), denying(pattern)).decision).toBe('allow');
   onMacOs();
   expect(box.decide(box.reading(path), denying(pattern)).decision).toBe('deny');
+});
+
+test.each([
+  ['cafe\u0301*', 'src/caf\u00e9s'],
+  ['./donne\u0301es', 'donn\u00e9es/a'],
+  ['./donn\u00e9es', 'donne\u0301es/a'],
+])('a denial of %s covers %s, its other Unicode form, on every disk', (pattern, path) => {
+  const box = gate({ [path]: '' });
+  const decisions = [box.reading(path), bash('rg x')].map((call) => box.decide(call, denying(pattern)));
+  expect(decisions.map(({ decision }) => decision)).toEqual(['deny', 'ask']);
 });
 
 test('on macOS an exception to an allowance is widened too, and an allowance is not', () => {

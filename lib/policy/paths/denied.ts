@@ -19,6 +19,7 @@ export class DeniedPaths {
     this.#project = realPath(dirs.project);
     this.#starts = patterns
       .filter((pattern) => !pattern.startsWith('!'))
+      .flatMap((pattern) => [...new Set([pattern, pattern.normalize('NFC'), pattern.normalize('NFD')])])
       .map((pattern) => splitPattern(pattern, dirs, 'deny'))
       .flatMap(({ bases, glob }) => bases.map((base) => ({ base: realPath(base), wild: glob !== '' })));
   }

@@ -69,7 +69,11 @@ function compile(pattern: string, dirs: ProjectDirs, purpose: Purpose): (path: s
   // Only what restricts is widened: a denial, or an exception to an allowance.
   if ((purpose === 'deny') === pattern.startsWith('!')) return covers;
   const coversFolded = coverage(bases.map(fold), fold(glob));
-  return (path) => covers(path) || (coversFolded(fold(path)) && ignoresSpelling(path));
+  const composed = (text: string): string => text.normalize('NFC');
+  const coversComposed = coverage(bases.map(composed), composed(glob));
+  // Nobody can see which Unicode form a name has, so that is ignored on every disk.
+  return (path) =>
+    covers(path) || (coversFolded(fold(path)) && (coversComposed(composed(path)) || ignoresSpelling(path)));
 }
 
 /** For gitignore-like patterns: a folder covers all below it, the last match decides, and `!` takes one back. */
