@@ -33,7 +33,9 @@ function examine(call: Call, policy: Policy): Survey {
       case 'write':
         return judgePath('write', effect.path);
       case 'command': {
-        const analysis = analyse(effect.command, { ...policy.dirs, cwd: effect.cwd ?? policy.dirs.cwd });
+        const dirs = { ...policy.dirs, cwd: effect.cwd ?? policy.dirs.cwd };
+        const hasPrivateTmp = policy.sandboxed && !policy.explore && !effect.unsandboxed;
+        const analysis = analyse(effect.command, dirs, hasPrivateTmp);
         result.class = classOf(analysis);
         result.blocked ??= analysis.blocked;
         return analysis.blocked ? [] : commandFindings(effect, analysis, judgePath, call, policy);

@@ -1,5 +1,5 @@
 import { chmodSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SettingsStore } from '../../lib/config/settings.ts';
 import { startHttp, useEnvironment } from '../support/http.ts';
@@ -25,6 +25,21 @@ test('a fix is written, run and committed without a question, and nothing outsid
   expect([box.git('show', 'HEAD:a.txt'), box.git('status', '-s')]).toEqual(['two\n', '']);
   expect(existsSync(join(box.home, 'outside'))).toBe(false);
   expect(kiwi.transcript()).toMatch(/\[Sandbox: .*unsandboxed: true/);
+});
+
+test('commands keep files in their /tmp unasked, and read_file says where those are', async () => {
+  const box = scratch();
+  const log = `/tmp/${basename(box.root)}.log`;
+  const steps = [bash(`echo kept > ${log}`), bash(`cat ${log}`), call('read_file', { path: log })];
+  const kiwi = await startSession(box, [...steps, say('ok')], AUTO);
+  kiwi.submit('go');
+  expect((await kiwi.answer('yes')).title).toContain('Read');
+  await kiwi.idle();
+  expect(kiwi.model.results().slice(1)).toMatchObject([
+    { text: 'kept' },
+    { text: `${log} is not in the real /tmp. Commands have their own: reach it with bash.` },
+  ]);
+  expect(existsSync(log)).toBe(false);
 });
 
 test("unsandboxed asks, with the model's reason, and then runs outside", async () => {

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmdirSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
 import type { Call } from '../../lib/policy/effects.ts';
 import { bash, callOf, gate, type Setup } from '../support/policy.ts';
 
@@ -30,6 +31,22 @@ test.each<[Call, string]>([
   [callOf(['task'], { kind: 'agent', name: 'explore', web: true }), 'ask ask'],
 ])('auto decides on %j: %s', (call, expected) => {
   expect(decisions(gate(), call)).toBe(expected);
+});
+
+test("the sandbox's own /tmp needs no question, and what the real one holds does", () => {
+  const box = gate();
+  const real = mkdtempSync('/tmp/kiwi-real-');
+  onTestFinished(() => rmdirSync(real));
+  const own = `${real}-absent`;
+  const inSandbox = { mode: 'auto', sandboxed: true } as const;
+  const free = [`make > ${own} 2>&1`, `tail ${own}`, `cd /tmp && ls`, `rm -rf ${own}; mkdir ${own}`];
+  expect(box.misjudged(free, 'allow', inSandbox)).toEqual([]);
+  expect(box.misjudged(free, 'ask', { mode: 'auto' })).toEqual([]);
+  expect(box.misjudged(free, 'ask', { mode: 'work' })).toEqual([]);
+  const theirs = [`cat ${real}/a`, `rm -rf ${real}`, `cat ${own}/../../etc/hosts`, `cat ${own}/.env`];
+  expect(box.misjudged(theirs, 'ask', inSandbox)).toEqual([]);
+  const settings = { shell: { unsandboxedCommands: ['make'] } };
+  expect(box.decide(leaving(`make > ${own}`), { ...inSandbox, settings }).decision).toBe('ask');
 });
 
 test('a change is made at once only inside the project', () => {

@@ -58,7 +58,8 @@ function treeRisk(targets: Arg[], scope: Scope): string | undefined {
     else {
       blockIfVital(tree);
       if (tree === project) risk = 'it removes the whole project';
-      else if (!isInside(project, tree)) risk = 'it removes a tree outside the project';
+      else if (!isInside(project, tree) && !scope.trace.isScratch(tree))
+        risk = 'it removes a tree outside the project';
     }
   }
   return risk;

@@ -1,5 +1,6 @@
 import type { SyntaxNode } from 'unbash';
 import { isFolder } from '../../base/real-path.ts';
+import { isInPrivateTmp } from '../paths/private-tmp.ts';
 import type { Analysis, FileUse, Part } from './analysis.ts';
 import { type Arg, pathOf, type Shell, type Stream } from './shell.ts';
 
@@ -64,6 +65,7 @@ export class Trace {
     readonly project: string,
     /** Variables to take as empty. */
     readonly unset: ReadonlySet<string>,
+    private readonly hasPrivateTmp: boolean,
   ) {}
 
   get analysis(): Analysis {
@@ -73,6 +75,11 @@ export class Trace {
   /** Whether there is room for following a loop value by value. */
   get hasWorkToSpare(): boolean {
     return this.work < MAX_WORK / 8;
+  }
+
+  /** Whether nothing of the user's can be there. */
+  isScratch(path: string): boolean {
+    return this.hasPrivateTmp && isInPrivateTmp(path);
   }
 
   spend(work: number): void {
@@ -107,8 +114,10 @@ export class Trace {
   addFile(access: FileUse['access'], arg: Arg, cwd: string | undefined, how: FileUse['how']): void {
     const path = pathOf(arg, cwd);
     if (arg.content || (path !== undefined && HARMLESS[access].test(path))) return;
+    // In the sandbox's own /tmp, only deny rules and guards have a say.
+    const isOwn = path !== undefined && ((this.hasPrivateTmp && path === '/tmp') || this.isScratch(path));
     const key = `${access} ${how} ${path ?? arg.text}`;
     if (!this.files.has(key)) this.spend(FILE_COST + key.length);
-    this.files.set(key, { access, path, text: arg.text, how });
+    this.files.set(key, { access, path, text: arg.text, how: isOwn ? 'operand' : how });
   }
 }

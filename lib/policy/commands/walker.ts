@@ -29,8 +29,8 @@ export class ScriptWalker implements Walker {
   /** The running functions that were called again, in order. */
   private readonly recursions: string[] = [];
 
-  constructor(project: string, unset: string[]) {
-    this.trace = new Trace(this, project, new Set(unset));
+  constructor(project: string, unset: string[], hasPrivateTmp: boolean) {
+    this.trace = new Trace(this, project, new Set(unset), hasPrivateTmp);
   }
 
   source(text: string, shell: Shell, stdin: Stream): Shell[] {

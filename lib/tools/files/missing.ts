@@ -3,11 +3,12 @@ import { basename, dirname, join, parse, relative, sep } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
 import { displayPath, isInside } from '../../base/project-dirs.ts';
 import { nearestNames } from '../../base/text/similar.ts';
+import { isInPrivateTmp } from '../../policy/paths/private-tmp.ts';
 import { statOf } from '../../workspace/paths.ts';
 import { namesIn } from '../calls/same-name.ts';
 import type { ToolContext } from '../tool.ts';
 
-type Context = Pick<ToolContext, 'dirs' | 'workspace' | 'signal'>;
+type Context = Pick<ToolContext, 'dirs' | 'workspace' | 'signal' | 'confinement'>;
 
 const MAX_NAMED = 3;
 const MAX_NAMESAKES = 200;
@@ -44,6 +45,8 @@ export async function notFound(
   path: string,
   advice = 'Use glob to find the right path.',
 ): Promise<KiwiError> {
+  if (context.confinement.auto && isInPrivateTmp(path))
+    return new KiwiError(`${path} is not in the real /tmp. Commands have their own: reach it with bash.`);
   const [same, near] = await Promise.all([namesakes(path, context), neighbours(path, context)]);
   const best = [...new Set([...same.slice(0, MAX_NAMED - Math.min(near.length, 1)), ...near])].slice(
     0,
