@@ -50,6 +50,9 @@ export interface ReadHooks {
   unsupported: string[];
 }
 
+/** Claude Code's other types of hook. Any further one is a slip, which may have cost a guard. */
+const OTHER_TYPES: unknown[] = ['prompt', 'agent', 'http', 'mcp_tool'];
+
 /** In seconds. Nobody should wait ten minutes for a prompt to go, or for Kiwi to exit. */
 const TIMEOUTS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 };
 const CLAUDE_TIMEOUT = 600;
@@ -104,6 +107,8 @@ function matcherFault(matcher: unknown): string | undefined {
 }
 
 function faultIn(entry: Record<string, unknown>, dialect: Hook['dialect']): string | undefined {
+  if ((entry.type ?? 'command') !== 'command')
+    return `type must be "command", not ${JSON.stringify(entry.type)}`;
   if (!isText(entry.command) || !entry.command.trim()) return 'it has no command';
   const wrong = FIELDS.find(([key, isRight]) => entry[key] != null && !isRight(entry[key]));
   if (wrong) return `${wrong[0]} must be ${wrong[2]}`;
@@ -146,7 +151,7 @@ export function readHooks(file: string, written: unknown, folder?: string): Read
       for (const entry of groups.flatMap(entriesIn)) {
         const dialect = event === name ? 'claude' : 'kiro';
         const fault = isRecord(entry) ? faultIn(entry, dialect) : 'each entry must be an object';
-        if (isRecord(entry) && (entry.type ?? 'command') !== 'command')
+        if (isRecord(entry) && OTHER_TYPES.includes(entry.type))
           read.unsupported.push(
             `${place}: Kiwi runs only commands, and no hook of type ${JSON.stringify(entry.type)}`,
           );

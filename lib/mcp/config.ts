@@ -56,7 +56,7 @@ export function serversOffer(file: string, entries: Iterable<[string, unknown]>)
     if (!isRecord(entry) || isDisabled(entry)) continue;
     const { command, args, url, type: _type, description: _description, ...rest } = entry;
     const line = [command, args ?? []].flat().map(quoted).join(' ');
-    const what = command ? `runs ${line}` : `connects to ${url}`;
+    const what = command ? `runs ${line}` : url ? `connects to ${url}` : 'has no command or url';
     const details = Object.entries(rest).map(([key, value]) => `, with ${key} ${JSON.stringify(value)}`);
     offer.switchesOn.push(`MCP server ${name} ${what}${details.join('')}`);
     if (command) offer.runs.push(line);

@@ -166,3 +166,11 @@ test('slips in a settings file do not cost a rule, the mode or a hook', () => {
   expect([store.warnings, store.current.mode, store.hooks()[0].timeout]).toEqual([[], 'plan', 5]);
   expect(store.current.toolsSettings.shell.deniedCommands).toEqual([expect.stringMatching(/^git push/)]);
 });
+
+test('a hook with a misspelt type is warned about, and one of a type that Kiwi lacks is only listed', () => {
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'Command', command: 'guard' }, { type: 'prompt' }] }] };
+  const box = scratch({ '.claude/settings.json': JSON.stringify({ hooks }) });
+  const { warnings, brought } = new SettingsStore(box.dirs);
+  expect(warnings).toEqual([expect.stringContaining('PreToolUse: type must be "command", not "Command"')]);
+  expect(brought.leftOut.at(-1)?.why).toContain('no hook of type "prompt"');
+});

@@ -31,7 +31,9 @@ export async function redo(context: CommandContext): Promise<void> {
   const report = [
     ...section(
       'Redone:',
-      undone.map((line) => line.replace(/`: reverted/, '`: changed again')),
+      undone.map((line) =>
+        line.replace('`: reverted', '`: changed again').replace('`: moved back', '`: moved'),
+      ),
     ),
     ...section('Not redone:', left),
   ];
