@@ -92,6 +92,12 @@ export async function contextReport({
       waiting.map(({ file, globs }) => `${nameOf(dirs, file)}: ${globs.map(inlineCode).join(', ')}`),
     ),
     ...section(
+      'Arrives when you type its command',
+      skills.all
+        .filter(({ forModel, invocable }) => invocable && !forModel)
+        .map(({ path }) => nameOf(dirs, path)),
+    ),
+    ...section(
       'Settings and hooks in force',
       byFile(dirs, [
         ...rulesByFile(settings),

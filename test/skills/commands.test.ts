@@ -71,6 +71,8 @@ test('skills are commands unless they say not, and one that is for the user alon
   expect(session.transcript()).toContain(
     '.claude/commands/broken.md is skipped, as it must begin with a header',
   );
+  await session.run('/context');
+  expect(session.transcript()).toMatch(/type its command\*\*[^*]*deploy\/SKILL.md[^*]*web\/page.md/);
   await session.run('/deploy');
   expect(JSON.stringify(session.model.requests[0].system)).not.toMatch(/- (deploy|web:page)/);
   expect(session.model.results()).toMatchObject([
