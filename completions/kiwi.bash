@@ -11,6 +11,7 @@ _kiwi_offer() {
 
 _kiwi_agents() {
   local file
+  _kiwi_offer claude codex gemini opencode
   for file in "${XDG_CONFIG_HOME:-$HOME/.config}"/kiwi/agents/*.json; do
     [[ -e $file ]] && file=${file##*/} && _kiwi_offer "${file%.json}"
   done
@@ -50,7 +51,7 @@ _kiwi() {
     _kiwi_offer --help --version --print --mode --allow-writes --allow-bash --yolo --trust --agent --model \
       --detach --worktree --continue --resume --nvim --no-nvim --output --max-steps
     case ${words[0]-} in
-      pane) _kiwi_offer --bindings --toggle --from ;;
+      pane) _kiwi_offer --bindings --popup --why --toggle --from ;;
       serve) _kiwi_offer --stdio --mcp ;;
       send) _kiwi_offer --id ;;
       answer) _kiwi_offer --id --from ;;

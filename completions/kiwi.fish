@@ -17,6 +17,7 @@ function __kiwi_after
 end
 
 function __kiwi_agents
+    string join \n claude codex gemini opencode
     set -l config ~/.config
     test -n "$XDG_CONFIG_HOME"; and set config $XDG_CONFIG_HOME
     for file in $config/kiwi/agents/*.json
@@ -55,6 +56,8 @@ complete -c kiwi -n '__kiwi_after ""' -a settings -d 'List, get, set or unset se
 complete -c kiwi -n '__kiwi_after ""' -a policy -d 'Ask what the gate would decide'
 
 complete -c kiwi -n '__kiwi_after "pane.*"' -l bindings -d 'Print tmux bindings'
+complete -c kiwi -n '__kiwi_after "pane.*"' -l popup -d 'Open it in a tmux popup'
+complete -c kiwi -n '__kiwi_after "pane.*"' -l why -d 'Ask about the last command in the shell'
 complete -c kiwi -n '__kiwi_after "pane.*"' -l toggle -d 'Go back if the pane has the focus'
 complete -c kiwi -n '__kiwi_after "(pane|answer).*"' -l from -x -d 'The tmux pane to act from'
 complete -c kiwi -n '__kiwi_after "(send|answer).*"' -l id -x -d 'Which conversation'

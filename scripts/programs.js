@@ -23,6 +23,8 @@ const PROGRAMS = {
   cargo: { spec: 'rust' },
   pytest: { spec: 'pytest' },
   make: { spec: 'make' },
+  zsh: { spec: 'zsh' },
+  fish: { spec: 'fish' },
   curl: { spec: 'curl' },
   nsenter: { spec: 'util-linux' },
   aws: { spec: 'awscli', version: /aws-cli\/2/ },

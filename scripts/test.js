@@ -13,6 +13,8 @@ ensurePrograms([
   'openssl',
   'nsenter',
   'curl',
+  'zsh',
+  'fish',
   'make',
   'pytest',
   'go',
