@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
-import { describe, expect, it, vi } from 'vitest';
+import { afterAll, describe, expect, it, vi } from 'vitest';
 import { cells, widthOf } from '../../lib/pane/draw/cells.ts';
 import { highlight } from '../../lib/pane/draw/highlight.ts';
 import { STYLE, SYMBOL } from '../../lib/pane/draw/theme.ts';
@@ -10,6 +10,7 @@ import { STATUS } from '../support/status.ts';
 
 // All text reaches the screen through cells(), so its calls measure the work of laying out.
 vi.mock(import('../../lib/pane/draw/cells.ts'), { spy: true });
+afterAll(() => vi.doUnmock('../../lib/pane/draw/cells.ts'));
 
 const REPLY = `## Plan
 Use **bold**, \`a < b\`, __init__ and [docs](https://example.com).

@@ -2,11 +2,14 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 
 const kept = /^(PATH|TMPDIR|CI|NODE_.*|VITEST.*|KIWI_TEST_.*)$/;
 for (const name of Object.keys(process.env)) if (!kept.test(name)) delete process.env[name];
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'kiwi-')));
 Object.assign(process.env, { HOME: home, XDG_RUNTIME_DIR: home, LANG: 'C.UTF-8', SHELL: '/bin/bash' });
-afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+afterAll(async () => {
+  vi.useRealTimers().restoreAllMocks().unstubAllEnvs().resetModules();
+  await vi.waitFor(() => rmSync(home, { recursive: true, force: true }), 10_000);
+});

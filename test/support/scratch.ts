@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 export type Files = Record<string, string | Buffer>;
 
@@ -30,7 +30,8 @@ export function scratch(files: Files = {}) {
   const env: NodeJS.ProcessEnv = { ...process.env, TMPDIR: temp };
   const git = (...args: string[]) => execFileSync('git', args, { cwd: project, env, encoding: 'utf8' });
   git('init', '-qb', 'main');
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 10 }));
+  // A core that is ending may still write here.
+  onTestFinished(() => vi.waitFor(() => rmSync(root, { recursive: true, force: true }), 10_000));
   return {
     root,
     project,
