@@ -34,7 +34,7 @@ test('--continue and --resume go on with the same history, thinking and all', as
   await turn(box, [say('Elsewhere.')], [], 'another');
   const { model, stdout } = await turn(box, [say('Three.')], ['--resume', id], 'third');
   expect(stdout).toBe('Three.');
-  expect(model.userText().replace(/<kiwi>.*\n?/g, '')).toBe('first\nsecond\nthird\n');
+  expect(model.userText().replace(/<kiwi>.*?<\/kiwi>\n?/gs, '')).toBe('first\nsecond\nthird\n');
   expect(model.requests[0].messages[1].content[0]).toMatchObject({ thinking: 'Hm.' });
   expect(statSync(logOf(box)).mode & 0o777).toBe(0o600);
   expect(box.git('status', '--porcelain')).toBe('?? a.txt\n');

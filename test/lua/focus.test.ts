@@ -42,7 +42,7 @@ test('the list of a /command borrows the cursor, from the code or from the input
     await chat.keys(keys);
   };
   await chat.keys(':Kiwi /mode<CR>');
-  await choose('3<CR>');
+  await choose('4<CR>');
   expect([await chat.focus(), (await chat.mode()).mode]).toEqual(['a.txt', 'n']);
   await chat.sees(/ work +claude/);
   await chat.keys('\\ki/mode<CR>');
@@ -69,9 +69,9 @@ test('with no key, the first :Kiwi leads through the questions and on to the inp
   });
   await chat.keys(':Kiwi<CR>');
   for (const [question, keys] of [
-    ['Where does your model run?', '5<CR>'],
+    ['Where does your model run?', '10<CR>'],
     ['Base URL', `${chat.model.url}<CR>`],
-    ['Which protocol', '<CR>'],
+    ['Which protocol', '2<CR>'],
     ['Its key', `${chat.model.env.ANTHROPIC_API_KEY}<CR>`],
     ['? Model', '<CR>'],
     ['auto (recommended)', '<CR>'],
@@ -87,7 +87,7 @@ test('with no key, the first :Kiwi leads through the questions and on to the inp
 
 test('status() is neither idle before a prompt is taken, nor waiting after an answer', async () => {
   const chat = await startPuppet(scratch());
-  await chat.lua('require("kiwi").send("go")');
+  await chat.lua('slow = true; require("kiwi").send("go")');
   await chat.emit({ type: 'status', status }, { type: 'item', item: item(1, 'notice', 'A warning') });
   expect(await chat.state()).toBe('working');
   await chat.ask({ kind: 'approve', title: 'Run', reason: 'Asks.', canAlways: false });

@@ -67,7 +67,7 @@ export async function startPuppet(box: Scratch, options: NvimOptions = {}) {
     sent = {}
     vim.rpcnotify = function(_, _, command)
       local kept = vim.deepcopy(command)
-      if command.type == 'submit' then
+      if command.type == 'submit' and not slow then
         kept.id = nil
         vim.schedule(function() require('kiwi.client').receive({ { type = 'accepted', id = command.id } }) end)
       end

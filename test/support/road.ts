@@ -28,7 +28,8 @@ export function road(box: Scratch, workspace: Workspace = disk, overrides: Parti
     const tool = findBuiltInTool(name);
     if (!tool) throw new Error(`No tool is called ${name}.`);
     const view = new WorkspaceView(workspace, box.dirs, () => true);
-    const context = { ...options, settings: new SettingsStore(box.dirs), workspace: view, draft };
+    const settings = new SettingsStore(box.dirs);
+    const context = { ...options, settings, workspace: view, draft, confinement: {} };
     return tool.run(tool.schema.parse(input), context as unknown as ToolContext);
   };
   const commit = (draft: Draft) => commitChanges(draft.changes(), { ...options, mayRead: () => true });
