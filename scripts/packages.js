@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run } from './run.js';
 
@@ -19,4 +19,21 @@ export function ensurePackages() {
   );
   // `npm install -g git+URL` runs this with its own --global still in force, and without dev dependencies.
   if (!complete) run('npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts']);
+}
+
+/**
+ * Installs the programs of test/SUITE/npm into .tools, and returns the folder that holds them.
+ * @param {string} suite
+ * @param {string[]} flags
+ */
+export function ensureTestPrograms(suite, flags = []) {
+  const [source, folder] = [join(root, 'test', suite, 'npm'), join(root, '.tools', suite)];
+  const stamp = join(folder, 'installed.json');
+  const lock = join(source, 'package-lock.json');
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== readFileSync(lock, 'utf8')) {
+    cpSync(source, folder, { recursive: true });
+    run('npm', ['ci', ...flags], { cwd: folder });
+    cpSync(lock, stamp);
+  }
+  return join(folder, 'node_modules', '.bin');
 }

@@ -1,7 +1,8 @@
 // Gets the eight language servers that test/servers and the benchmark question.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { ensureTestPrograms } from './packages.js';
 import { ensurePrograms, works } from './programs.js';
 import { root, run } from './run.js';
 
@@ -11,19 +12,6 @@ const DEBIAN_RUST = ['rust-web-analyzer', 'cargo-web', 'rust-web-src'];
 /** @param {string} bin */
 function putFirstOnPath(bin) {
   process.env.PATH = bin + delimiter + process.env.PATH;
-}
-
-function ensureFromNpm() {
-  const source = join(root, 'test', 'servers', 'npm');
-  const stamp = join(folder, 'installed.json');
-  const lock = readFileSync(join(source, 'package-lock.json'), 'utf8');
-  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
-    cpSync(source, folder, { recursive: true });
-    run('npm', ['ci', '--ignore-scripts'], { cwd: folder });
-    cpSync(join(source, 'package-lock.json'), stamp);
-  }
-  // Last, so that `tsc` is still the one that builds Kiwi.
-  process.env.PATH += delimiter + join(folder, 'node_modules', '.bin');
 }
 
 /** conda-forge has no rust-analyzer, and rustup has a program of that name even without the component. */
@@ -56,6 +44,7 @@ function ensureRust() {
 /** Puts them all on this process's PATH, or stops and says what to install. tsc and pyright are Kiwi's packages. */
 export function ensureServers() {
   ensurePrograms(['nvim', 'git', 'clangd', 'lua-language-server', 'go', 'gopls']);
-  ensureFromNpm();
+  // Last, so that `tsc` is still the one that builds Kiwi.
+  process.env.PATH += delimiter + ensureTestPrograms('servers', ['--ignore-scripts']);
   ensureRust();
 }

@@ -42,7 +42,7 @@ async function approve(actions: Actions, turn: Turn, call: ToolCall, draft: Draf
   noteAsked(actions, turn, call);
 }
 
-const mayWrite = ({ effects }: ToolCall, decision: Decision): boolean =>
+export const mayWrite = ({ effects }: ToolCall, decision: Decision): boolean =>
   effects.some((effect) =>
     effect.kind === 'command'
       ? decision.class !== 'read-only'

@@ -26,6 +26,8 @@ export interface Actor {
   transcript: Transcript;
   todos: ToolContext['todos'];
   role?: Role;
+  /** It runs its commands itself, outside Kiwi's sandbox. */
+  isUnconfined?: boolean;
   /** For a subagent with servers of its own. */
   mcp?: McpServers;
   subagents?(turn: Turn): Subagents;
@@ -89,7 +91,8 @@ export class Actions {
       dirs,
       // `a` answers questions. It does not lift what `plan` denies.
       mode: turn?.asWork && mode !== 'plan' ? 'work' : mode,
-      sandboxed: mode === 'auto' && !explore && this.conversation.jobs.sandbox.confines,
+      sandboxed:
+        mode === 'auto' && !explore && !this.actor.isUnconfined && this.conversation.jobs.sandbox.confines,
       flags: options.flags,
       rules: file ? settings.rulesWith(file) : settings.current,
       switchedOff: new Set(this.isOn(names) ? [] : names.slice(0, 1)),

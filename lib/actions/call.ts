@@ -19,14 +19,16 @@ export interface ToolCall extends Call {
 }
 
 /** Validates the input, and shows the call. A call that a model wrote goes through `readCall` first. */
-export function openCall(actions: Actions, tool: Tool, raw: unknown): ToolCall {
+export function openCall(actions: Actions, tool: Tool, raw: unknown, shown?: LiveItem): ToolCall {
   const { dirs } = actions.conversation.services;
   const input = parseInput(tool, raw);
   const effects = tool.effects(input, dirs);
-  const live = actions.actor.transcript.add('tool', {
+  const fields = {
     title: tool.title(input, dirs),
-    ...(effects.some(({ kind }) => kind === 'command') && { isCommand: true }),
-  });
+    ...(effects.some(({ kind }) => kind === 'command') && { isCommand: true as const }),
+  };
+  shown?.update(fields);
+  const live = shown ?? actions.actor.transcript.add('tool', fields);
   return { tool, input, names: namesOf(tool), effects, live, notes: [] };
 }
 

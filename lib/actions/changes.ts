@@ -26,6 +26,9 @@ interface Staged {
   paths: string[];
 }
 
+/** Lets an outside agent make changes that were approved just as it proposed them. True if it has. */
+export type HandOver = (changes: Change[]) => Promise<boolean>;
+
 const write = (path: string): Effect => ({ kind: 'write', path });
 const pathsOf = (change: Change): string[] =>
   change.kind === 'rename' ? [change.path, change.to] : [change.path];
@@ -124,7 +127,24 @@ async function approve(
   }
 }
 
-async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft): Promise<Result[]> {
+/** Whether these are still the proposed changes, to the files as they are now. */
+async function isIntact({ conversation }: Actions, changes: Change[], proposed: Change[]): Promise<boolean> {
+  const { workspace } = conversation.project;
+  for (const change of proposed) {
+    const now = await workspace.read(change.path).catch(() => undefined);
+    const then = 'before' in change ? change.before : undefined;
+    if (!changes.includes(change) || now?.text !== then?.text || now?.unsaved !== then?.unsaved) return false;
+  }
+  return true;
+}
+
+async function land(
+  actions: Actions,
+  turn: Turn,
+  staged: Staged[],
+  draft: Draft,
+  handOver?: HandOver,
+): Promise<Result[]> {
   const { conversation } = actions;
   const { dirs } = conversation.services;
   const proposed = draft.changes();
@@ -139,6 +159,8 @@ async function land(actions: Actions, turn: Turn, staged: Staged[], draft: Draft
   const answer = await approve(actions, turn, staged, proposed);
   const { changes, notes } = applyVerdicts(proposed, answer?.files ?? [], dirs);
   const why = answer?.text?.trim() ? `The user said: ${answer.text.trim()}` : '';
+  if (handOver && !why && (await isIntact(actions, changes, proposed)) && (await handOver(changes)))
+    return staged.map(({ call, output }) => finish(call, output));
   const { save, lsp } = actions.settings;
   const committed = changes.length
     ? await commit(actions, changes, {
@@ -207,7 +229,12 @@ export function stagesChanges({ effects }: ToolCall): boolean {
 }
 
 /** Runs calls that change files, in order, with one approval for all. Returns their results in that order. */
-export async function runChanges(actions: Actions, turn: Turn, calls: ToolCall[]): Promise<Result[]> {
+export async function runChanges(
+  actions: Actions,
+  turn: Turn,
+  calls: ToolCall[],
+  handOver?: HandOver,
+): Promise<Result[]> {
   const draft = new Draft(actions.conversation.project.workspace);
   const outcomes: (Staged | Result)[] = [];
   for (const call of calls) {
@@ -217,7 +244,7 @@ export async function runChanges(actions: Actions, turn: Turn, calls: ToolCall[]
   }
   const staged = outcomes.filter((outcome) => 'call' in outcome);
   const landed = staged.length
-    ? await land(actions, turn, staged, draft).catch((error: unknown) =>
+    ? await land(actions, turn, staged, draft, handOver).catch((error: unknown) =>
         staged.map(({ call }) => fail(call.live, error, turn.signal)),
       )
     : [];

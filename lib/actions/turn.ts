@@ -21,3 +21,9 @@ export interface Turn {
   ran?: Ran[];
   diagnostics?: Diagnostic[];
 }
+
+/** The same turn, for a part of it that `ended` can end early. */
+export function partOf(turn: Turn, ended: AbortSignal): Turn {
+  const signal = AbortSignal.any([turn.signal, ended]);
+  return new Proxy(turn, { get: (_, key: keyof Turn) => (key === 'signal' ? signal : turn[key]) });
+}

@@ -10,7 +10,7 @@ import type { Turn } from './turn.ts';
  * A command reads the disk. Asks, once a turn, whether to save the buffers that differ from it, and returns
  * notes that name those still unsaved, and those that the model last knew as unsaved.
  */
-export async function offerToSave(actions: Actions, turn: Turn): Promise<string[]> {
+export async function offerToSave(actions: Actions, turn: Turn, reader = 'the command'): Promise<string[]> {
   const { requests, project } = actions.conversation;
   const { dirs, workspace } = project;
   const unsaved = async (): Promise<string[]> =>
@@ -29,7 +29,7 @@ export async function offerToSave(actions: Actions, turn: Turn): Promise<string[
         {
           kind: 'approve',
           title: `Save ${count(paths.length, 'buffer')} first?`,
-          reason: 'the command would see the old text on disk; it runs either way',
+          reason: `${reader} would see the old text on disk; it runs either way`,
           body: paths.map((path) => displayPath(dirs, path)).join('\n'),
           canAlways: false,
         },

@@ -8,6 +8,7 @@ import type { Status } from '../protocol/messages.ts';
 import { Agent } from './agent.ts';
 import { compact } from './compaction.ts';
 import { queueContext } from './context/prompt.ts';
+import { holdsSkill, queueNamedTools } from './context/skills.ts';
 import { noteBlock, textBlock } from './history.ts';
 import { runLoop } from './loop.ts';
 import { SubagentPool } from './subagents.ts';
@@ -44,12 +45,14 @@ export class KiwiBackend implements Backend {
 
   async prompt(input: Prompt, turn: Turn): Promise<string> {
     this.steer(input);
+    this.conversation.record.noteSession(undefined);
     const { agent, unread, subagents } = this;
     let heard = 0;
     const take = async (): Promise<void> => {
       turn.signal.throwIfAborted();
       for (let prompt = unread.shift(); prompt; prompt = unread.shift()) {
         prompt.onRead?.();
+        if (holdsSkill(prompt.text)) queueNamedTools(agent, prompt.text);
         await untilAborted(queueContext(agent, turn, prompt), turn.signal);
       }
       heard = subagents.ended;

@@ -39,6 +39,8 @@ function roleOf({ agent: name, web }: SubagentTask, project: Project): Role {
   if (!isAgentName(name))
     throw new KiwiError(`"${name}" is no agent's name. Use explore, general, or a listed agent.`);
   const file = name === 'general' ? undefined : project.settings.agents.load(name);
+  if (file?.acp)
+    throw new KiwiError(`${name} is an outside agent, which cannot be a subagent. Choose another.`);
   const skills = (file?.skills ?? []).flatMap((skill) => {
     try {
       return preloaded(skill, project);

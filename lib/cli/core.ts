@@ -1,8 +1,12 @@
+import { AcpBackend } from '../acp/backend.ts';
 import { KiwiBackend } from '../agent/backend.ts';
 import { UsageError } from '../base/errors.ts';
 import { findProjectDirs, type ProjectDirs } from '../base/project-dirs.ts';
+import type { Backend } from '../core/backend.ts';
+import type { Conversation } from '../core/conversation.ts';
 import { Core, type CoreOptions } from '../core/core.ts';
 import type { HiddenEditor, ProjectOptions } from '../core/project.ts';
+import { readLabel } from '../history/label.ts';
 import { findConversation, listConversations } from '../history/saved.ts';
 import { requireModel } from '../models/provider.ts';
 import { recoverCheckpoints } from '../workspace/checkpoints/recovery.ts';
@@ -69,6 +73,11 @@ function hiddenNvim(dirs: ProjectDirs): HiddenEditor & { close(): Promise<void> 
   };
 }
 
+function backendFor(conversation: Conversation): Backend {
+  const { agent } = conversation.project.settings;
+  return agent?.acp ? new AcpBackend(conversation, agent, agent.acp) : new KiwiBackend(conversation);
+}
+
 /** Throws a UsageError for wrong settings or flags. */
 export async function startCore(
   options: Options,
@@ -78,12 +87,14 @@ export async function startCore(
     needsModel = !interactive,
     paneOutput,
     isNextDoor,
-    createBackend = (conversation) => new KiwiBackend(conversation),
+    createBackend = backendFor,
   }: Surroundings,
 ): Promise<Core> {
   const { dirs, saved } = await whereToWork(options, findProjectDirs(cwd));
   const { settings, flags } = openSettings(options, dirs);
-  if (needsModel) requireModel(settings.current);
+  const usual = (saved && readLabel(saved).session?.agent) || settings.current.agent;
+  if (options.agent === undefined && usual && !isNextDoor) settings.useAgent(settings.agents.loadMain(usual));
+  if (needsModel && !settings.agent?.acp) requireModel(settings.current);
   const hidden = hiddenNvim(dirs);
   const core = new Core(
     { dirs, settings, flags, interactive, isNextDoor, paneOutput, hidden },

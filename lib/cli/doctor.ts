@@ -15,7 +15,7 @@ async function runChecks(options: Options): Promise<Check[]> {
   const { settings, agent, findings } = loadSetup(dirs, options);
   const checks = await Promise.all([
     check('Settings', () => findings),
-    check('Model', () => lookAtModel(settings)),
+    check('Model', () => lookAtModel(settings, agent)),
     check('Web search', lookAtSearch),
     check('Files', () => lookAtFiles(dirs)),
     check('Sandbox', () => lookAtSandbox(settings, dirs)),

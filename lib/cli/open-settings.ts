@@ -7,7 +7,7 @@ import type { Options } from './options.ts';
 /** The settings, with the command line's flags on top. */
 export function openSettings(options: Options, dirs: ProjectDirs): { settings: SettingsStore; flags: Flags } {
   const settings = new SettingsStore(dirs, new Trust(dirs, options.trust));
-  if (options.agent !== undefined) settings.useAgent(settings.agents.load(options.agent));
+  if (options.agent !== undefined) settings.useAgent(settings.agents.loadMain(options.agent));
   for (const key of ['mode', 'model', 'maxSteps'] as const)
     if (options[key] !== undefined) settings.override(key, options[key]);
   const { allowWrites, allowBash, yolo } = options;

@@ -23,7 +23,7 @@ export async function runSettings(args: string[], options: Options): Promise<num
 
 function openStore(options: Options): SettingsStore {
   const store = new SettingsStore(findProjectDirs(process.cwd()));
-  if (options.agent) store.useAgent(store.agents.load(options.agent));
+  if (options.agent) store.useAgent(store.agents.loadMain(options.agent));
   for (const warning of [...store.warnings, ...(store.agent?.warnings ?? [])])
     console.error(`kiwi: warning: ${showControls(warning)}`);
   return store;

@@ -2,6 +2,7 @@ import { UsageError } from '../base/errors.ts';
 import { findProjectDirs } from '../base/project-dirs.ts';
 import { showControls } from '../base/text/controls.ts';
 import { isKiwiCommand } from '../client/choose.ts';
+import { isInstalled, KNOWN_AGENTS, obeyedFiles } from '../config/outside-agents.ts';
 import { SettingsStore } from '../config/settings.ts';
 import { describeOffers, Trust } from '../config/trust.ts';
 import { ServerFiles } from '../mcp/sources.ts';
@@ -28,6 +29,7 @@ export function runTrust({ revoke }: { revoke?: boolean }): number {
   const settings = new SettingsStore(dirs, trust);
   settings.warnings.forEach(warn);
   settings.agents.reload();
+  for (const known of KNOWN_AGENTS.filter(isInstalled)) trust.allows(obeyedFiles(known, dirs));
   new Skills(dirs, trust, new UncopiedSkills());
   new ServerFiles(dirs, trust, warn).read();
   const offers = trust.list();

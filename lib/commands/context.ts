@@ -7,7 +7,7 @@ export function commandContext(
   conversation: Conversation,
   own: Pick<CommandContext, 'signal' | 'prompt' | 'open' | 'reply' | 'lifetime' | 'commands'>,
 ): CommandContext {
-  const { requests, record, backend, transcript } = conversation;
+  const { requests, record, transcript } = conversation;
   const { signal } = own;
   return {
     ...conversation.services,
@@ -32,10 +32,10 @@ export function commandContext(
       const live = transcript.notice(markdown);
       return (body) => live.update({ body });
     },
-    tell: (news) => backend.tell(news),
+    tell: (news) => conversation.backend.tell(news),
     turns: () => record.turns,
     rewindChat: (to) => conversation.rewind(to),
-    stopAgents: async () => (await backend.stopAgents?.()) ?? 0,
+    stopAgents: async () => (await conversation.backend.stopAgents?.()) ?? 0,
     edited(paths) {
       if (paths.length) conversation.emit({ type: 'edited', paths });
     },

@@ -50,8 +50,10 @@ export const compactCommand: SlashCommand = {
   usage: '[what to keep]',
   summary: 'Summarise the conversation to free context',
   needsIdle: () => true,
-  async run(focus, { conversation, signal, say }) {
+  async run(focus, { conversation, signal, say, prompt }) {
     const { backend, record } = conversation;
+    if (backend.commands?.some(({ name }) => name === 'compact'))
+      return prompt(`/compact ${focus}`.trim(), { isOwnCommand: true });
     if (!backend.compact) throw new KiwiError('This agent compacts its own context, and Kiwi cannot.');
     const shrank = record.turns.length > 0 && (await backend.compact(focus, signal));
     if (!shrank) say('The conversation is too short to compact.');

@@ -1,11 +1,13 @@
-import type { Services } from '../tools/tool.ts';
+import { unlessAborted } from '../base/abort.ts';
+import { oneLine } from '../base/text/clip.ts';
+import type { Conversation } from '../core/conversation.ts';
 import { changeCommands } from './changes.ts';
 import { chat, clear, resume } from './chat.ts';
 import type { SlashCommand } from './command.ts';
 import { compactCommand, contextCommand, cost, help } from './conversation.ts';
 import { copy } from './copy.ts';
 import { each } from './each.ts';
-import { promptCommands } from './extensions/mcp-prompts.ts';
+import { awaitPrompts, promptCommands } from './extensions/mcp-prompts.ts';
 import { skillCommands } from './extensions/run-skill.ts';
 import { extensionCommands } from './extensions.ts';
 import { fork } from './fork.ts';
@@ -44,8 +46,36 @@ export const builtInCommands: SlashCommand[] = [
   ...lifetimeCommands,
 ];
 
+/** An outside agent's. One whose name is taken goes by `/claude:name`. */
+function backendCommands({ backend, project }: Conversation, others: SlashCommand[]): SlashCommand[] {
+  const typeable = (backend.commands ?? []).filter(({ name }) => /^[\w:.-]+$/.test(name));
+  return typeable.map(({ name, summary, usage }) => ({
+    name: others.some((other) => other.name === name) ? `${project.settings.agent?.name}:${name}` : name,
+    summary: oneLine(summary, 100),
+    usage,
+    isSkill: true,
+    run: (args, { prompt }) => prompt(`/${name} ${args}`.trim(), { isOwnCommand: true }),
+  }));
+}
+
 /** A skill cannot take a built-in command's name. */
-export function slashCommands({ skills, mcp }: Pick<Services, 'skills' | 'mcp'>): SlashCommand[] {
+export function slashCommands(conversation: Conversation): SlashCommand[] {
+  const { skills, mcp } = conversation.project;
   const isTaken = (name: string): boolean => builtInCommands.some((command) => command.name === name);
-  return [...builtInCommands, ...skillCommands(skills, isTaken), ...promptCommands(mcp)];
+  const own = [...builtInCommands, ...skillCommands(skills, isTaken), ...promptCommands(mcp)];
+  return [...own, ...backendCommands(conversation, own)];
+}
+
+/** The same, once the MCP server or the outside agent that `name` may belong to has started. */
+export async function commandsFor(
+  conversation: Conversation,
+  name: string,
+  signal: AbortSignal,
+): Promise<SlashCommand[]> {
+  const { backend, project } = conversation;
+  if (name.includes(':') && !project.skills.find(name)) await awaitPrompts(project.mcp, name, signal);
+  const commands = slashCommands(conversation);
+  if (!backend.start || commands.some((command) => command.name === name)) return commands;
+  await unlessAborted(backend.start(), signal);
+  return slashCommands(conversation);
 }

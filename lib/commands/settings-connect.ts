@@ -2,7 +2,9 @@
 import { messageOf } from '../base/errors.ts';
 import { inlineCode } from '../base/text/markdown.ts';
 import { environmentKey, readKey } from '../config/credentials.ts';
+import { isInstalled, KNOWN_AGENTS } from '../config/outside-agents.ts';
 import { checkValue } from '../config/settings-keys.ts';
+import { askForTrust } from '../core/trust.ts';
 import { endpointOf, type ModelChoice, NO_KEY, sameServer, urlOf } from '../models/choice.ts';
 import { createProvider } from '../models/provider.ts';
 import { ANTHROPIC, makerOf, SERVICES, type Service } from '../models/services.ts';
@@ -137,10 +139,32 @@ async function askModel(server: Server, context: CommandContext): Promise<string
   return models[answer?.picked?.[0] ?? -1] ?? answer?.text?.trim();
 }
 
+async function useOutsideAgent(
+  name: string,
+  { conversation, settings, signal, say }: CommandContext,
+): Promise<true> {
+  settings.save('agent', name);
+  await conversation.useAgent(settings.agents.loadMain(name));
+  say(`Ready, with the agent **${name}**. \`kiwi settings unset agent\` goes back to a model.`);
+  await askForTrust(conversation, signal, true);
+  conversation.backend.start?.().catch(() => {});
+  return true;
+}
+
 /** Whether it was carried through. */
 export async function connect(context: CommandContext): Promise<boolean> {
   const { ask, settings, signal, say } = context;
-  const flow = await ask.choose('Where does your model run?', choices(), signal);
+  const agents = KNOWN_AGENTS.filter(isInstalled).map(({ name, title }) => ({
+    label: title,
+    detail: 'Installed here, with its own sign-in',
+    value: name,
+  }));
+  const flow = await ask.choose<Flow | string>(
+    'Where does your model run?',
+    [...agents, ...choices()],
+    signal,
+  );
+  if (typeof flow === 'string') return useOutsideAgent(flow, context);
   const server = await flow?.(context);
   if (!server) return false;
   const { provider, baseUrl, apiKeyEnv, key, advice = '' } = server;
@@ -151,6 +175,10 @@ export async function connect(context: CommandContext): Promise<boolean> {
   // Another server's model would mean nothing to this one.
   const before = settings.current;
   const moves = provider !== before.provider || baseUrl !== before.baseUrl;
+  if (before.agent && settings.agent?.acp) {
+    settings.save('agent', undefined);
+    await context.conversation.useAgent(undefined);
+  }
   if (key) storeKey(key.name, key.value, context);
   if (model || moves || Object.hasOwn(before.models, before.model)) settings.save('model', model);
   if (moves) {

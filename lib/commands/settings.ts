@@ -14,7 +14,6 @@ import {
   typedValue,
 } from '../config/settings-keys.ts';
 import { FIELDS } from '../config/settings-schema.ts';
-import { hasModel } from '../models/provider.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
 import { connect } from './settings-connect.ts';
 import { editKey, keyState, storeKey } from './settings-keys.ts';
@@ -105,7 +104,7 @@ async function run(args: string, context: CommandContext): Promise<void> {
     const key = settingKey(name);
     return value ? save(key, typedValue(key, value), context) : editSetting(key, context);
   }
-  if (hasModel(context.settings.current)) return pickAndEdit(context);
+  if (context.conversation.project.canAnswer) return pickAndEdit(context);
   if (await connect(context)) await askStartingMode(context);
   else context.say('Kiwi has no model yet. `/config` asks again.');
 }

@@ -1,8 +1,10 @@
 // The commands that change how this run works.
 
 import { withoutSandbox } from '../actions/sandbox.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
+import { askForTrust } from '../core/trust.ts';
 import { KNOWN_MODELS } from '../models/catalog.ts';
 import { chosenModel, urlOf } from '../models/choice.ts';
 import { hasModel, missingKey, providerFor } from '../models/provider.ts';
@@ -88,19 +90,37 @@ async function pickModel({ settings, ask, say, signal }: CommandContext): Promis
   return answer?.text?.trim() || ids[answer?.picked?.[0] ?? -1];
 }
 
+/** An outside agent has models of its own. */
+async function useOwnModel(typed: string, { conversation, ask, say, signal }: CommandContext): Promise<void> {
+  const { backend } = conversation;
+  const models = await unlessAborted(Promise.resolve(backend.listModels?.() ?? []), signal);
+  if (!models.length) throw new KiwiError('This agent offers no choice of model.');
+  if (!typed && !ask.available) say(models.map(({ id }) => `- ${id}`).join('\n'));
+  const options = models.map(({ id, name }) => ({
+    label: id,
+    detail: current(id === backend.model) ?? name,
+    value: id,
+  }));
+  const id = typed || (await ask.choose('Model', options));
+  if (!id) return;
+  await backend.useModel?.(id);
+  say(`Model **${id}**, for this conversation.`);
+}
+
 export const model: SlashCommand = {
   name: 'model',
   usage: '[NAME]',
   summary: 'List the models, or switch for this run',
   complete: (words, { settings }) =>
-    words.length
+    words.length || settings.agent?.acp
       ? []
       : [
           ...Object.keys(settings.current.models),
           ...(settings.current.provider === 'anthropic' ? KNOWN_MODELS : []),
         ],
   async run(args, context) {
-    const { settings, say } = context;
+    const { conversation, settings, say } = context;
+    if (conversation.backend.useModel) return useOwnModel(args, context);
     // A name that was just added to the file would otherwise go to the default server as an id.
     settings.reread('models');
     const id = args || (await pickModel(context));
@@ -114,12 +134,15 @@ export const model: SlashCommand = {
 export const agent: SlashCommand = {
   name: 'agent',
   usage: '[NAME|FILE|default]',
-  summary: "Switch to an agent file's prompt, tools and rules",
+  summary: 'Switch to an agent file, or to an outside agent',
   needsIdle: () => true,
   complete: (words, { settings }) =>
-    words.length ? [] : ['default', ...settings.agents.list().map(({ name }) => name)],
-  async run(args, { conversation, settings, ask, say }) {
-    const agents = [{ name: 'default', description: 'Kiwi with no agent file' }, ...settings.agents.list()];
+    words.length ? [] : ['default', ...settings.agents.choices().map(({ name }) => name)],
+  async run(args, { conversation, settings, ask, say, signal }) {
+    const agents = [
+      { name: 'default', description: 'Kiwi with no agent file' },
+      ...settings.agents.choices(),
+    ];
     const options = agents.map(({ name, description }) => ({
       label: name,
       detail: current(name === (settings.agent?.name ?? 'default')) ?? description,
@@ -128,10 +151,11 @@ export const agent: SlashCommand = {
     if (!args && !ask.available) say(agents.map(({ name }) => `- ${name}`).join('\n'));
     const name = args || (await ask.choose('Agent', options));
     if (!name) return;
-    settings.useAgent(name === 'default' ? undefined : settings.agents.load(name));
-    conversation.project.startAgentFile();
-    conversation.backend.reframe?.();
+    await conversation.useAgent(name === 'default' ? undefined : settings.agents.loadMain(name));
     say(`Agent **${settings.agent?.name ?? 'default'}**.`);
+    if (!conversation.backend.start) return;
+    if (ask.available) await askForTrust(conversation, signal, true);
+    await unlessAborted(conversation.backend.start(), signal);
   },
 };
 

@@ -13,6 +13,14 @@ import { type AgentFile, readAgentFile } from './agents.ts';
 import { checkLink, markdownFilesIn, type Owner, projectFolders, splitSetUp, whyOff } from './brought.ts';
 import type { LeftOut } from './left-out.ts';
 import { readClaudeAgent } from './others/claude-agent.ts';
+import {
+  type AcpCommand,
+  howToInstall,
+  isInstalled,
+  KNOWN_AGENTS,
+  knownAs,
+  obeyedFiles,
+} from './outside-agents.ts';
 import { rulesFrom } from './settings-layer.ts';
 import type { Settings } from './settings-schema.ts';
 import type { Trust } from './trust.ts';
@@ -83,7 +91,7 @@ export class Agents {
 
   /** Names and descriptions, for the instructions. An agent without a description is the user's to choose. */
   index(): string {
-    const described = this.usable().filter(({ agent }) => agent.description);
+    const described = this.usable().filter(({ agent }) => agent.description && !agent.acp);
     const share = Math.max(40, Math.floor(INDEX_LENGTH / described.length));
     const lines = described.map(
       ({ name, agent }) => `- ${name}: ${oneLine(stripControls(agent.description ?? ''), share)}`,
@@ -108,6 +116,38 @@ export class Agents {
     return [...this.skipped, ...partly];
   }
 
+  /** What a conversation can run under: the files, and the outside agents that are installed. */
+  choices(): { name: string; description?: string }[] {
+    const files = this.list();
+    const outside = KNOWN_AGENTS.filter(
+      (known) => isInstalled(known) && !files.some(({ name }) => name === known.name),
+    );
+    return [...files, ...outside.map(({ name, title }) => ({ name, description: `${title}, behind Kiwi` }))];
+  }
+
+  /** The same as `load` for a conversation, which may also run under an outside agent, or under "default". */
+  loadMain(nameOrPath: string): AgentFile | undefined {
+    this.reload();
+    const found = this.found.find(({ name }) => name === nameOrPath);
+    if (nameOrPath === 'default' && !found) return undefined;
+    const known = found?.owner === 'user' ? undefined : KNOWN_AGENTS.find(({ name }) => name === nameOrPath);
+    if (known && !found && !isInstalled(known))
+      throw new UsageError(`${known.title} cannot start: ${howToInstall(known)}`);
+    const agent = known && isInstalled(known) ? this.outside(known.name, known) : this.load(nameOrPath);
+    // This puts them on the list of what waits for trust.
+    if (agent.acp) this.untrustedFor(agent.acp);
+    return agent;
+  }
+
+  /** Throws unless all is trusted that this outside agent would act on by itself. */
+  checkTrusted(acp: AcpCommand): void {
+    const lines = this.untrustedFor(acp);
+    if (lines.length)
+      throw new KiwiError(
+        `Not started, as this project is not trusted: ${lines.join('; ')}. Use /trust, or --trust for one run.`,
+      );
+  }
+
   /** By name, or by path. A path is the user's own word, so all of that file holds. Throws a UsageError. */
   load(nameOrPath: string): AgentFile {
     this.reload();
@@ -116,7 +156,12 @@ export class Agents {
       const { path, agent, owner } = found;
       if (typeof agent === 'string')
         throw new UsageError(agent.includes(path) ? agent : `${path}: ${agent}.`);
-      return { ...this.finished(this.inForce(agent, owner)), foundAs: nameOrPath };
+      const inForce = this.inForce(agent, owner);
+      if (agent.acp && !inForce.acp)
+        throw new UsageError(
+          `${path} starts a program, and is not trusted. Run \`kiwi policy trust\`, or add --trust.`,
+        );
+      return { ...this.finished(inForce), foundAs: nameOrPath };
     }
     if (!/\/|\.(jsonc?|md)$/.test(nameOrPath)) {
       const known = this.list().map(({ name }) => name);
@@ -138,6 +183,17 @@ export class Agents {
   again(agent: AgentFile): AgentFile {
     const found = this.usable().find(({ name }) => name === agent.foundAs);
     return found ? { ...this.finished(this.inForce(found.agent, found.owner)), foundAs: found.name } : agent;
+  }
+
+  private outside(name: string, { command, args }: AcpCommand): AgentFile {
+    const empty = { mcpServers: {}, hooks: [], resources: [], values: new Map(), warnings: [] };
+    return this.finished({ ...empty, name, path: name, acp: { command, args } });
+  }
+
+  private untrustedFor(acp: AcpCommand): string[] {
+    const known = knownAs(acp);
+    const offer = known && obeyedFiles(known, this.dirs);
+    return offer && !this.trust.allows(offer) ? offer.switchesOn : [];
   }
 
   private usable(): (Found & { agent: Written })[] {
@@ -182,10 +238,22 @@ export class Agents {
     const servers = serversOffer(path, Object.entries(mcpServers));
     offer.switchesOn.push(...servers.switchesOn);
     offer.runs.push(...(servers.runs ?? []));
+    if (agent.acp) {
+      const { command, args = [], env = {} } = agent.acp;
+      const line = [...Object.entries(env).map((pair) => pair.join('=')), command, ...args].join(' ');
+      offer.switchesOn.push(`the agent program ${line}`);
+      offer.runs.push(line);
+    }
     const isTrusted = owner === 'project' && this.trust.allows({ ...offer, content: agent.prompt });
     if (isTrusted || !offer.switchesOn.length) return agent;
     const off = whyOff(owner, offer.switchesOn, displayPath(this.dirs, configPath('agents')));
-    return { ...agent, ...atOnce, mcpServers: {}, warnings: [...warnings, `${path}: part of it ${off}.`] };
+    return {
+      ...agent,
+      ...atOnce,
+      acp: undefined,
+      mcpServers: {},
+      warnings: [...warnings, `${path}: part of it ${off}.`],
+    };
   }
 
   private finished(agent: Written): AgentFile {

@@ -6,6 +6,7 @@ import { absolutePath } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import type { Hook } from './hooks.ts';
 import { readJsonFile } from './json-file.ts';
+import type { AcpCommand } from './outside-agents.ts';
 import { about, flag, names, optional, text } from './settings-fields.ts';
 import { readForeignObject } from './settings-file.ts';
 import { readLayerWithHooks, rulesFrom, sound, type Values } from './settings-layer.ts';
@@ -29,6 +30,8 @@ export interface AgentFile {
   mcpServers: Record<string, unknown>;
   /** False leaves it with only its own servers. */
   includeMcpJson?: boolean;
+  /** Makes it an outside agent. */
+  acp?: AcpCommand;
   rules: Rules;
   hooks: Hook[];
   /** `file://` or `skill://`, and a path or glob. */
@@ -53,6 +56,18 @@ export const agentSchema = z.object({
     'MCP servers of its own, written as in mcp.json',
   ),
   includeMcpJson: optional(flag, 'false leaves it with only its own MCP servers'),
+  acp: optional(
+    {
+      schema: z.strictObject({
+        command: z.string().check(z.minLength(1)),
+        args: z.optional(z.array(z.string())),
+        env: z.optional(z.record(z.string(), z.string())),
+      }),
+      expected:
+        'an object with "command", and if need be "args" (a list of strings) and "env" (an object of them)',
+    },
+    'A program that speaks the Agent Client Protocol, and answers in place of a model',
+  ),
   resources: optional(
     { schema: z.array(z.unknown()), expected: 'a list' },
     'Files for its instructions, as file://GLOB, and files that it reads when it needs them, as skill://GLOB',
@@ -98,6 +113,8 @@ export function readAgentFile(path: string, checkPrompt?: (file: string) => void
   const unused = entries
     .map(([key]) => key)
     .filter((key) => key !== '$schema' && !isRuleKey(key) && !Object.hasOwn(agentSchema.shape, key));
+  if (rest.acp)
+    unused.push(...['mcpServers', 'resources'].filter((key) => Object.keys(content[key] ?? {}).length));
   if (unused.length) warnings.push(`${path}: Kiwi does not act on ${unused.join(', ')}.`);
   return {
     ...rest,

@@ -101,6 +101,7 @@ export const settingsSchema = z.object({
     'stop',
     'What becomes of a turn in progress when the last frontend closes',
   ),
+  agent: optional(text, 'The agent that Kiwi starts with, as for --agent'),
   mode: setting(oneOf(MODES), 'ask', 'The permission mode that Kiwi starts in'),
   save: setting(oneOf(['clean', 'always', 'never']), 'clean', 'Which buffers are written after an edit'),
   sandbox: setting(

@@ -1,5 +1,6 @@
 import type { Turn } from '../actions/turn.ts';
 import type { SetUp } from '../config/brought.ts';
+import type { Hook } from '../config/hooks.ts';
 import type { LeftOut } from '../config/left-out.ts';
 import type { ImageBlock } from '../models/model.ts';
 import type { Selection, Status } from '../protocol/messages.ts';
@@ -30,6 +31,19 @@ export interface Prompt {
   perform?(turn: Turn): Promise<string>;
   images?: ImageBlock[];
   skill?: SkillUse;
+  /** `text` is one of the backend's own commands. */
+  isOwnCommand?: boolean;
+}
+
+export interface OwnCommand {
+  name: string;
+  summary: string;
+  usage?: string;
+}
+
+export interface OwnModel {
+  id: string;
+  name: string;
 }
 
 export interface ContextPart {
@@ -67,5 +81,14 @@ export interface Backend {
   readonly hasAgents?: boolean;
   /** Stops the delegated agents, which may be changing files, and resolves with how many there were. */
   stopAgents?(): Promise<number>;
+  /** Gets ready ahead of the first prompt. Its commands are known after that. */
+  start?(): Promise<void>;
+  readonly commands?: OwnCommand[];
+  /** With the next two, for a backend whose models are not those of Kiwi's settings. */
+  readonly model?: string;
+  listModels?(): Promise<OwnModel[]>;
+  useModel?(id: string): Promise<void>;
+  /** Whether it runs this hook without Kiwi. */
+  runsItself?(hook: Hook): boolean;
   close?(): Promise<void>;
 }

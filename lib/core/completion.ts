@@ -57,9 +57,10 @@ export class Completer {
     };
   }
 
-  private commands({ services }: Conversation, text: string, word: string): Completions['items'] {
+  private commands(conversation: Conversation, text: string, word: string): Completions['items'] {
     if (!text.startsWith('/')) return [];
-    const commands = slashCommands(services);
+    const { services } = conversation;
+    const commands = slashCommands(conversation);
     const [name, ...words] = text
       .slice(1, text.length - word.length)
       .split(/\s+/)

@@ -2,6 +2,7 @@ import { Actions } from '../actions/actions.ts';
 import { Hooks } from '../actions/hooks/hooks.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { stripControls } from '../base/text/controls.ts';
+import type { AgentFile } from '../config/agents.ts';
 import type { Rewind } from '../history/format.ts';
 import { Jobs, type JobsListener } from '../process/jobs.ts';
 import { type Event, PROTOCOL_VERSION, type Status, type Todo } from '../protocol/messages.ts';
@@ -32,7 +33,7 @@ export type Snapshot = Extract<Event, { type: 'snapshot' }>;
 
 const plainLine = (text: string): string => stripControls(oneLine(text, 300));
 
-/** One conversation, and the source of all that frontends see of it. Its parts are never swapped. */
+/** One conversation, and the source of all that frontends see of it. */
 export class Conversation {
   readonly isInline: boolean;
   readonly record: ConversationRecord;
@@ -42,7 +43,9 @@ export class Conversation {
   readonly services: Services;
   /** For what is done on the user's own behalf, or an outside agent's. Each of Kiwi's agents has its own. */
   readonly actions: Actions;
-  readonly backend: Backend;
+  /** Replaced only by `useAgent`, between turns. */
+  backend: Backend;
+  private readonly createBackend: ConversationOptions['createBackend'];
   readonly hooks = new Hooks(this);
   readonly lifecycle: Lifecycle;
   readonly turns = new Turns(this);
@@ -80,6 +83,7 @@ export class Conversation {
     this.services = { dirs, settings, skills, mcp, language, ask: this.requests, jobs: this.jobs };
     this.actions = new Actions(this, { transcript: this.transcript, todos: this.todos });
     this.lifecycle = new Lifecycle(this, saved ? 'resume' : jobs ? 'clear' : 'startup');
+    this.createBackend = createBackend;
     this.backend = createBackend(this);
   }
 
@@ -108,6 +112,27 @@ export class Conversation {
     if (activity) this.activities.set(owner, activity);
     else this.activities.delete(owner);
     this.refresh();
+  }
+
+  /** Goes on under another agent file, or none. An outside agent comes or goes with a backend of its own. */
+  async useAgent(agent: AgentFile | undefined): Promise<void> {
+    const { project, backend: before } = this;
+    const isSwitch = Boolean(agent?.acp ?? project.settings.agent?.acp);
+    project.settings.useAgent(agent);
+    project.startAgentFile();
+    if (!isSwitch) return before.reframe?.();
+    // One's models mean nothing to the other.
+    project.settings.override('model', undefined);
+    this.backend = this.createBackend(this);
+    await Promise.all([before.stopAgents?.(), before.close?.()]);
+    this.refresh();
+  }
+
+  /** A conversation that an outside agent had last goes on with it. */
+  async resumeAgent(): Promise<void> {
+    const { agent: now, agents } = this.project.settings;
+    const name = this.record.label.session?.agent;
+    if (name && name !== (now?.foundAs ?? now?.path)) await this.useAgent(agents.loadMain(name));
   }
 
   /** Sends the status, which may have changed. */
@@ -151,7 +176,7 @@ export class Conversation {
       cwd: dirs.cwd,
       project: dirs.project,
       mode: settings.current.mode,
-      model: plainLine(settings.current.model),
+      model: plainLine(this.backend.model ?? settings.current.model),
       usage: { ...usage },
       context,
       meters: metersOf(usage, context),

@@ -5,10 +5,8 @@ import { count } from '../base/text/clip.ts';
 import type { CommandContext } from '../commands/command.ts';
 import { commandContext } from '../commands/context.ts';
 import { offerCutShort } from '../commands/cut-short.ts';
-import { awaitPrompts } from '../commands/extensions/mcp-prompts.ts';
-import { slashCommands } from '../commands/index.ts';
+import { commandsFor, slashCommands } from '../commands/index.ts';
 import { findCommand, isCommand, SLASH_COMMAND } from '../commands/lookup.ts';
-import { hasModel } from '../models/provider.ts';
 import type { Command, Event, Link, Status, Submit } from '../protocol/messages.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Prompt } from './backend.ts';
@@ -102,6 +100,8 @@ export class Core {
     warnOfUntrusted(this.conversation);
     this.offerSetUp();
     this.conversation.lifecycle.start(this.commands.signal);
+    // What fails here fails again, aloud, with the first prompt.
+    if (this.project.options.interactive) this.conversation.backend.start?.().catch(() => {});
   }
 
   /** Asks for trust if the project's files want it, and opens /config if there is no model to talk to. */
@@ -110,10 +110,10 @@ export class Core {
     const { signal } = this.commands;
     if (!options.interactive || this.holds.pending) return;
     const wantsTrust = settings.trust.waiting().isNew;
-    if (!wantsTrust && hasModel(settings.current)) return;
+    if (!wantsTrust && this.project.canAnswer) return;
     const setUp = async (): Promise<void> => {
       if (wantsTrust) await askForTrust(this.conversation, signal, true);
-      if (!hasModel(settings.current)) await this.runCommand({ type: 'submit', text: '/config' }, () => {});
+      if (!this.project.canAnswer) await this.runCommand({ type: 'submit', text: '/config' }, () => {});
     };
     this.holds.add(this.guarded(setUp));
   }
@@ -171,6 +171,7 @@ export class Core {
     const jobs = next.jobs.list().filter((job) => job.running).length;
     if (jobs) next.transcript.notice(`Still running: ${count(jobs, 'background job')}. See /jobs.`);
     await before.close(saved ? 'resume' : 'clear');
+    await next.resumeAgent().catch((error: unknown) => next.warn(explain(error)));
     next.lifecycle.start(this.commands.signal);
     return next;
   }
@@ -272,7 +273,8 @@ export class Core {
   private async accept(submit: Submit, reply: Receive): Promise<void> {
     const handled = this.guarded(() => this.submit(submit, reply));
     // A command may ask questions for a long time, and a prompt may wait for one.
-    if (!isShellCommand(submit) && !isCommand(submit.text, () => slashCommands(this.project))) await handled;
+    if (!isShellCommand(submit) && !isCommand(submit.text, () => slashCommands(this.conversation)))
+      await handled;
     if (submit.id !== undefined) reply({ type: 'accepted', id: submit.id });
   }
 
@@ -281,7 +283,7 @@ export class Core {
     const typed = submit.text.trim();
     if (!this.conversation.turns.isBusy) followFolder(this.conversation);
     if (isShellCommand(submit)) await this.runShell(typed.slice(1).trim());
-    else if (isCommand(typed, () => slashCommands(this.project))) await this.runCommand(submit, reply);
+    else if (isCommand(typed, () => slashCommands(this.conversation))) await this.runCommand(submit, reply);
     else if (typed || submit.piped || submit.selection) await this.send(promptOf(submit, typed));
   }
 
@@ -314,9 +316,7 @@ export class Core {
     const [start = '', name = ''] = SLASH_COMMAND.exec(typed) ?? [];
     const args = typed.slice(start.length);
     const { signal } = this.commands;
-    if (name.includes(':') && !this.project.skills.find(name))
-      await awaitPrompts(this.project.mcp, name, signal);
-    const commands = slashCommands(this.project);
+    const commands = await commandsFor(this.conversation, name, signal);
     const command = findCommand(commands, name, args);
 
     const needsIdle = command.needsIdle?.(args);

@@ -4,7 +4,6 @@ import { mentionOf } from '../agent/context/mentions.ts';
 import { KiwiError } from '../base/errors.ts';
 import { explain } from '../base/logs.ts';
 import { fenced } from '../base/text/markdown.ts';
-import { hasModel } from '../models/provider.ts';
 import type { EditCommand, EditEvent, Event, Item, Selection } from '../protocol/messages.ts';
 import { unified } from '../workspace/file-diff.ts';
 import type { Prompt } from './backend.ts';
@@ -51,7 +50,7 @@ class InlineEdit {
     this.sending = this.sending
       .then(async () => {
         const { settings } = this.core.project;
-        if (!hasModel(settings.current)) throw new KiwiError('Kiwi has no model yet. :Kiwi sets one up.');
+        if (!this.core.project.canAnswer) throw new KiwiError('Kiwi has no model yet. :Kiwi sets one up.');
         if (settings.current.mode === 'plan')
           throw new KiwiError('Plan mode changes no files. `:Kiwi /mode ask` leaves it.');
         const prompt = selection ? await this.brief(text, selection) : { typed: text, text };

@@ -1,6 +1,7 @@
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import type { SettingsStore } from '../config/settings.ts';
 import { type McpListener, McpServers } from '../mcp/servers.ts';
+import { hasModel } from '../models/provider.ts';
 import type { Flags } from '../policy/effects.ts';
 import { Skills } from '../skills/skills.ts';
 import { disk } from '../workspace/disk.ts';
@@ -53,7 +54,10 @@ export class Project {
     this.settings = options.settings;
     this.skills = new Skills(this.dirs, this.settings.trust);
     this.settings.agents.reload();
-    this.settings.trust.onChange(() => this.settings.agent && this.mcp.start(this.settings.agent));
+    this.settings.trust.onChange(() => {
+      const { agent } = this.settings;
+      if (agent && !agent.acp) this.mcp.start(agent);
+    });
     this.mcp = new McpServers(this.dirs, this.settings.trust, listener);
   }
 
@@ -79,6 +83,11 @@ export class Project {
     return this.editorWorkspace ?? this.options.hidden.workspace() ?? disk;
   }
 
+  /** Whether there is anything to answer a prompt. */
+  get canAnswer(): boolean {
+    return Boolean(this.settings.agent?.acp) || hasModel(this.settings.current);
+  }
+
   async language(): Promise<Language> {
     return this.workspace.language ?? this.options.hidden.language();
   }
@@ -101,6 +110,6 @@ export class Project {
   startAgentFile(): void {
     const { agent } = this.settings;
     for (const warning of agent?.warnings ?? []) this.listener.onWarning(warning);
-    if (!this.options.isNextDoor) this.mcp.start(agent);
+    if (!this.options.isNextDoor && !agent?.acp) this.mcp.start(agent);
   }
 }

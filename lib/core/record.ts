@@ -135,6 +135,10 @@ export class ConversationRecord {
     this.relabel({ unfinished: undefined });
   }
 
+  noteSession(session: Label['session']): void {
+    if (JSON.stringify(session) !== JSON.stringify(this.label.session)) this.relabel({ session });
+  }
+
   rename(title: string): void {
     this.relabel({ title: cleaned(oneLine(title, 200)) });
   }
@@ -173,7 +177,11 @@ export class ConversationRecord {
       isInside(from, file) ? join(to, relative(from, file)) : file,
     );
     replaceFile(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-    writeLabel(path, { title: `Fork: ${this.label.title ?? ''}`, branch: branchOf(to) });
+    writeLabel(path, {
+      title: `Fork: ${this.label.title ?? ''}`,
+      branch: branchOf(to),
+      session: this.agentAlone,
+    });
     return path;
   }
 
@@ -198,6 +206,7 @@ export class ConversationRecord {
   /** Takes back a turn, or its end, and all after it; or the last such rewind. Returns the transcript as it then is. */
   rewind(change: Rewind | { redo: true }): Item[] {
     this.replies = undefined;
+    this.noteSession(this.agentAlone);
     this.history.startSegment(this.history.frame ?? { identity: '', system: '', tools: [] }, change);
     return this.replay(parseLog(this.log.text(), this.log.path).records);
   }
@@ -205,6 +214,10 @@ export class ConversationRecord {
   close(): void {
     if (!this.isSaved) this.checkpoints.delete();
     this.log.close();
+  }
+
+  private get agentAlone(): Label['session'] {
+    return this.label.session && { agent: this.label.session.agent };
   }
 
   private relabel(change: Label): void {

@@ -24,7 +24,8 @@ export interface Setup {
 export function loadSetup(dirs: ProjectDirs, options: { agent?: string; model?: string }): Setup {
   try {
     const store = new SettingsStore(dirs);
-    if (options.agent) store.useAgent(store.agents.load(options.agent));
+    const agent = options.agent ?? store.current.agent;
+    if (agent) store.useAgent(store.agents.loadMain(agent));
     if (options.model) store.override('model', options.model);
     const warnings = [...store.warnings, ...(store.agent?.warnings ?? [])];
     const file = displayPath(dirs, configFile());
@@ -38,7 +39,8 @@ export function loadSetup(dirs: ProjectDirs, options: { agent?: string; model?: 
   }
 }
 
-export function lookAtModel(settings: Settings): Finding {
+export function lookAtModel(settings: Settings, agent?: AgentFile): Finding {
+  if (agent?.acp) return ok(`the outside agent ${agent.name} (not started)`);
   if (!hasModel(settings))
     return error(
       chosenModel(settings).baseUrl

@@ -13,6 +13,8 @@ export interface Label {
   branch?: string;
   /** A turn has begun and not ended. If no process holds the log, it was cut short. */
   unfinished?: boolean;
+  /** The outside agent that had the last turn, and its session if that still knows the conversation as it stands. */
+  session?: { agent: string; id?: string };
 }
 
 export const labelPath = (log: string): string => dataPath('labels', `${basename(log, '.jsonl')}.json`);
@@ -20,11 +22,12 @@ export const labelPath = (log: string): string => dataPath('labels', `${basename
 /** Empty if there is none that can be read: the log alone holds all that matters. */
 export function readLabel(log: string): Label {
   try {
-    const { title, branch, unfinished } = JSON.parse(readFileSync(labelPath(log), 'utf8'));
+    const { title, branch, unfinished, session } = JSON.parse(readFileSync(labelPath(log), 'utf8'));
     return {
       ...(typeof title === 'string' && { title }),
       ...(typeof branch === 'string' && { branch }),
       ...(unfinished === true && { unfinished }),
+      ...(typeof session?.agent === 'string' && { session }),
     };
   } catch {
     return {};

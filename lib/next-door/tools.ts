@@ -48,7 +48,9 @@ const HEARTBEAT_MS = 10_000;
 function listed(tool: Tool): McpTool {
   const { name, description, input_schema } = definitionOf(tool);
   const annotations = { readOnlyHint: !CHANGING.includes(name), openWorldHint: false };
-  return { name, description, inputSchema: input_schema as McpTool['inputSchema'], annotations };
+  // Claude Code would otherwise hide it until its model searches for it.
+  const _meta = { 'anthropic/alwaysLoad': true };
+  return { name, description, inputSchema: input_schema as McpTool['inputSchema'], annotations, _meta };
 }
 
 async function open(actions: Actions, name: string, input: unknown): Promise<ToolCall> {

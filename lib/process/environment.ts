@@ -48,3 +48,11 @@ export function pathOutside(project: string): string {
   if (isInside(root, realPath(homedir()))) return folders.join(delimiter);
   return folders.filter((folder) => isAbsolute(folder) && !isInside(root, realPath(folder))).join(delimiter);
 }
+
+/** For an outside agent, which keeps the keys of the user's shell: how it signs in is its own business. */
+export function agentEnvironment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.includes(name));
+  // Kiwi's tools are lent on loopback.
+  const direct = [process.env.NO_PROXY ?? process.env.no_proxy, '127.0.0.1'].filter(Boolean).join();
+  return { ...Object.fromEntries(inherited), KIWI_COMMAND: '1', NO_PROXY: direct, no_proxy: direct };
+}

@@ -11,11 +11,11 @@ export async function startSession(
   box: Scratch,
   script: Script,
   options: Options = {},
-  modelOptions?: ModelOptions,
+  modelOptions?: ModelOptions & { isUnused?: boolean },
 ) {
   const model = await startModel(script, modelOptions);
   const before = { ...process.env };
-  Object.assign(process.env, model.env);
+  if (!modelOptions?.isUnused) Object.assign(process.env, model.env);
   const core = await startCore(options, {
     cwd: box.project,
     interactive: true,

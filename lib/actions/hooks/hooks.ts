@@ -51,7 +51,7 @@ export class Hooks {
     const all = [
       ...this.conversation.project.settings.hooks(event),
       ...more.filter((hook) => hook.event === event),
-    ];
+    ].filter((hook) => !this.conversation.backend.runsItself?.(hook));
     return [
       ...new Map(
         all.map((hook) => [JSON.stringify([commandLineOf(hook), hook.matcher, hook.if]), hook]),

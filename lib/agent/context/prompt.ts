@@ -15,20 +15,22 @@ import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-m
 import { findMentions, type Mentioned } from './mentions.ts';
 import { resourceAttachment } from './resource-mentions.ts';
 import { commandAttachments, forkAttachment, type SkillCall } from './skill-use.ts';
-import { holdsSkill, queueNamedTools } from './skills.ts';
+
+/** One of Kiwi's agents, or an outside one. */
+type Reader = Pick<Agent, 'conversation' | 'actions' | 'history'> & Partial<Pick<Agent, 'noticeFolders'>>;
 
 function readFile(path: string, start_line?: number, end_line?: number): Attachment {
   return { tool: findBuiltInTool('read_file') as Tool, input: { path, start_line, end_line } };
 }
 
-async function fetchAttachment(agent: Agent, turn: Turn, { tool, input, allowedBy }: SkillCall) {
+async function fetchAttachment(agent: Reader, turn: Turn, { tool, input, allowedBy }: SkillCall) {
   turn.signal.throwIfAborted();
   const call = openCall(agent.actions, tool, input);
   if (allowedBy) call.advice = { decision: 'allow', by: allowedBy };
   return { call, ...(await runAction(agent.actions, turn, call)) };
 }
 
-async function attach(agent: Agent, turn: Turn, attachment: Attachment): Promise<void> {
+async function attach(agent: Reader, turn: Turn, attachment: Attachment): Promise<void> {
   const { call, content, isError } = await fetchAttachment(agent, turn, attachment);
   const text = textOf(content, '');
   const heading = `${isError ? 'The user tried to attach' : 'Attached by the user'} (${call.live.item.title})`;
@@ -37,10 +39,10 @@ async function attach(agent: Agent, turn: Turn, attachment: Attachment): Promise
     ...(text ? [textBlock(`<attachment>\n${text}\n</attachment>`)] : []),
     ...content.filter((block) => block.type === 'image'),
   );
-  if (!isError) await agent.noticeFolders(call.effects, turn.signal);
+  if (!isError) await agent.noticeFolders?.(call.effects, turn.signal);
 }
 
-async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Promise<void> {
+async function attachMention(agent: Reader, turn: Turn, mention: Mentioned): Promise<void> {
   if ('server' in mention) return attach(agent, turn, resourceAttachment(mention.server, mention.uri));
   try {
     const attachments =
@@ -60,7 +62,7 @@ async function attachMention(agent: Agent, turn: Turn, mention: Mentioned): Prom
   }
 }
 
-async function startSkill(agent: Agent, turn: Turn, use: SkillUse): Promise<void> {
+async function startSkill(agent: Reader, turn: Turn, use: SkillUse): Promise<void> {
   const outputs: string[] = [];
   for (const command of commandAttachments(use)) {
     if (!use.fork) await attach(agent, turn, command);
@@ -77,14 +79,13 @@ async function startSkill(agent: Agent, turn: Turn, use: SkillUse): Promise<void
 
 /** Queues each part as soon as it is read: a file counts as seen from then on, even if an interrupt follows. */
 export async function queueContext(
-  agent: Agent,
+  agent: Reader,
   turn: Turn,
-  { typed, text, selection, skill }: Prompt,
+  { typed, selection, skill }: Prompt,
 ): Promise<void> {
   const { workspace, dirs, mcp } = agent.conversation.project;
   const note = (text: string): void => agent.history.queue(noteBlock(text));
 
-  if (holdsSkill(text)) queueNamedTools(agent, text);
   const cursor = await workspace.editor?.cursor();
   const [visible] = cursor
     ? agent.actions.searchView(['read_file', 'read'], dirs.project).keepVisible([cursor])
