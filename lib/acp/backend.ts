@@ -75,7 +75,7 @@ export class AcpBackend implements Backend {
   }
 
   async start(): Promise<void> {
-    await this.open();
+    await (await this.open()).awaitCommands();
   }
 
   async prompt(input: Prompt, turn: Turn): Promise<string> {

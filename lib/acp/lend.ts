@@ -54,11 +54,12 @@ export function mcpToolOf(call: ToolCallUpdate): { server: string; tool: string 
   const input = isRecord(call.rawInput) ? call.rawInput : {};
   // Codex. Another agent's model chooses the input, and could make a command look like this.
   if (call._meta?.is_mcp_tool_call) return { server: String(input.server), tool: String(input.tool) };
-  const title = call.kind === 'other' ? (call.title ?? '') : '';
+  if (call.kind !== 'other') return undefined;
+  // Claude Code, Gemini CLI and opencode.
   const found =
     /^mcp__(?<server>.+?)__(?<tool>.+)$/.exec(call.name ?? '') ??
-    /^(?<tool>[\w.-]+) \((?<server>.+) MCP Server\)$/.exec(title) ??
-    new RegExp(`^(?<server>${LENT_SERVER})_(?<tool>\\w+)$`).exec(title);
+    /^mcp_(?<server>[^_]+)_(?<tool>.+?)__/.exec(call.toolCallId) ??
+    new RegExp(`^(?<server>${LENT_SERVER})_(?<tool>\\w+)$`).exec(call.title ?? '');
   return found?.groups as { server: string; tool: string } | undefined;
 }
 

@@ -27,6 +27,7 @@ import { Permissions } from './permissions.ts';
 import { Progress } from './progress.ts';
 
 const START_MS = 60_000;
+const COMMANDS_MS = 2000;
 const SILENCE_MS = 60_000;
 const AUTH_REQUIRED = -32000;
 
@@ -63,6 +64,10 @@ export class Session {
   private lent?: Promise<LentTools>;
   private prompting?: { turn: Turn; permissions: Permissions };
   private cost = 0;
+  private onCommands = (): void => {};
+  private readonly commandsCame = new Promise<void>((resolve) => {
+    this.onCommands = resolve;
+  });
 
   constructor(
     private readonly actions: Actions,
@@ -91,6 +96,11 @@ export class Session {
 
   get takesImages(): boolean {
     return this.capabilities.promptCapabilities?.image === true;
+  }
+
+  /** They come a moment after the session opens, if at all. */
+  async awaitCommands(): Promise<void> {
+    await untilAborted(this.commandsCame, AbortSignal.timeout(COMMANDS_MS)).catch(() => {});
   }
 
   /** Goes on with the session `earlier` if it can, and else starts one. */
@@ -233,8 +243,10 @@ export class Session {
 
   private onUpdate(update: SessionUpdate): void {
     const { conversation, choices } = this;
-    if (update.sessionUpdate === 'available_commands_update') this.commands = update.availableCommands;
-    else if (update.sessionUpdate === 'config_option_update') choices.learn(update);
+    if (update.sessionUpdate === 'available_commands_update') {
+      this.commands = update.availableCommands;
+      this.onCommands();
+    } else if (update.sessionUpdate === 'config_option_update') choices.learn(update);
     else if (update.sessionUpdate === 'current_mode_update') choices.mode = update.currentModeId;
     else if (update.sessionUpdate === 'usage_update') {
       this.context = { used: update.used, window: update.size };

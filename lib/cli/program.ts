@@ -30,7 +30,7 @@ function withoutSubcommands(finish: Finish): Command {
     .option('--allow-bash', 'allow commands and commits')
     .option('--yolo', 'turn every ask into allow')
     .option('--trust', "switch on the project's own rules, hooks and servers for this run")
-    .option('--agent <name|file>', 'use an agent file')
+    .option('--agent <name|file>', 'use an agent file, or claude, codex, gemini or opencode')
     .option('--model <id>', 'the model for this run')
     .addOption(new Option('--continue', "go on with this project's latest conversation").conflicts('resume'))
     .option('--resume <id>', 'go on with that conversation')

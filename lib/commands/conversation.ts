@@ -1,4 +1,5 @@
 import { NAMED_MENTIONS } from '../agent/context/editor-mentions.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
 import { dollars, inputTokens, percent, shortNumber } from '../core/meters.ts';
 import type { SlashCommand } from './command.ts';
@@ -52,6 +53,7 @@ export const compactCommand: SlashCommand = {
   needsIdle: () => true,
   async run(focus, { conversation, signal, say, prompt }) {
     const { backend, record } = conversation;
+    if (backend.start) await unlessAborted(backend.start(), signal);
     if (backend.commands?.some(({ name }) => name === 'compact'))
       return prompt(`/compact ${focus}`.trim(), { isOwnCommand: true });
     if (!backend.compact) throw new KiwiError('This agent compacts its own context, and Kiwi cannot.');

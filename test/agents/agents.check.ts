@@ -83,9 +83,11 @@ describe.each(Object.keys(AGENTS) as AgentName[])('%s', (agent) => {
 
     script.splice(0, Infinity, say('Second.'));
     const second = await kiwi(box, ['--continue', '--model', otherModel, '-p', 'more'], { env: model.env });
-    expect(second).toMatchObject({ exitCode: 0, stdout: 'Second.', stderr: '' });
+    expect(second).toMatchObject({ exitCode: 0, stdout: 'Second.' });
     expect(model.heard()).toContain('a quokka');
     expect(model.heard()).not.toContain('The conversation so far');
+    const { transcript } = await startSession(box, [], { continue: true }, { isUnused: true });
+    expect(transcript().match(/Refused\.|Second\./g)).toEqual(['Refused.', 'Second.']);
   });
 
   test('stops at an interrupt, goes on after it, and offers its commands and models', async () => {

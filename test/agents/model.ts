@@ -55,7 +55,7 @@ function gemini({ text, calls: [call] = [] }: Step) {
   return [{ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }], usageMetadata }];
 }
 
-/** Plays `script`, to which a test may add. A request without tools, as for a title, takes no step of it. */
+/** Plays `script`, to which a test may add. A request on the side, as for a title, takes no step of it. */
 export async function serveAgentsModel(script: Step[]) {
   const requests: Body[] = [];
   let id = 0;
@@ -68,7 +68,9 @@ export async function serveAgentsModel(script: Step[]) {
         ? responses
         : /generateContent/i.test(url) && gemini;
     if (!speak) return response.writeHead(404).end('{}');
-    const isMain = body.tools?.length > 0;
+    const isMain = body.input
+      ? !body.text?.format && !/compaction/.test(request.headers['x-codex-turn-metadata'] as string)
+      : body.tools?.length > 0;
     if (isMain) requests.push(body);
     const step = (isMain && script.shift()) || { text: isMain ? 'The script has ended.' : 'Aside' };
     await step.until;
