@@ -1,12 +1,13 @@
 // Builds dist/: one bundle, split so that what is rarely used loads on first use.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
 import { joinStartChunks } from './join-chunks.js';
 import { root } from './run.js';
 
 const dist = join(root, 'dist');
+const ENTRY = 'kiwi.cjs';
 
 /** @type {import('esbuild').Plugin} */
 const quietNeovimLogger = {
@@ -109,7 +110,27 @@ export async function bundle() {
   ]);
   const { chunks, moved } = await joinStartChunks(split);
   const scripts = await Promise.all([...chunks, ...apart.outputFiles].map((chunk) => asScript(chunk, moved)));
-  rmSync(dist, { recursive: true, force: true });
-  mkdirSync(dist);
-  for (const { name, code } of scripts) writeFileSync(join(dist, name), code);
+  write(scripts);
+}
+
+/**
+ * The entry goes last, so a build that is killed leaves the earlier one whole. That one's chunks stay until the next
+ * build, since a conversation that is running loads them on first use.
+ * @param {{ name: string, code: string }[]} scripts
+ */
+function write(scripts) {
+  const list = join(dist, 'chunks.json');
+  mkdirSync(dist, { recursive: true });
+  /** @type {string[]} */
+  const earlier = existsSync(list) ? JSON.parse(readFileSync(list, 'utf8')) : [];
+  const names = scripts.map(({ name }) => name);
+  for (const name of readdirSync(dist))
+    if (![...names, ...earlier, 'chunks.json'].includes(name)) rmSync(join(dist, name), { force: true });
+  const files = [{ name: 'chunks.json', code: JSON.stringify(names) }, ...scripts];
+  for (const { name, code } of files.toSorted(
+    (a, b) => Number(a.name === ENTRY) - Number(b.name === ENTRY),
+  )) {
+    writeFileSync(join(dist, `${name}.new`), code);
+    renameSync(join(dist, `${name}.new`), join(dist, name));
+  }
 }

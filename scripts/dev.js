@@ -1,13 +1,13 @@
 // Runs the demo or the benchmark. Both use the tests' scripted model, so they live under test/ and never ship.
 import { join } from 'node:path';
-import { ensurePackages } from './packages.js';
+import { ensurePackages, forBundle } from './packages.js';
 import { ensurePrograms } from './programs.js';
 import { root, run } from './run.js';
 import { ensureServers } from './servers.js';
 
 const [name = '', ...args] = process.argv.slice(2);
-ensurePackages();
-ensurePrograms(args.includes('pane') ? ['nvim', 'git', 'tmux'] : ['nvim', 'git']);
+ensurePackages(name === 'demo' ? [...forBundle, 'typescript'] : undefined);
+ensurePrograms(args.includes('pane') || args.includes('picture') ? ['nvim', 'git', 'tmux'] : ['nvim', 'git']);
 if (name === 'bench' && (args.length === 0 || args.includes('servers'))) ensureServers();
 const [{ bundle }, { build }] = await Promise.all([import('./bundle.js'), import('esbuild')]);
 await bundle();

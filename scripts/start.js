@@ -1,10 +1,10 @@
 // Opens Neovim with Kiwi loaded, or the terminal pane where no Neovim can be had.
 import { join } from 'node:path';
-import { ensurePackages } from './packages.js';
+import { ensurePackages, forBundle } from './packages.js';
 import { provide } from './programs.js';
 import { root, run } from './run.js';
 
-ensurePackages();
+ensurePackages(forBundle);
 const { bundle } = await import('./bundle.js');
 await bundle();
 

@@ -19,6 +19,11 @@ local resume
 ---Whether the conversation holds a prompt. An empty one is not saved, so it cannot be resumed.
 local resumable = false
 local last_id = 0
+---Stands for the build that the start waits for.
+---@type table?
+local build
+---One build is enough, also for sources whose dates lie in the future.
+local has_built = false
 
 ---@param failure? { title: string, body: string }
 local function ended(failure)
@@ -56,20 +61,7 @@ local function arguments()
   return vim.list_extend(kept, { "--resume", resume.conversation })
 end
 
----Starts the core, unless it runs.
-function M.start()
-  if channel then
-    return
-  end
-  if state.guest then
-    resume = { conversation = state.guest.conversation, cwd = vim.fn.getcwd() }
-  end
-  for _, check in ipairs({ install.missing_node, install.missing_build }) do
-    local cause, remedy = check()
-    if cause then
-      return ended({ title = cause, body = remedy or "" })
-    end
-  end
+local function start_core()
   local stderr = ""
   local ok, job = pcall(vim.fn.jobstart, install.command("serve", "--stdio", unpack(arguments())), {
     rpc = true,
@@ -89,11 +81,58 @@ function M.start()
   channel, state.running = job, true
 end
 
+---@param fault "missing"|"stale"
+local function build_first(fault)
+  local title = fault == "stale" and "Kiwi has been updated, and is building" or "Kiwi is building"
+  local events = require("kiwi.events")
+  local this = {}
+  build, has_built, state.running = this, true, true
+  events.building(title, "")
+  install.build(function(output)
+    if build == this then
+      events.building(title, output)
+    end
+  end, function(ok, output)
+    if build ~= this then
+      return
+    end
+    build = nil
+    if ok then
+      return start_core()
+    end
+    local again = fault == "stale" and ":Kiwi starts the old build." or ":Kiwi tries again."
+    ended({ title = "The build failed", body = ("%s\n%s"):format(output:sub(-KEPT_STDERR), again) })
+  end)
+end
+
+---Starts the core, unless it runs.
+function M.start()
+  if channel or build then
+    return
+  end
+  if state.guest then
+    resume = { conversation = state.guest.conversation, cwd = vim.fn.getcwd() }
+  end
+  local cause, remedy = install.missing_node()
+  local fault = install.build_fault()
+  if cause then
+    ended({ title = cause, body = remedy or "" })
+  elseif not fault or (fault == "stale" and has_built) then
+    start_core()
+  elseif install.can_build() then
+    build_first(fault)
+  else
+    ended({ title = "This copy of Kiwi is not built.", body = install.BUILD_REMEDY })
+  end
+end
+
 ---@param failure? { title: string, body: string }
 function M.stop(failure)
   if channel then
     vim.fn.jobstop(channel)
-    resume = nil
+  end
+  if channel or build then
+    resume, build = nil, nil
     ended(failure)
   end
 end
@@ -117,7 +156,7 @@ function M.send(command, with_answer)
   if channel and state.status then
     -- If the channel has just closed, on_exit is about to say why and give the text back.
     pcall(vim.rpcnotify, channel, "kiwi", command)
-  elseif channel then
+  elseif channel or build then
     table.insert(queue, command)
   end
 end

@@ -190,6 +190,18 @@ function M.handle(events)
 end
 
 ---The core has gone, or never started.
+---@param title string
+---@param output string
+function M.building(title, output)
+  if output == "" and not layout.visible() then
+    toast.say(title)
+  end
+  transcript.following(function()
+    put({ id = FAILURE_ID, kind = "notice", state = "running", title = title, body = output })
+  end)
+  bars.refresh()
+end
+
 ---@param failure? { title: string, body: string }
 ---@param unsent kiwi.Command[]
 function M.ended(failure, unsent)

@@ -41,13 +41,16 @@ end
 
 ---@return boolean
 local function check_build()
-  local cause, remedy = install.missing_build()
-  if cause then
-    vim.health.error(cause, remedy)
-    return false
+  local fault = install.build_fault()
+  local remedy = install.can_build() and ":Kiwi builds it." or install.BUILD_REMEDY
+  if fault == "missing" then
+    vim.health.error("This copy of Kiwi is not built.", remedy)
+  elseif fault == "stale" then
+    vim.health.warn("The build is older than the sources.", remedy)
+  else
+    vim.health.ok("Built in " .. install.root)
   end
-  vim.health.ok("Built in " .. install.root)
-  return true
+  return fault ~= "missing"
 end
 
 local function check_core()

@@ -104,7 +104,7 @@ test('a missing Node gives the cause and the remedy', async () => {
   expect(await chat.typed()).toBe('hello');
 });
 
-test('an unbuilt copy says where to build', async () => {
+test('an unbuilt copy without sources says where to build', async () => {
   const box = scratch();
   const copy = join(box.root, 'copy');
   for (const name of ['lua', 'plugin', 'bin'])
