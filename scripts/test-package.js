@@ -1,8 +1,19 @@
 // Installs the last commit in each way that the README gives, outside the checkout, and then uses each copy.
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { ensurePackages } from './packages.js';
 import { ensurePrograms } from './programs.js';
@@ -29,6 +40,12 @@ const url = pathToFileURL(source).href;
 run('npm', ['install', '-g', '--install-links', '--prefix', join(folder, 'git'), `git+${url}`], {
   cwd: folder,
 });
+
+// A build that is killed in the middle of its install must not be in the way of the next.
+const killed = spawn('npm', ['run', 'build'], { cwd: source, detached: true, stdio: 'ignore' });
+while (killed.exitCode === null && !existsSync(join(source, '.tools/staging/node_modules'))) await sleep(20);
+process.kill(-Number(killed.pid), 'SIGKILL');
+await once(killed, 'exit');
 
 run('npm', ['pack', '--silent', '--pack-destination', folder], { cwd: source });
 const tarball = readdirSync(folder).find((name) => name.endsWith('.tgz')) ?? '';

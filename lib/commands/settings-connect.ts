@@ -156,7 +156,7 @@ export async function connect(context: CommandContext): Promise<boolean> {
   const { ask, settings, signal, say } = context;
   const agents = KNOWN_AGENTS.filter(isInstalled).map(({ name, title }) => ({
     label: title,
-    detail: 'Installed here, with its own sign-in',
+    detail: 'With its own sign-in',
     value: name,
   }));
   const flow = await ask.choose<Flow | string>(

@@ -189,7 +189,6 @@ function M.handle(events)
   end
 end
 
----The core has gone, or never started.
 ---@param title string
 ---@param output string
 function M.building(title, output)
@@ -202,6 +201,7 @@ function M.building(title, output)
   bars.refresh()
 end
 
+---The core has gone, or never started.
 ---@param failure? { title: string, body: string }
 ---@param unsent kiwi.Command[]
 function M.ended(failure, unsent)

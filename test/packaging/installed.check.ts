@@ -74,3 +74,8 @@ describe.each([
 test('nothing scripted ships in the package', () => {
   expect(readdirSync(byNpm('tarball').root)).not.toContain('test');
 });
+
+test("a plugin manager's build leaves under 100 MB", async () => {
+  const { stdout } = await execa('du', ['-sm', plugin]);
+  expect(Number.parseInt(stdout, 10)).toBeLessThan(100);
+});

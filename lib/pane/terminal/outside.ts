@@ -1,26 +1,18 @@
 // Programs that borrow the terminal: the user's editor and diff tool.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { KiwiError, messageOf } from '../../base/errors.ts';
+import { KiwiError } from '../../base/errors.ts';
 import type { Proposal } from '../../protocol/messages.ts';
 import type { Terminal } from './terminal.ts';
 
 const NOT_FOUND = 127;
 
-async function run(program: string, args: string[]): Promise<number | null> {
-  const child = spawn(program, args, { stdio: 'inherit' });
-  const end = (): boolean => child.kill();
-  process.once('exit', end);
-  try {
-    return (await once(child, 'exit'))[0];
-  } catch (error) {
-    throw new KiwiError(`Could not start ${program}: ${messageOf(error)}`);
-  } finally {
-    process.off('exit', end);
-  }
+async function run(program: string, args: string[]): Promise<number | undefined> {
+  const { execa } = await import('execa');
+  const { exitCode, code, originalMessage } = await execa(program, args, { stdio: 'inherit', reject: false });
+  if (code) throw new KiwiError(`Could not start ${program}: ${originalMessage}`);
+  return exitCode;
 }
 
 async function withFiles<T>(

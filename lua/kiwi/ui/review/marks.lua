@@ -49,7 +49,16 @@ local function label(file, index)
   local hints =
     { { "accept", "accept" }, { "reject", "reject" }, { "again", "again" }, { "next-hunk", "next" } }
   vim.list_extend(hints, { { "comment", "comment" }, { "side-by-side", "side by side" } })
-  return vim.list_extend(chunks, keys.hints(hints, file.buf))
+  local shown = keys.hints(hints, file.buf)
+  local left = virtual.room(file.buf) - vim.fn.strdisplaywidth(chunks[1][1])
+  -- A hint that the window's edge would cut is left out whole.
+  for at = 1, #shown, 2 do
+    left = left - vim.fn.strdisplaywidth(shown[at][1] .. shown[at + 1][1])
+    if left >= 0 then
+      vim.list_extend(chunks, shown, at, at + 1)
+    end
+  end
+  return chunks
 end
 
 ---@param file kiwi.ReviewedFile

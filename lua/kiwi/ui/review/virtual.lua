@@ -10,7 +10,7 @@ local COLOURED_HUNKS = 40
 
 ---@param buf integer
 ---@return integer columns For text, in the window that shows the buffer.
-local function room(buf)
+function M.room(buf)
   local info = vim.fn.getwininfo(vim.fn.win_findbuf(buf)[1] or -1)[1]
   return math.max(info and info.width - info.textoff or vim.o.columns, 2)
 end
@@ -77,7 +77,7 @@ end
 ---@param index integer Which hunk.
 ---@return table[] virt_lines
 function M.lines(file, index)
-  local block, width, result = block_of(file, index), room(assert(file.buf)), {}
+  local block, width, result = block_of(file, index), M.room(assert(file.buf)), {}
   for number, line in ipairs(block.lines) do
     local spans =
       vim.list_extend(vim.list_slice(block.spans[number] or {}), (block.words or {})[number] or {})
@@ -90,7 +90,7 @@ end
 ---@param buf integer
 ---@return table[] virt_lines
 function M.of_rows(rows, buf)
-  local width, result = room(buf), {}
+  local width, result = M.room(buf), {}
   for _, shown in ipairs(rows) do
     wrap(result, (shown.text:gsub("\t", " ")), shown.spans or {}, shown.fill, width)
   end
