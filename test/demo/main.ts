@@ -2,7 +2,8 @@
 // `npm run demo picture` draws doc/demo.svg from it.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -66,4 +67,6 @@ try {
   if (way) await once(spawn('tmux', [...tmux.slice(1), 'kill-server'], { stdio: 'ignore' }), 'exit');
 }
 model.close();
-rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+// The conversation's process still writes there as it ends.
+await sleep(500);
+await rm(home, { recursive: true, force: true, maxRetries: 10 });
