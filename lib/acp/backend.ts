@@ -26,8 +26,10 @@ const STOPS: Record<string, string> = {
   refusal: 'declined to go on',
 };
 
+/** Up to the last answer. */
 function retold(messages: Message[]): string {
-  const parts = messages.map(({ role, content }) => {
+  const answered = messages.slice(0, messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const parts = answered.map(({ role, content }) => {
     const words = textOf(role === 'user' ? content.filter(isFromUser) : content);
     return words && `${role === 'user' ? 'User' : 'Assistant'}: ${words}`;
   });
@@ -42,7 +44,6 @@ export class AcpBackend implements Backend {
   private session?: Session;
   /** The session that has been told all that the log holds. */
   private caughtUp?: string;
-  private wantedModel?: string;
   private isInPlan = false;
   private isClosed = false;
 
@@ -51,15 +52,18 @@ export class AcpBackend implements Backend {
     private readonly file: AgentFile,
     acp: AcpCommand,
   ) {
-    const { transcript, todos, project } = conversation;
+    const { transcript, todos } = conversation;
     this.agent = { name: file.name, acp, habits: knownAs(acp) ?? { title: file.name } };
     this.actions = new Actions(conversation, { transcript, todos, isUnconfined: true });
-    this.wantedModel = (project.settings.overrides.model as string | undefined) ?? file.model;
   }
 
   /** What the label names the agent by, for a resume. */
   private get key(): string {
     return this.file.foundAs ?? this.file.path;
+  }
+
+  private get wantedModel(): string | undefined {
+    return (this.conversation.project.settings.overrides.model as string | undefined) ?? this.file.model;
   }
 
   get model(): string {
@@ -84,6 +88,8 @@ export class AcpBackend implements Backend {
     const { habits } = this.agent;
     // In the log at once, so that neither an interrupt nor a crash can lose it. A command must come alone.
     if (!input.isOwnCommand) history.queue(textBlock(input.text), ...(input.images ?? []));
+    if (conversation.record.label.session?.agent !== this.key)
+      conversation.record.noteSession({ agent: this.key });
     turn.signal.throwIfAborted();
     const session = await untilAborted(this.open(), turn.signal);
     if (this.wantedModel) await untilAborted(session.choices.useModel(this.wantedModel), turn.signal);
@@ -117,7 +123,7 @@ export class AcpBackend implements Backend {
 
   async useModel(id: string): Promise<void> {
     await (await this.open()).choices.useModel(id);
-    this.wantedModel = id;
+    this.conversation.project.settings.override('model', id);
   }
 
   /** Tool hooks are Kiwi's to run all the same, since the agent does not know Kiwi's tools by their names. */
@@ -159,11 +165,11 @@ export class AcpBackend implements Backend {
     const { title } = this.agent.habits;
     for (let followUps = 0; ; followUps++) {
       const alone = followUps === 0 ? command : undefined;
-      const { stopReason, lastWords, news, wasStopped } = await this.exchange(session, turn, alone);
+      const { stopReason, lastWords, needsFollowUp } = await this.exchange(session, turn, alone);
       const late = await this.actions.late.take(turn, true);
-      for (const text of [...news.map(({ text }) => text), late]) if (text) this.tell(text);
+      if (late) this.tell(late);
       if (STOPS[stopReason]) throw new KiwiError(`${title} ${STOPS[stopReason]}.`);
-      if (!late && !wasStopped && !news.some(({ isUrgent }) => isUrgent)) return lastWords;
+      if (!late && !needsFollowUp) return lastWords;
       if (followUps === MAX_FOLLOW_UPS)
         throw new KiwiError(
           `Kiwi sent ${title} back to work ${MAX_FOLLOW_UPS} times. Send a prompt to go on.`,
@@ -173,36 +179,42 @@ export class AcpBackend implements Backend {
   }
 
   private exchange(session: Session, turn: Turn, command?: string): Promise<Exchange> {
-    const { record } = this.conversation;
+    const { record, transcript } = this.conversation;
     const { history } = record;
-    if (command) return session.prompt([{ type: 'text', text: command }], turn, () => {});
-    const isInPlan = this.actions.settings.mode === 'plan';
-    if (isInPlan !== this.isInPlan)
-      this.tell(isInPlan ? 'Plan mode: read and propose. Changes are refused.' : 'Plan mode has ended.');
-    this.isInPlan = isInPlan;
+    const isNew = session.id !== this.caughtUp;
+    const past = isNew ? retold(history.messages()) : '';
+    const notes = isNew
+      ? [this.file.prompt, past && `The conversation so far:\n\n${tail(past, MAX_RETOLD)}`]
+      : [];
+    const introduction = notes.flatMap((note) => (note ? noteBlock(note) : []));
+    this.tellOfPlanMode(isNew);
     history.deliver();
-    const blocks = [...(session.id === this.caughtUp ? [] : this.introduction()), ...history.unanswered()];
+    const unheard = history.unanswered();
+    if (command) {
+      history.queue(textBlock(command));
+      history.deliver();
+      if (unheard.length) history.queue(...unheard);
+    } else if (past) {
+      const part = past.length > MAX_RETOLD ? 'the end of the conversation' : 'the conversation';
+      transcript.notice(`${this.agent.habits.title} starts a new session, and is told ${part} so far.`);
+    }
+    const blocks = command ? [textBlock(command)] : [...introduction, ...unheard];
     const prompt = blocks.flatMap((block) => this.contentOf(block, session));
     return session.prompt(prompt, turn, (account) => {
       // An agent that did nothing may not have taken the prompt, which then goes again with the next.
       if (!account && !session.isAlive) return;
       history.addReply([textBlock(account || '[No answer]')]);
+      if (command && introduction.length) return;
       this.caughtUp = session.id;
       record.noteSession({ agent: this.key, id: session.id });
     });
   }
 
-  /** For a new session: the agent file's prompt, and the conversation so far. */
-  private introduction(): Block[] {
-    const { record, transcript } = this.conversation;
-    const messages = record.history.messages();
-    const past = retold(messages.slice(0, messages.findLastIndex(({ role }) => role === 'assistant') + 1));
-    if (past) {
-      const part = past.length > MAX_RETOLD ? 'the end of the conversation' : 'the conversation';
-      transcript.notice(`${this.agent.habits.title} starts a new session, and is told ${part} so far.`);
-    }
-    const notes = [this.file.prompt, past && `The conversation so far:\n\n${tail(past, MAX_RETOLD)}`];
-    return notes.flatMap((note) => (note ? noteBlock(note) : []));
+  private tellOfPlanMode(isNewSession: boolean): void {
+    const isInPlan = this.actions.settings.mode === 'plan';
+    if (isInPlan !== (this.isInPlan && !isNewSession))
+      this.tell(isInPlan ? 'Plan mode: read and propose. Changes are refused.' : 'Plan mode has ended.');
+    this.isInPlan = isInPlan;
   }
 
   private contentOf(block: Block, session: Session): ContentBlock | [] {

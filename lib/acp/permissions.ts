@@ -35,8 +35,8 @@ interface Grant {
 const failed = ({ content }: Result): RequestError => new RequestError(-32603, textOf(content));
 
 export class Permissions {
-  /** For the agent, which the protocol gives only a yes or a no. `isUrgent` news cannot wait for the user's next prompt. */
-  readonly news: { text: string; isUrgent: boolean }[] = [];
+  /** The protocol gives the agent only a yes or a no. It has more to hear, which cannot wait for the user's next prompt. */
+  hasUrgentNews = false;
   /** A rule refused its last request, not the user. */
   wasStopped = false;
   private readonly grants = new Set<Grant>();
@@ -108,7 +108,8 @@ export class Permissions {
   }
 
   private tell({ item }: LiveItem, { content }: Result, isUrgent: boolean): void {
-    this.news.push({ text: `About your call "${item.title}": ${textOf(content)}`, isUrgent });
+    this.actions.conversation.backend.tell(`About your call "${item.title}": ${textOf(content)}`);
+    this.hasUrgentNews ||= isUrgent;
   }
 
   private refused(live: LiveItem, result: Result): void {
@@ -163,7 +164,7 @@ export class Permissions {
     }));
     const isCommand = call.effects.some(({ kind }) => kind === 'command');
     const notes = isCommand ? await offerToSave(actions, turn) : [];
-    this.news.push(...notes.map((text) => ({ text, isUrgent: false })));
+    for (const note of notes) conversation.backend.tell(note);
     const writes = mayWrite(call, confirm(actions, turn, call)) || changesFiles(outside.fields);
     if (isCommand) turn.ran = [...(turn.ran ?? []), { live, started: Date.now(), mayWrite: writes }];
     const run = (): Promise<void> => {

@@ -15,7 +15,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import type { Actions } from '../actions/actions.ts';
 import { partOf, type Turn } from '../actions/turn.ts';
-import { GRACE_MS, untilAborted } from '../base/abort.ts';
+import { GRACE_MS, unlessAborted, untilAborted } from '../base/abort.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import type { AcpCommand, Habits } from '../config/outside-agents.ts';
 import type { Conversation } from '../core/conversation.ts';
@@ -40,9 +40,8 @@ export interface OutsideAgent {
 export interface Exchange {
   stopReason: string;
   lastWords: string;
-  news: Permissions['news'];
-  /** It ended its turn at a rule's refusal, as Codex and opencode do, and so has not heard why. */
-  wasStopped: boolean;
+  /** It has news to hear at once, or has ended its turn at a rule's refusal without hearing why. */
+  needsFollowUp: boolean;
 }
 
 /** Not yet in the stable protocol, but all four send it. */
@@ -114,30 +113,52 @@ export class Session {
     }
   }
 
-  /** One prompt, to its end. `keep` gets an account of it, however it ends. */
+  /** One prompt, to its end. Once it is sent, `keep` gets an account of it, however it ends. */
   async prompt(prompt: ContentBlock[], outer: Turn, keep: (account: string) => void): Promise<Exchange> {
     const { conversation, progress } = this;
-    const { signal } = outer;
+    await unlessAborted(this.choices.makeItAsk(), outer.signal);
     // Its requests end with the prompt, also when it dies.
     const over = new AbortController();
     const turn = partOf(outer, over.signal);
     const permissions = new Permissions(this.actions, turn, this.agent);
-    const cancel = (): void =>
-      void this.connection.agent.notify('session/cancel', { sessionId: this.id }).catch(() => {});
     const watch = setInterval(() => this.showSilence(), SILENCE_MS / 10).unref();
+    this.prompting = { turn, permissions };
+    progress.turn = turn;
+    let stopReason: string;
+    let lastWords: string;
     try {
-      await untilAborted(this.choices.makeItAsk(), signal);
-      this.prompting = { turn, permissions };
-      progress.turn = turn;
-      signal.addEventListener('abort', cancel);
-      const asked = this.request<{ stopReason: string } & Counted>('session/prompt', {
-        sessionId: this.id,
-        prompt,
-      });
+      stopReason = await this.send(prompt, outer.signal);
+    } finally {
+      clearInterval(watch);
+      conversation.setActivity(this, undefined);
+      this.prompting = undefined;
+      if (progress.isRunningCall || !this.isAlive) over.abort();
+      lastWords = progress.lastWords;
+      keep(progress.close());
+      await permissions.settle();
+    }
+    const needsFollowUp = permissions.hasUrgentNews || (permissions.wasStopped && !lastWords);
+    return { stopReason, lastWords, needsFollowUp };
+  }
+
+  async close(): Promise<void> {
+    this.isAlive = false;
+    this.connection.close();
+    await Promise.all([this.process.end(), this.lent?.then((lent) => lent.close())]);
+  }
+
+  /** Resolves with why the agent stopped. One that ignores an interrupt is ended. */
+  private async send(prompt: ContentBlock[], signal: AbortSignal): Promise<string> {
+    const sessionId = this.id;
+    const cancel = (): void =>
+      void this.connection.agent.notify('session/cancel', { sessionId }).catch(() => {});
+    signal.addEventListener('abort', cancel);
+    try {
+      const asked = this.request<{ stopReason: string } & Counted>('session/prompt', { sessionId, prompt });
       const { stopReason, usage } = await untilAborted(asked, signal, GRACE_MS).catch(
         async (error: unknown) => {
           if (error !== signal.reason) throw error;
-          conversation.warn(this.process.failure('did not stop, so Kiwi ended it').message);
+          this.conversation.warn(this.process.failure('did not stop, so Kiwi ended it').message);
           await this.close();
           throw error;
         },
@@ -146,28 +167,10 @@ export class Session {
       await nextTick();
       if (usage) this.count(usage);
       signal.throwIfAborted();
-      const { lastWords } = progress;
-      return {
-        stopReason,
-        lastWords,
-        news: permissions.news,
-        wasStopped: permissions.wasStopped && !lastWords,
-      };
+      return stopReason;
     } finally {
-      clearInterval(watch);
-      conversation.setActivity(this, undefined);
       signal.removeEventListener('abort', cancel);
-      this.prompting = undefined;
-      if (progress.isRunningCall || !this.isAlive) over.abort();
-      keep(progress.close());
-      await permissions.settle();
     }
-  }
-
-  async close(): Promise<void> {
-    this.isAlive = false;
-    this.connection.close();
-    await Promise.all([this.process.end(), this.lent?.then((lent) => lent.close())]);
   }
 
   private async start(earlier: string | undefined): Promise<void> {
@@ -274,6 +277,7 @@ export class Session {
     }
     const isAllowed = prompting && (isLent(call.fields) || (await prompting.permissions.ask(call)));
     if (!isAllowed) call.end();
+    this.process.heardAt = Date.now();
     // Never "always": the next such call must come to the gate too. Codex's "cancel" also ends its turn.
     const fitting = options.filter(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'));
     const option = fitting.find(({ optionId }) => optionId !== 'cancel') ?? fitting[0];
@@ -293,7 +297,7 @@ export class Session {
 
   private showSilence(): void {
     const minutes = Math.floor((Date.now() - this.process.heardAt) / SILENCE_MS);
-    const isSilent = minutes > 0 && !this.progress.isRunningCall;
+    const isSilent = minutes > 0 && !this.conversation.requests.current;
     const note = `no word from ${this.agent.habits.title} for ${minutes} min`;
     this.conversation.setActivity(this, isSilent ? note : undefined);
   }

@@ -104,7 +104,7 @@ async function useOwnModel(typed: string, { conversation, ask, say, signal }: Co
   const id = typed || (await ask.choose('Model', options));
   if (!id) return;
   await backend.useModel?.(id);
-  say(`Model **${id}**, for this conversation.`);
+  say(`Model **${id}**, for this run.`);
 }
 
 export const model: SlashCommand = {

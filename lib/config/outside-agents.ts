@@ -95,7 +95,8 @@ export const KNOWN_AGENTS: KnownAgent[] = [
       OPENCODE_PERMISSION: JSON.stringify({
         '*': 'ask',
         ...Object.fromEntries(['bash', 'webfetch', 'websearch'].map((tool) => [tool, 'ask'])),
-        ...Object.fromEntries(['read', 'grep', 'edit'].map((tool) => [tool, 'deny'])),
+        // A subagent's requests never reach the client, so `task` would hang at its first command.
+        ...Object.fromEntries(['read', 'grep', 'edit', 'task'].map((tool) => [tool, 'deny'])),
         ...Object.fromEntries(
           ['glob', 'todowrite', 'skill', `${LENT_SERVER}_*`].map((tool) => [tool, 'allow']),
         ),

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { signalProcess } from '../../lib/process/watcher.ts';
-import { outsideAgent, runs } from '../support/acp.ts';
+import { edits, outsideAgent, runs } from '../support/acp.ts';
 import { useEnvironment } from '../support/http.ts';
 import { kiwi } from '../support/kiwi.ts';
 import { say } from '../support/model.ts';
@@ -182,4 +182,55 @@ test('the first run offers the agents that it finds, and remembers the choice', 
   await idle();
   expect(transcript()).toMatch(/hello\nNoted\.$/);
   expect((await kiwi(box, ['-p', 'go'])).stdout).toBe('Noted.');
+});
+
+test('a reason outlives an interrupt, and a first turn that is killed still names its agent', async () => {
+  const box = scratch();
+  const agent = outsideAgent(box, [
+    [runs('npm i'), { wait: true }],
+    [{ say: 'Right.' }],
+    [{ wait: 'for ever' }],
+  ]);
+  const { submit, answer, link, idle, run } = await start(box);
+  submit('go');
+  await answer({ choice: 'no', text: 'use pnpm' });
+  await expect.poll(() => agent.heard('answer')).toHaveLength(1);
+  link.send({ type: 'interrupt' });
+  await idle();
+  await run('on');
+  expect(agent.heard('prompt')[1]).toContain('use pnpm');
+
+  const child = print(box, 'killed');
+  await expect.poll(() => agent.heard('prompt')).toHaveLength(3);
+  child.kill('SIGKILL');
+  await child;
+  expect((await kiwi(box, ['--continue', '-p', 'again'])).stdout).toBe('Noted.');
+  expect(agent.heard('prompt')[3]).toBe('killed\nagain');
+});
+
+test('its own command is part of the conversation, and a new session hears of plan mode', async () => {
+  const box = scratch();
+  const agent = outsideAgent(box, [[{ say: 'Two findings.' }]]);
+  await print(box, '/review');
+  const { run } = await startSession(box, [], { continue: true, mode: 'plan' });
+  for (const text of ['second', '/rewind 1 chat', 'third']) await run(text);
+  expect(agent.heard('load')).toHaveLength(1);
+  expect(agent.heard('prompt')[2]).toMatch(/User: \/review\n\nAssistant: Two findings\..*third.*Plan mode/s);
+});
+
+test('an inline edit goes to the chosen model, and is shown as hunks in any mode', async () => {
+  const box = scratch({ 'a.txt': 'one\n' });
+  const path = box.path('a.txt');
+  const agent = outsideAgent(box, [[edits(path, 'one', 'two', { shell: 'echo two > a.txt' })]]);
+  const { run, link, events } = await startSession(box, [], { agent: 'outside', mode: 'work' });
+  await run('/model large');
+  link.send({
+    type: 'edit',
+    id: 1,
+    text: 'count on',
+    selection: { path, startLine: 1, endLine: 1, text: 'one' },
+  });
+  const request = { files: [{ after: 'two\n' }] };
+  await expect.poll(() => events.findLast(({ type }) => type === 'edit')).toMatchObject({ request });
+  expect(agent.heard('model')).toEqual(['large', 'large']);
 });

@@ -24,7 +24,8 @@ const models = (currentValue) => [
   },
 ];
 let calls = 0;
-let cancelled = () => {};
+let cancelled;
+let cancel = () => {};
 
 async function play(step, client, sessionId) {
   const update = (update) => client.notify('session/update', { sessionId, update });
@@ -55,7 +56,7 @@ async function play(step, client, sessionId) {
   if (step.daemon) note('pids', [process.pid, spawn('sleep', ['1000'], { stdio: 'ignore' }).pid]);
   if (step.until)
     while (!readFileSync(step.until, 'utf8')) await new Promise((resolve) => setTimeout(resolve, 20));
-  if (step.wait) await new Promise((resolve) => (cancelled = step.wait === 'for ever' ? () => {} : resolve));
+  if (step.wait) await (step.wait === 'for ever' ? new Promise(() => {}) : cancelled);
   if (step.crash) process.stderr.write(step.crash, () => process.exit(3));
   if (step.crash) await new Promise(() => {});
 }
@@ -85,9 +86,12 @@ agent({ name: 'scripted' })
     note('model', params.value);
     return { configOptions: models(params.value) };
   })
-  .onNotification('session/cancel', () => cancelled())
+  .onNotification('session/cancel', () => cancel())
   .onRequest('session/prompt', async ({ params, client }) => {
     note('prompt', params.prompt.map(({ text, type }) => text ?? type).join('\n'));
+    cancelled = new Promise((resolve) => {
+      cancel = resolve;
+    });
     const [steps = [{ say: 'Noted.' }], ...rest] = JSON.parse(readFileSync(SCRIPT, 'utf8'));
     writeFileSync(SCRIPT, JSON.stringify(rest));
     for (const step of steps) await play(step, client, params.sessionId);
