@@ -66,16 +66,12 @@ export function slashCommands(conversation: Conversation): SlashCommand[] {
   return [...own, ...backendCommands(conversation, own)];
 }
 
-/** The same, once the MCP server or the outside agent that `name` may belong to has started. */
-export async function commandsFor(
-  conversation: Conversation,
+/** Waits for the MCP server or the outside agent that a command of this name may belong to. */
+export async function awaitOwner(
+  { backend, project }: Conversation,
   name: string,
   signal: AbortSignal,
-): Promise<SlashCommand[]> {
-  const { backend, project } = conversation;
-  if (name.includes(':') && !project.skills.find(name)) await awaitPrompts(project.mcp, name, signal);
-  const commands = slashCommands(conversation);
-  if (!backend.start || commands.some((command) => command.name === name)) return commands;
-  await unlessAborted(backend.start(), signal);
-  return slashCommands(conversation);
+): Promise<void> {
+  if (name.includes(':')) await awaitPrompts(project.mcp, name, signal);
+  if (backend.start) await unlessAborted(backend.start(), signal);
 }

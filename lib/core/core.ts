@@ -5,7 +5,7 @@ import { count } from '../base/text/clip.ts';
 import type { CommandContext } from '../commands/command.ts';
 import { commandContext } from '../commands/context.ts';
 import { offerCutShort } from '../commands/cut-short.ts';
-import { commandsFor, slashCommands } from '../commands/index.ts';
+import { awaitOwner, slashCommands } from '../commands/index.ts';
 import { findCommand, isCommand, SLASH_COMMAND } from '../commands/lookup.ts';
 import type { Command, Event, Link, Status, Submit } from '../protocol/messages.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -316,7 +316,10 @@ export class Core {
     const [start = '', name = ''] = SLASH_COMMAND.exec(typed) ?? [];
     const args = typed.slice(start.length);
     const { signal } = this.commands;
-    const commands = await commandsFor(this.conversation, name, signal);
+    // A known command starts at once, so that a prompt sent right behind it waits for it.
+    if (!slashCommands(this.conversation).some((known) => known.name === name))
+      await awaitOwner(this.conversation, name, signal);
+    const commands = slashCommands(this.conversation);
     const command = findCommand(commands, name, args);
 
     const needsIdle = command.needsIdle?.(args);
