@@ -15,9 +15,5 @@ ensurePrograms([
   'curl',
   'zsh',
   'fish',
-  'make',
-  'pytest',
-  'go',
-  'cargo',
 ]);
 run('vitest', ['run', ...process.argv.slice(2)]);

@@ -146,7 +146,7 @@ it('/detach closes the pane, and tmux then says that the conversation waits', as
   expect(statusLine()).not.toContain('working');
   await kiwi(box, ['send', '/stop']);
   await expect.poll(statusLine).not.toContain('kiwi:');
-  expect(desk.tmux('show-options', '-g')).not.toMatch(/@kiwi_\d/);
+  await expect.poll(() => desk.tmux('show-options', '-g')).not.toMatch(/@kiwi_\d/);
   expect(existsSync(box.path('ran'))).toBe(false);
 });
 
