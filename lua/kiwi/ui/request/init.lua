@@ -205,11 +205,12 @@ function M.open(request)
   local takes_cursor = loan.borrow(request.kind ~= "approve")
   state.request = request
   restore_keys = { keys.overlay(transcript.buffer(), card.keys(request)) }
-  guard.start(transcript.buffer())
   M.draw()
   if request.files then
     start_review(request)
   end
+  -- After the drawing, which is no part of the time that the user has had to see it.
+  guard.start(transcript.buffer())
   if at_end then
     M.reveal()
   end
