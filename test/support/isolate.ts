@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, vi } from 'vitest';
 
-const kept = /^(PATH|TMPDIR|CI|NODE_.*|VITEST.*|KIWI_TEST_.*)$/;
+const kept = /^(PATH|TMPDIR|CI|NODE_ENV|VITEST.*|KIWI_TEST_.*)$/;
 for (const name of Object.keys(process.env)) if (!kept.test(name)) delete process.env[name];
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'kiwi-')));
