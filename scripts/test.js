@@ -1,6 +1,10 @@
+// `npm test`, or with --slow first, `npm run test:slow`.
 import { ensurePackages } from './packages.js';
 import { chosenVersions, ensurePrograms } from './programs.js';
 import { run } from './run.js';
+import { ensureServers } from './servers.js';
+
+const args = process.argv.slice(2);
 
 ensurePackages();
 ensurePrograms([
@@ -9,11 +13,15 @@ ensurePrograms([
   'tmux',
   'git',
   'bwrap',
-  'aws',
   'openssl',
   'nsenter',
   'curl',
   'zsh',
   'fish',
 ]);
-run('vitest', ['run', ...process.argv.slice(2)]);
+if (args[0] === '--slow') {
+  ensurePrograms(['aws', 'make', 'pytest', 'go', 'cargo']);
+  ensureServers();
+  args.splice(0, 1, '--config', 'test/slow.config.ts');
+}
+run('vitest', ['run', ...args]);
