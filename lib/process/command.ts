@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { redactKeys, secretValues } from '../config/credentials.ts';
-import { type Child, type ChildOptions, startChild } from './child.ts';
+import { type Child, startChild } from './child.ts';
 import type { Family } from './family.ts';
 import { Output } from './output.ts';
+import { type Confined, ENTERED } from './sandbox/sandbox.ts';
 import type { Stay } from './sandbox/stay.ts';
 
 const TOKEN = randomBytes(8).toString('hex');
@@ -28,6 +29,10 @@ export class Command {
   readonly startedAt = Date.now();
   /** With the exit status, once the program has exited; its children may live on. Rejects if it never started. */
   readonly ended: Promise<number>;
+  /** False if it ended before it was inside its sandbox. */
+  readonly entered: Promise<boolean>;
+  /** Adds its notes to the output. */
+  readonly stay: Stay | undefined;
   /** Hears the output as it comes. */
   onOutput: ((text: string) => void) | undefined;
   readonly #child: Child;
@@ -36,18 +41,20 @@ export class Command {
   #held = '';
   #status: number | undefined;
   #discarding = false;
+  #onEntry: (() => void) | undefined;
 
-  /** `stay` adds its notes to the output. */
-  constructor(
-    argv: string[],
-    options: ChildOptions,
-    readonly stay?: Stay,
-  ) {
-    this.#child = startChild('/bin/sh', ['-c', WRAPPER, 'kiwi', ...argv], options);
+  constructor({ argv, env, stay, sockets }: Confined, cwd: string) {
+    this.#child = startChild('/bin/sh', ['-c', WRAPPER, 'kiwi', ...argv], { cwd, env });
+    this.stay = stay;
     if (stay) stay.say = (line) => this.#say(line);
     this.ended = this.#follow().then((status) => {
       stay?.end(status !== 0, this.output.latest);
       return status;
+    });
+    this.entered = new Promise((resolve) => {
+      if (!sockets) return resolve(true);
+      this.#onEntry = () => resolve(true);
+      this.ended.catch(() => {}).then(() => resolve(false));
     });
   }
 
@@ -73,7 +80,7 @@ export class Command {
     await new Promise<void>((resolve) => {
       child.stderr.setEncoding('utf8').on('data', (text: string) => this.#emit(text));
       child.stdout.setEncoding('utf8').on('data', (text: string) => {
-        if (!this.#discarding) this.#receive(text);
+        if (!this.#discarding) this.#receive(this.#withoutEntry(text));
         if (this.#status !== undefined) drain ??= setTimeout(resolve, DRAIN_MS);
       });
       child.stdout.on('close', resolve);
@@ -90,6 +97,13 @@ export class Command {
     // A child that lives on must not keep Kiwi from exiting.
     for (const handle of [child, child.stdout as Socket, child.stderr as Socket]) handle.unref();
     return this.#status;
+  }
+
+  #withoutEntry(chunk: string): string {
+    if (!this.#onEntry || !chunk.includes(ENTERED)) return chunk;
+    this.#onEntry();
+    this.#onEntry = undefined;
+    return chunk.replace(ENTERED, '');
   }
 
   #receive(chunk: string): void {

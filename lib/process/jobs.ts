@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { Command } from './command.ts';
@@ -11,6 +12,8 @@ import { pacedStream } from './stream.ts';
 export type { Confinement };
 
 const MAX_COMMAND_BYTES = 100 * 1024;
+/** A sandbox that takes longer to start is left to the command's own timeout. */
+const ENTRY_SECONDS = 10;
 
 export interface Launch {
   argv: string[];
@@ -83,19 +86,13 @@ export class Jobs {
   }
 
   /** Runs a command in the foreground. A timeout or an interrupt ends it and all that it started. */
-  async run(launch: Launch, foreground: Foreground): Promise<Result> {
-    const result = await this.#runOnce(launch, foreground);
-    const neverBegan =
-      result.outcome === 'exited' && result.status === 1 && this.sandbox.lostSocket(result.output);
-    return neverBegan ? this.run(launch, foreground) : result;
-  }
-
-  async #runOnce(
+  async run(
     launch: Launch,
     { timeoutSeconds, signal, write, staysInFront, outlasts }: Foreground,
   ): Promise<Result> {
     const command = await this.#start(launch, signal);
     const stream = pacedStream(write);
+    if (command.output.latest) stream.add(command.output.latest);
     command.onOutput = stream.add;
     let move = (): void => {};
     const moved = new Promise<'background'>((resolve) => {
@@ -153,10 +150,8 @@ export class Jobs {
     this.sandbox.close();
   }
 
-  async #start(
-    { argv, label, confinement, env, cwd = this.#dirs.cwd }: Launch,
-    signal: AbortSignal,
-  ): Promise<Command> {
+  async #start(launch: Launch, signal: AbortSignal): Promise<Command> {
+    const { argv, label, confinement, env, cwd = this.#dirs.cwd } = launch;
     if (argv.some((word) => word.includes('\0')))
       throw new KiwiError(
         'A command cannot hold a NUL character. Spell it as an escape, as in printf "\\0".',
@@ -166,9 +161,12 @@ export class Jobs {
     const confined = await this.sandbox.confine(confinement, argv, cwd, { ...commandEnvironment(), ...env });
     signal.throwIfAborted();
     if (this.#closed) throw new KiwiError('Not run: Kiwi is exiting.');
-    const command = new Command(confined.argv, { cwd, env: confined.env }, confined.stay);
+    const command = new Command(confined, cwd);
     this.#families.push(command.family);
-    return command;
+    // bubblewrap gives up if a socket closes as it is about to be covered. Nothing has run then.
+    const neverBegan = (await firstOf(command.entered, ENTRY_SECONDS, signal)) === false;
+    const lostSocket = neverBegan && confined.sockets?.some((path) => !existsSync(path));
+    return lostSocket ? this.#start(launch, signal) : command;
   }
 
   #adopt({ label }: Launch, command: Command): Job {

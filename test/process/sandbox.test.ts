@@ -67,7 +67,7 @@ test.each([READ_ONLY, WORKSPACE])('sockets are out of reach, wherever they are: 
   expect(status).toBe(confinement.readOnly ? 7 : 0);
 });
 
-test('a socket that closes while the sandbox starts does not fail the command', async () => {
+test.each(['command', 'job'])('a socket that closes while the sandbox starts fails no %s', async (kind) => {
   const box = scratch();
   const socket = await listen(join(box.root, 'brief.sock'));
   box.write({
@@ -75,7 +75,12 @@ test('a socket that closes while the sandbox starts does not fail the command', 
   });
   chmodSync(box.path('../bin/bwrap'), 0o755);
   vi.stubEnv('PATH', `${box.path('../bin')}:${process.env.PATH}`);
-  expect(await startJobs(box, READ_ONLY).run('echo ran')).toMatchObject({ status: 0, output: 'ran\n' });
+  const { run, start } = startJobs(box, READ_ONLY);
+  if (kind === 'command') expect(await run('echo ran')).toMatchObject({ status: 0, output: 'ran\n' });
+  else {
+    const { command } = await start('echo ran');
+    expect([await command.ended, command.output.latest]).toEqual([0, 'ran\n']);
+  }
   expect(existsSync(socket)).toBe(false);
 });
 

@@ -1,5 +1,5 @@
 // The second wall, behind the gate: bubblewrap.
-import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { KiwiError, messageOf } from '../../base/errors.ts';
@@ -19,7 +19,12 @@ export interface Confined {
   env: NodeJS.ProcessEnv;
   /** In `auto` mode. */
   stay?: Stay;
+  /** The sockets that the sandbox covers. With them, `argv` prints ENTERED once it is inside. */
+  sockets?: string[];
 }
+
+export const ENTERED = '\x1f';
+const ANNOUNCE = ['/bin/sh', '-c', `printf '\\037'; exec "$@"`, 'kiwi'];
 
 /** Why commands cannot be confined on this machine, or undefined if they can. */
 export async function sandboxFault(): Promise<string | undefined> {
@@ -49,7 +54,6 @@ function withRemedy(cause: string): string {
 export class Sandbox {
   #works = false;
   #tempFolder: string | undefined;
-  readonly #covered = new Set<string>();
   /** Any but the last has lost its keeper. */
   readonly #autos: AutoSandbox[] = [];
   #starting: Promise<string | undefined> | undefined;
@@ -83,24 +87,17 @@ export class Sandbox {
     const plain = !auto && ((!readOnly && !workspace) || !(await this.#isAvailable(workspace)));
     if (plain) return { argv, env };
     const sockets = socketPaths(this.dirs.project);
-    for (const path of sockets) this.#covered.add(path);
     // fnm keeps the link to its Node in the runtime folder, which is hidden with the sockets in it.
     const path = (env.PATH ?? '')
       .split(delimiter)
       .map((folder) => (sockets.some((each) => isInside(each, folder)) ? realPath(folder) : folder));
-    const inner = ['--setenv', 'PATH', path.join(delimiter), '--chdir', cwd, '--', ...argv];
+    const inner = ['--setenv', 'PATH', path.join(delimiter), '--chdir', cwd, '--', ...ANNOUNCE, ...argv];
     // What starts the sandbox runs outside it, so it must not be a program that a command left in a venv.
     const outer = { ...env, PATH: pathOutside(this.dirs.project) };
-    if (!auto) return { argv: [...this.#simplePrefix(readOnly, sockets), ...inner], env: outer };
+    if (!auto) return { argv: [...this.#simplePrefix(readOnly, sockets), ...inner], env: outer, sockets };
     if (!this.#ready?.alive) throw new KiwiError('Not run: the sandbox has stopped. Try again.');
     const entry = await this.#ready.enter(auto(), sockets, argv, outer);
-    return { ...entry, argv: [...entry.prefix, ...inner] };
-  }
-
-  /** Whether bubblewrap gave up before the command began, because a socket closed as it was about to be covered. */
-  lostSocket(output: string): boolean {
-    const path = /^bwrap: Can't [^/\n]*(\/.*): [^:\n]*\n/.exec(output)?.[1];
-    return path !== undefined && !existsSync(path) && this.#covered.delete(path);
+    return { ...entry, argv: [...entry.prefix, ...inner], sockets };
   }
 
   close(): void {
