@@ -9,13 +9,13 @@ const edit = (old_string: string, new_string: string) =>
   call('edit_file', { path: 'a.txt', old_string, new_string });
 const LATE = 'New diagnostics have come since';
 
-/** Its answers are always clean. `_G.report(name, message)` pushes, as a compiler that runs after a save would. */
+/** Its answers are always clean. `_G.report(name, message, line)` pushes, as a compiler run after a save would. */
 const COMPILING = fakeServer(
   'compiler',
   '{ diagnosticProvider = { interFileDependencies = true } }',
   `{ ['textDocument/diagnostic'] = function(_, reply, server)
-    _G.report = function(name, message)
-      local at = { line = 0, character = 0 }
+    _G.report = function(name, message, line)
+      local at = { line = line or 0, character = 0 }
       server.notification('textDocument/publishDiagnostics', {
         uri = vim.uri_from_fname(vim.fn.getcwd() .. '/' .. name),
         diagnostics = { { range = { start = at, ['end'] = at }, message = message } } })
@@ -57,6 +57,14 @@ test('news of a closed file reaches the next step once, even if another edit com
     (request) => JSON.stringify(request).split('b.txt:1: error').length - 1,
   );
   expect(times).toEqual([0, 0, 1, 1]);
+});
+
+test('a file opens though late news of it points past its end', async () => {
+  const { nvim, use } = await startAgent(FILES, { init: COMPILING });
+  await use('edit_file', { path: 'a.txt', old_string: 'one', new_string: '1' });
+  await nvim.lua(`report('a.txt', 'from the longer text', 9)`);
+  await nvim.command('edit a.txt');
+  expect(await nvim.lua('return vim.diagnostic.get(0)[1].lnum')).toBe(1);
 });
 
 test("what the user types meanwhile is not laid at the model's door", async () => {

@@ -13,7 +13,9 @@ export const SERVERS = {
     settings = { typescript = { disableAutomaticTypeAcquisition = true } }`,
   gopls: `cmd = { 'gopls' }, filetypes = { 'go' },
     cmd_env = { GOPROXY = 'off', GOTOOLCHAIN = 'local', GO_TELEMETRY_CHILD = '2', CGO_ENABLED = '0' }`,
+  // Offline, it warns of the standard library's crates in five lines, and Neovim would wait for Enter.
   rust_analyzer: `cmd = { 'rust-analyzer' }, filetypes = { 'rust' }, cmd_env = { CARGO_NET_OFFLINE = 'true' },
+    handlers = { ['window/showMessage'] = function() end },
     settings = { ['rust-analyzer'] = { cachePriming = { enable = false } } }`,
   lua_ls: `cmd = { 'lua-language-server', '--logpath', vim.env.HOME, '--metapath', vim.env.HOME }, filetypes = { 'lua' }`,
 };

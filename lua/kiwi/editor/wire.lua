@@ -61,6 +61,20 @@ local function only_clears_closed(wire, version, uri)
   return not version and (numbers.zero or (numbers.others and sent ~= nil and sent.version ~= 0)) == true
 end
 
+--- Neovim 0.12 draws each push for a closed file when the user opens it, and throws at a line past the end. A
+--- late push has such lines after an edit out of sight has made the file shorter.
+---@param items lsp.Diagnostic[]
+---@param path string
+---@return lsp.Diagnostic[]
+local function within_file(items, path)
+  local read, lines = pcall(vim.fn.readfile, path)
+  local last = { line = math.max(read and #lines - 1 or 0, 0), character = 0 }
+  return vim.tbl_map(function(item)
+    local overhangs = item.range.start.line > last.line
+    return overhangs and vim.tbl_extend("force", item, { range = { start = last, ["end"] = last } }) or item
+  end, items)
+end
+
 ---@param wire kiwi.editor.Wire
 ---@param params lsp.PublishDiagnosticsParams
 ---@param deliver fun()
@@ -76,6 +90,9 @@ local function on_push(wire, params, deliver)
   end
   if only_clears_closed(wire, version, uri) then
     push.version = -1
+  end
+  if wire.sent[uri] and #push.items > 0 and not buffer.loaded(path) then
+    params.diagnostics = within_file(push.items, path)
   end
   if not (wire.hold and wire.hold(uri, push, deliver)) then
     wire.pushed[uri] = push
