@@ -7,8 +7,11 @@ const { Script } = require('node:vm');
 const dist = join(__dirname, '..', 'dist');
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
-/** @type {{ cache: string, script: Script, cachedBytes: number }[]} */
+/** @type {{ hash: string, script: Script, cachedBytes: number }[]} */
 const scripts = [];
+
+/** @param {string} name */
+const cachePath = (name) => join(dist, `${name}.${process.version}.${process.arch}.cache`);
 
 /** @param {string} name */
 function load(name) {
@@ -16,16 +19,13 @@ function load(name) {
   if (known) return known.exports;
   const filename = join(dist, name);
   const source = readFileSync(filename, 'utf8');
-  const cache = join(
-    dist,
-    `${source.slice(2, source.indexOf('\n'))}.${process.version}.${process.arch}.cache`,
-  );
-  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const hash = source.slice(2, source.indexOf('\n'));
+  const cachedData = existsSync(cachePath(hash)) ? readFileSync(cachePath(hash)) : undefined;
   const script = new Script(
     `(function (module, exports, require, __dirname, __filename, __url) {${source}\n})`,
     { filename, cachedData },
   );
-  scripts.push({ cache, script, cachedBytes: script.cachedDataRejected ? 0 : (cachedData?.length ?? 0) });
+  scripts.push({ hash, script, cachedBytes: script.cachedDataRejected ? 0 : (cachedData?.length ?? 0) });
 
   const module = { exports: {} };
   loaded.set(name, module);
@@ -43,13 +43,17 @@ function load(name) {
 }
 
 /**
- * Made after the run, so that they hold the functions which it compiled. A run that needed a chunk without a cache
- * went somewhere new, in the other chunks too, so it renews them all.
+ * Made after the run, so that they hold the functions which it compiled. The first run to load some set of chunks
+ * went somewhere new in each, so it renews them all, and leaves an empty file that is named after the set.
  */
 function saveCaches() {
-  if (scripts.every(({ cachedBytes }) => cachedBytes)) return;
+  const set = scripts.reduce((all, { hash }) => all ^ BigInt(`0x${hash}`), 0n);
+  const seen = cachePath(`set-${set.toString(16)}`);
+  if (existsSync(seen) && scripts.every(({ cachedBytes }) => cachedBytes)) return;
   try {
-    for (const { cache, script, cachedBytes } of scripts) {
+    writeFileSync(seen, '');
+    for (const { hash, script, cachedBytes } of scripts) {
+      const cache = cachePath(hash);
       const data = script.createCachedData();
       // In a long run V8 forgets the functions that only the start used.
       if (data.length <= cachedBytes) continue;

@@ -29,10 +29,12 @@ const lightSdks = {
     builder.onLoad({ filter: /@anthropic-ai\/sdk\/core\/error-classes\.mjs$/ }, () => ({
       contents: 'export const ERROR_CODE_CLASSES = new Map();',
     }));
-    // Merely naming the global Headers or FormData makes Node load its built-in fetch.
+    // Merely naming some globals makes Node load what is behind them. Kiwi sends no stream as a body.
     const standIns = JSON.stringify(join(root, 'lib/base/http/sdk-globals.ts'));
     builder.onLoad({ filter: /node_modules\/(@anthropic-ai\/sdk|openai)\/.*\.mjs$/ }, ({ path }) => ({
-      contents: `import { FormData, Headers } from ${standIns};${readFileSync(path, 'utf8')}`,
+      contents:
+        `import { FormData, Headers, performance } from ${standIns};` +
+        readFileSync(path, 'utf8').replaceAll('globalThis.ReadableStream &&', 'false &&'),
     }));
   },
 };
@@ -53,7 +55,10 @@ async function asScript(chunk, moved) {
     minifySyntax: true,
     legalComments: 'eof',
   });
-  const code = script.code.replace(/\brequire\("\.\/([^"]+)"\)/g, (call, name) => moved.get(name) ?? call);
+  const code = script.code
+    .replace(/\brequire\("\.\/([^"]+)"\)/g, (call, name) => moved.get(name) ?? call)
+    // esbuild leaves these in regular expressions, and one of them makes V8 keep the whole script at twice the size.
+    .replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // V8 checks only a script's length against its cache, so the loader names each cache by this line.
   const hash = createHash('sha256').update(code).digest('hex').slice(0, 16);
   return { name: basename(chunk.path), code: `//${hash}\n'use strict';${code}` };

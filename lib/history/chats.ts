@@ -1,5 +1,5 @@
 // A repository's conversations as the user chooses among them: running and past, in its worktrees too.
-import { readFile } from 'node:fs/promises';
+import { promises } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
@@ -86,7 +86,7 @@ export async function holding(chats: Chat[], words: string): Promise<Chat[]> {
 }
 
 async function shownIn(path: string | undefined): Promise<string[]> {
-  const log = path ? await readFile(path, 'utf8').catch(() => '') : '';
+  const log = path ? await promises.readFile(path, 'utf8').catch(() => '') : '';
   return log.split('\n').flatMap((line) => {
     try {
       const { title, body } = line.startsWith('{"type":"item"')

@@ -33,3 +33,6 @@ export class Headers extends Map<string, string> {
 
 /** Kiwi uploads no forms: the SDKs only ask whether a body is one. */
 export class FormData {}
+
+/** Node's own loads perf_hooks. The SDKs only time a request. */
+export const performance = { now: (): number => process.uptime() * 1000 };
