@@ -1,17 +1,19 @@
 // Loads the bundle's chunks through V8's code cache, which Node 20 cannot do by itself.
-const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
+const { existsSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
 
+/** Renewing takes about a hundredth of this. */
+const RENEW_AFTER_MS = 1000;
+/** The size of a cache wavers by some bytes with the same functions in it. */
+const SAME_SIZE_BYTES = 256;
+
 const dist = join(__dirname, '..', 'dist');
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
-/** @type {{ hash: string, script: Script, cachedBytes: number }[]} */
+/** @type {{ cache: string, script: Script, cachedBytes: number }[]} */
 const scripts = [];
-
-/** @param {string} name */
-const cachePath = (name) => join(dist, `${name}.${process.version}.${process.arch}.cache`);
 
 /** @param {string} name */
 function load(name) {
@@ -19,13 +21,16 @@ function load(name) {
   if (known) return known.exports;
   const filename = join(dist, name);
   const source = readFileSync(filename, 'utf8');
-  const hash = source.slice(2, source.indexOf('\n'));
-  const cachedData = existsSync(cachePath(hash)) ? readFileSync(cachePath(hash)) : undefined;
+  const cache = join(
+    dist,
+    `${source.slice(2, source.indexOf('\n'))}.${process.version}.${process.arch}.cache`,
+  );
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const script = new Script(
     `(function (module, exports, require, __dirname, __filename, __url) {${source}\n})`,
     { filename, cachedData },
   );
-  scripts.push({ hash, script, cachedBytes: script.cachedDataRejected ? 0 : (cachedData?.length ?? 0) });
+  scripts.push({ cache, script, cachedBytes: script.cachedDataRejected ? 0 : (cachedData?.length ?? 0) });
 
   const module = { exports: {} };
   loaded.set(name, module);
@@ -42,21 +47,17 @@ function load(name) {
   return module.exports;
 }
 
-/**
- * Made after the run, so that they hold the functions which it compiled. The first run to load some set of chunks
- * went somewhere new in each, so it renews them all, and leaves an empty file that is named after the set.
- */
+/** Made after the run, so that they gain the functions which it had to compile, whatever ran before it. */
 function saveCaches() {
-  const set = scripts.reduce((all, { hash }) => all ^ BigInt(`0x${hash}`), 0n);
-  const seen = cachePath(`set-${set.toString(16)}`);
-  if (existsSync(seen) && scripts.every(({ cachedBytes }) => cachedBytes)) return;
   try {
-    writeFileSync(seen, '');
-    for (const { hash, script, cachedBytes } of scripts) {
-      const cache = cachePath(hash);
+    for (const { cache, script, cachedBytes } of scripts) {
+      if (cachedBytes) {
+        if (Date.now() - statSync(cache).mtimeMs < RENEW_AFTER_MS) continue;
+        utimesSync(cache, new Date(), new Date());
+      }
       const data = script.createCachedData();
       // In a long run V8 forgets the functions that only the start used.
-      if (data.length <= cachedBytes) continue;
+      if (data.length < cachedBytes + SAME_SIZE_BYTES) continue;
       writeFileSync(`${cache}.${process.pid}`, data);
       renameSync(`${cache}.${process.pid}`, cache);
     }

@@ -1,47 +1,44 @@
-// The loader's code cache, on a bundle of two small chunks.
+// The loader's code cache, on a small bundle.
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository, scratch } from '../support/scratch.ts';
 
+const HOUR_S = 3600;
+
 function installation() {
-  const { project } = scratch({
-    'dist/kiwi.cjs': `//a1
-      const jobs = {
-        short() {},
-        other() { require('./other.cjs'); },
-        long() { require('./other.cjs'); require('./third.cjs'); ${'Math.random();'.repeat(100)} },
-        third() { require('./third.cjs'); },
-      };
-      jobs[process.argv[2]]();`,
-    'dist/other.cjs': '//b20\n',
-    'dist/third.cjs': '//c300\n',
+  const { project, path } = scratch({
+    'dist/kiwi.cjs': `//a1\n({ short() {}, long() { ${'Math.random();'.repeat(100)} } })[process.argv[2]]();`,
   });
   cpSync(join(repository, 'bin'), join(project, 'bin'), { recursive: true });
-  const dist = join(project, 'dist');
-  return (job: string, ...flags: string[]) => {
-    execFileSync(process.execPath, [...flags, join(project, 'bin/kiwi.js'), job]);
-    const cache = join(dist, readdirSync(dist).find((name) => name.startsWith('a1.')) as string);
-    return { bytes: readFileSync(cache), file: statSync(cache).ino };
+  const cache = path(`dist/a1.${process.version}.${process.arch}.cache`);
+  return {
+    dateCache: (offset: number) => utimesSync(cache, 0, Date.now() / 1000 + offset),
+    run(job: string, ...flags: string[]) {
+      execFileSync(process.execPath, [...flags, path('bin/kiwi.js'), job]);
+      return { bytes: readFileSync(cache), file: statSync(cache).ino };
+    },
   };
 }
 
-test('a run that goes somewhere new adds to the cache, though each of its chunks had one', () => {
-  const run = installation();
-  run('other');
-  const before = run('third');
-  const after = run('long');
-  expect(after.bytes.length).toBeGreaterThan(before.bytes.length + 500);
-  expect(run('long').file).toBe(after.file);
+test('a run adds what it compiled to the cache, unless another has only just done so', () => {
+  const { run, dateCache } = installation();
+  const first = run('short');
+  dateCache(HOUR_S);
+  expect(run('long')).toEqual(first);
+  dateCache(-HOUR_S);
+  const grown = run('long');
+  expect(grown.bytes.length).toBeGreaterThan(first.bytes.length + 500);
+  dateCache(-HOUR_S);
+  expect(run('short')).toEqual(grown);
 });
 
-test('a cache that V8 rejects is replaced, once', () => {
-  const run = installation();
+test('a cache that V8 rejects is replaced at once', () => {
+  const { run, dateCache } = installation();
   const foreign = run('short', '--no-opt');
-  const own = run('short');
-  expect(own.bytes).not.toEqual(foreign.bytes);
-  expect(run('short').file).toBe(own.file);
+  dateCache(HOUR_S);
+  expect(run('short').bytes).not.toEqual(foreign.bytes);
 });
 
 test('the scripts that every start reads are ASCII', () => {
