@@ -89,7 +89,12 @@ const COMMON = {
   // jsonc-parser's `main` is a UMD build that cannot be bundled.
   mainFields: ['module', 'main'],
   external: ['term.js', 'pty.js', 'canvas', 'msgpackr-extract'],
-  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
+  define: {
+    'import.meta.dirname': '__dirname',
+    'import.meta.url': '__url',
+    // Looking for the native decoder slows each start, and a plain build does not keep it.
+    'process.env.MSGPACKR_NATIVE_ACCELERATION_DISABLED': '"true"',
+  },
   logLevel: 'warning',
 };
 

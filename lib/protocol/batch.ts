@@ -24,6 +24,8 @@ export class EventBatcher {
     if (event.type === 'append' && last?.type === 'append' && last.id === event.id) last.text += event.text;
     else this.waiting.push(event.type === 'append' ? { ...event } : plain(event));
     this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + INTERVAL_MS - performance.now()));
+    // The user is waiting for a snapshot, and after an exit there may be no next frame.
+    if (event.type === 'snapshot' || event.type === 'exit') this.flush();
   }
 
   flush(): void {

@@ -92,8 +92,6 @@ function serve(socket: Socket, conversation: Shared): void {
   });
   const receive = (event: Event): void => {
     if (joined) batcher.add(event);
-    // The process may end before the next frame.
-    if (event.type === 'exit' || event.type === 'snapshot') batcher.flush();
   };
   let hello: Hello = {};
   const join = (): void => {

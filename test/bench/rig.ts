@@ -70,7 +70,14 @@ function peakMemory(pid: number): number {
   const children = readdirSync(`/proc/${pid}/task`).flatMap(
     (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
   );
-  return children.reduce((sum, child) => sum + peakMemory(Number(child)), own);
+  return children.reduce((sum, child) => {
+    try {
+      return sum + peakMemory(Number(child));
+    } catch {
+      // It has ended since it was listed.
+      return sum;
+    }
+  }, own);
 }
 
 /** In milliseconds. Linux counts it in hundredths of a second. */

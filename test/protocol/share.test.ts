@@ -140,3 +140,13 @@ it("takes Lua's empty table as no selection, and names a wrong field", () => {
   expect(parseCommand({ type: 'submit', text: 'a', selection: [] })).toEqual({ type: 'submit', text: 'a' });
   expect(() => parseCommand({ type: 'answer', id: 1, answer: { choice: 'maybe' } })).toThrow('answer.choice');
 });
+
+it('sends a snapshot or an exit without waiting for the next frame', () => {
+  const batches: string[][] = [];
+  const batcher = new EventBatcher((events) => batches.push(events.map(({ type }) => type)));
+  batcher.add({ type: 'status', status: STATUS });
+  expect(batches).toEqual([]);
+  batcher.add({ type: 'snapshot', status: STATUS, items: [], todos: [] });
+  batcher.add({ type: 'exit' });
+  expect(batches).toEqual([['status', 'snapshot'], ['exit']]);
+});
