@@ -1,4 +1,5 @@
 // A repository's conversations as the user chooses among them: running and past, in its worktrees too.
+// Not node:fs/promises, which every start would then load.
 import { promises } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';

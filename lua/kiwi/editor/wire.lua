@@ -91,7 +91,7 @@ local function on_push(wire, params, deliver)
   if only_clears_closed(wire, version, uri) then
     push.version = -1
   end
-  if wire.sent[uri] and #push.items > 0 and not buffer.loaded(path) then
+  if wire.sent[uri] and #push.items > 0 and not (buf and vim.api.nvim_buf_is_loaded(buf)) then
     params.diagnostics = within_file(push.items, path)
   end
   if not (wire.hold and wire.hold(uri, push, deliver)) then
