@@ -21,7 +21,7 @@ const source = (file: number) =>
   Array.from({ length: 40 }, (_, line) => `export const value${line} = compute(${file}, ${line});\n`).join(
     '',
   );
-const files = Object.fromEntries(
+export const files = Object.fromEntries(
   Array.from({ length: READS }, (_, file) => [`file${file}.ts`, source(file)]),
 );
 

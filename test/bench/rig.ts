@@ -8,6 +8,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { createServer } from 'node:http';
@@ -45,11 +46,18 @@ export const quantile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 export const median = (values: number[]) => quantile(values, 0.5);
 
+/** Kiwi adds to its code cache at most once a second, so of jobs that take turns one might never get to. */
+function ageCodeCache() {
+  const dist = join(root, 'dist');
+  for (const name of readdirSync(dist)) if (name.endsWith('.cache')) utimesSync(join(dist, name), 0, 0);
+}
+
 /** Runs each job in turn, `runs` times over after one round of warming up, so that all meet the same noise. */
 export async function interleave<T>(jobs: (() => Promise<T>)[], runs = RUNS): Promise<T[][]> {
   const results: T[][] = jobs.map(() => []);
   for (let round = 0; round <= runs; round++)
     for (const [index, job] of jobs.entries()) {
+      if (round === 0) ageCodeCache();
       const result = await job();
       if (round > 0) results[index].push(result);
     }

@@ -1,5 +1,18 @@
-// The start in a repository that is set up for other agents, beside the start in an empty one.
-import { interleave, kiwi, kiwiWith, median, ms, place, row, runAgent, timeCommand, write } from './rig.ts';
+// What a set-up for other agents adds to the start: in the project of `agents`, and in an empty folder.
+import { files } from './agents.ts';
+import {
+  interleave,
+  kiwi,
+  kiwiWith,
+  median,
+  ms,
+  place,
+  RUNS,
+  row,
+  runAgent,
+  timeCommand,
+  write,
+} from './rig.ts';
 
 const prose = (subject: string) =>
   Array.from(
@@ -49,18 +62,23 @@ const SET_UP = {
 };
 
 export async function measureSetUp() {
-  const [empty, setUp] = [place(), place(SET_UP)];
-  write(setUp.home, { '.claude/CLAUDE.md': prose('me') });
-  await timeCommand([...kiwi, 'policy', 'trust'], setUp);
-  const runs = await interleave([
-    () => runAgent(empty, kiwiWith(), []),
-    () => runAgent(setUp, kiwiWith(), [], 'about style'),
-  ]);
-  const [without, withIt] = runs.map((each) => median(each.map(({ first }) => first)));
-  row(
-    `Added to the start by ${Object.keys(SET_UP).length + 1} files of other agents`,
-    ms(withIt - without),
-    '10 ms',
-    withIt - without <= 10,
-  );
+  for (const [where, project] of [
+    ['', files],
+    [', in a folder with nothing else', {}],
+  ] as const) {
+    const [bare, setUp] = [place(project), place({ ...project, ...SET_UP })];
+    write(setUp.home, { '.claude/CLAUDE.md': prose('me') });
+    await timeCommand([...kiwi, 'policy', 'trust'], setUp);
+    const [without, withIt] = await interleave(
+      [() => runAgent(bare, kiwiWith(), []), () => runAgent(setUp, kiwiWith(), [], 'about style')],
+      3 * RUNS,
+    );
+    const added = median(withIt.map(({ first }, round) => first - without[round].first));
+    row(
+      `Added to the start by ${Object.keys(SET_UP).length + 1} files of other agents${where}`,
+      ms(added),
+      '10 ms',
+      added <= 10,
+    );
+  }
 }
