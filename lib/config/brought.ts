@@ -1,12 +1,14 @@
 // What skills, commands and agents have in common: whose file each is, and what of it therefore holds.
 
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { relative } from 'node:path';
-import { hasCode, KiwiError } from '../base/errors.ts';
+import { KiwiError } from '../base/errors.ts';
 import { findFiles } from '../base/find-files.ts';
 import { isInside, type ProjectDirs } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
+import { withoutBom } from '../base/text/codec.ts';
 import type { Frontmatter } from '../base/text/frontmatter.ts';
 import { isFamily } from '../models/family.ts';
 import { commandLineOf, type Hook, readHooks } from './hooks.ts';
@@ -42,12 +44,9 @@ export function readSource(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new KiwiError('it is not a regular file');
   if (stats.size > MAX_BYTES) throw new KiwiError('it is over 256 KB; move details into files beside it');
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA')) throw new KiwiError('it is not saved as UTF-8');
-    throw error;
-  }
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes)) throw new KiwiError('it is not saved as UTF-8');
+  return withoutBom(bytes.toString());
 }
 
 /** A cloned repository chooses where its links lead, and what is read from it goes to the model unasked. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { hasCode, messageOf, UsageError } from '../base/errors.ts';
@@ -14,8 +15,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** Parses a JSON file that may have comments, trailing commas, a BOM and CRLF. Undefined if missing or empty; UsageError if broken. */
 export function readJsonFile(path: string): unknown {
   const tree = parseFile(path, readText(path).text);
-  // The parser's objects have no prototype, which the clone gives them.
-  return tree && structuredClone(getNodeValue(tree));
+  // The parser's objects have no prototype. `structuredClone` would give them one too, but is slow to load.
+  return tree && JSON.parse(JSON.stringify(getNodeValue(tree)));
 }
 
 /** As `readJsonFile`, for a file that holds one object. A missing file holds an empty one. */
@@ -63,11 +64,12 @@ function notAnObject(path: string): UsageError {
 function readText(path: string): { bom: string; text: string } {
   try {
     if (!lstatSync(path, { throwIfNoEntry: false })) return { bom: '', text: '' };
-    const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+    const bytes = readFileSync(path);
+    if (!isUtf8(bytes)) throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+    const text = bytes.toString();
     return text.startsWith(BOM) ? { bom: BOM, text: text.slice(1) } : { bom: '', text };
   } catch (error) {
-    if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA'))
-      throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+    if (error instanceof UsageError) throw error;
     if (!hasCode(error, 'ENOENT')) throw new UsageError(`${path} could not be read: ${messageOf(error)}`);
     // Taking this for a missing file would drop its deny rules without a word.
     if (isLink(path))

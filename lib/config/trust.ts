@@ -65,13 +65,17 @@ export class Trust {
   private readonly offers = new Map<string, { offer: Offer; digest: string }>();
   private readonly listeners = new Set<() => void>();
   private cached?: { stamp: string; answers: Answers };
-  private mainFolder?: string;
+  private readonly main: string;
+  private readonly file: string;
 
   /** `forThisRun` is the flag --trust. */
   constructor(
     private readonly dirs: ProjectDirs,
     private forThisRun = false,
-  ) {}
+  ) {
+    this.main = mainCheckout(dirs);
+    this.file = configPath('trust', `${projectKey(this.main)}.json`);
+  }
 
   /** A later offer of the same file replaces the earlier one. */
   allows(offer: Offer): boolean {
@@ -125,15 +129,6 @@ export class Trust {
     rmSync(this.file, { force: true });
     this.changed();
     return had;
-  }
-
-  private get main(): string {
-    this.mainFolder ??= mainCheckout(this.dirs);
-    return this.mainFolder;
-  }
-
-  private get file(): string {
-    return configPath('trust', `${projectKey(this.main)}.json`);
   }
 
   private answerTo(digest: string): Answer | undefined {

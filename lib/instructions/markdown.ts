@@ -13,6 +13,7 @@ const BLOCK_COMMENT = new RegExp(
 const IMPORT = /(?<=^|[\s(*])@((?:\\ |[^\s*])+)|#\[\[file:([^\]\n]+)\]\]/gm;
 
 export function withoutComments(text: string): string {
+  if (!text.includes('<!--')) return text.trim();
   const isComment = (found: string): boolean => /^\s*<!--[\s\S]*-->\s*$/.test(found);
   return text.replace(BLOCK_COMMENT, (found) => (isComment(found) ? '' : found)).trim();
 }

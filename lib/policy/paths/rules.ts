@@ -20,6 +20,12 @@ export interface Standing {
   guard?: string;
 }
 
+interface PathList {
+  key: string;
+  patterns: readonly string[];
+  matcher: PathMatcher;
+}
+
 const matchers = new WeakMap<readonly string[], { dirs: ProjectDirs; matcher: PathMatcher }>();
 
 function cachedMatcher(
@@ -61,32 +67,48 @@ function guardFinder(access: Access, { project }: ProjectDirs): (path: string) =
   return (path) => writeGuard(path, own) ?? linkedSetUpGuard(path, targets);
 }
 
+const searchOf = (access: Access, { names }: Call): 'glob' | 'grep' | undefined =>
+  access === 'read' ? (['glob', 'grep'] as const).find((name) => name === names[0]) : undefined;
+
+/** The lists of paths, for one purpose, that bind a call. */
+function listsOf(purpose: 'allow' | 'deny', access: Access, call: Call, { rules, dirs }: Policy): PathList[] {
+  const search = searchOf(access, call);
+  const list = purpose === 'allow' ? 'allowedPaths' : 'deniedPaths';
+  return (search ? [access, search] : [access]).map((section) => {
+    const patterns = rules.toolsSettings[section][list];
+    return {
+      key: `toolsSettings.${section}.${list}`,
+      patterns,
+      matcher: cachedMatcher(patterns, dirs, purpose),
+    };
+  });
+}
+
+function covering(lists: PathList[], path: string): string | undefined {
+  for (const { key, matcher } of lists) {
+    const pattern = matcher(path);
+    if (pattern) return nameRule(key, pattern);
+  }
+  return undefined;
+}
+
+/** Gives the rule that denies a path to this call, if one does. */
+export function denialOf(access: Access, call: Call, policy: Policy): (path: string) => string | undefined {
+  const denied = listsOf('deny', access, call, policy);
+  return (path) => covering(denied, path);
+}
+
 /** Prepares the rules that bind one call, to be asked about any number of paths. */
 export function pathRules(access: Access, call: Call, policy: Policy): (path: string) => Standing {
-  const { toolsSettings } = policy.rules;
-  const search =
-    access === 'read' ? (['glob', 'grep'] as const).find((name) => name === call.names[0]) : undefined;
-  const sections = search ? [access, search] : [access];
-  const lists = (list: 'allowedPaths' | 'deniedPaths', purpose: 'allow' | 'deny') =>
-    sections.map((section) => ({
-      key: `toolsSettings.${section}.${list}`,
-      patterns: toolsSettings[section][list],
-      matcher: cachedMatcher(toolsSettings[section][list], policy.dirs, purpose),
-    }));
-  const denied = lists('deniedPaths', 'deny');
-  const allowed = lists('allowedPaths', 'allow');
+  const search = searchOf(access, call);
+  const deniedBy = denialOf(access, call, policy);
+  const allowed = listsOf('allow', access, call, policy);
   const anywhere =
-    search && toolsSettings[search].allowReadOnly ? `toolsSettings.${search}.allowReadOnly` : undefined;
+    search && policy.rules.toolsSettings[search].allowReadOnly
+      ? `toolsSettings.${search}.allowReadOnly`
+      : undefined;
   const isNear = nearness(access, policy);
   const findGuard = guardFinder(access, policy.dirs);
-
-  function covering(among: typeof denied, path: string): string | undefined {
-    for (const { key, matcher } of among) {
-      const pattern = matcher(path);
-      if (pattern) return nameRule(key, pattern);
-    }
-    return undefined;
-  }
 
   function naming(path: string, guard: Guard): string | undefined {
     for (const { key, patterns } of allowed.filter(({ matcher }) => matcher(path))) {
@@ -104,7 +126,7 @@ export function pathRules(access: Access, call: Call, policy: Policy): (path: st
     const allowedBy = guard ? naming(path, guard) : (covering(allowed, path) ?? anywhere);
     return {
       near: isNear(path),
-      deniedBy: covering(denied, path),
+      deniedBy: deniedBy(path),
       allowedBy,
       guard: allowedBy ? undefined : guard?.what,
     };

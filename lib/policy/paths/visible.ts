@@ -4,13 +4,13 @@ import { pathResolver, withRealPath } from '../../base/real-path.ts';
 import type { Call, Policy } from '../effects.ts';
 import { namesTool } from '../names.ts';
 import { matchingOnly } from '../permissions.ts';
-import { pathRules } from './rules.ts';
+import { denialOf, pathRules } from './rules.ts';
 
 function visibility(call: Call, policy: Policy): (path: string) => boolean {
   const standingOf = pathRules('read', call, policy);
   const { ask } = policy.rules.permissions;
   const asking =
-    ask.length && !policy.flags.yolo ? pathRules('read', call, matchingOnly(ask, policy)) : undefined;
+    ask.length && !policy.flags.yolo ? denialOf('read', call, matchingOnly(ask, policy)) : undefined;
   const resolveLinks = pathResolver();
   const covered = call.effects.flatMap((effect) => ('path' in effect ? withRealPath(effect.path) : []));
   const read = call.effects.flatMap((effect) =>
@@ -23,7 +23,7 @@ function visibility(call: Call, policy: Policy): (path: string) => boolean {
     const { near, guard, deniedBy, allowedBy } = standingOf(path);
     if (deniedBy) return false;
     // Consent to search a folder is not consent to read the secrets in it.
-    if (guard || asking?.(path).deniedBy) return read.includes(path);
+    if (guard || asking?.(path)) return read.includes(path);
     return Boolean(near || allowedBy || anywhere) || covered.some((root) => isInside(root, path));
   }
 
