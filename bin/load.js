@@ -10,7 +10,7 @@ const RENEW_AFTER_MS = 1000;
 const SAME_SIZE_BYTES = 256;
 
 const dist = join(__dirname, '..', 'dist');
-/** @type {Map<string, { exports: unknown }>} */
+/** @type {Map<string, { exports: object }>} */
 const loaded = new Map();
 /** @type {{ cache: string, script: Script, cachedBytes: number }[]} */
 const scripts = [];
@@ -20,6 +20,8 @@ function load(name) {
   const known = loaded.get(name);
   if (known) return known.exports;
   const filename = join(dist, name);
+  if (!existsSync(filename))
+    throw new Error('Kiwi has been updated since this conversation started. Quit, and resume it.');
   const source = readFileSync(filename, 'utf8');
   const cache = join(
     dist,
@@ -34,8 +36,6 @@ function load(name) {
 
   const module = { exports: {} };
   loaded.set(name, module);
-  const requireChunk = (/** @type {string} */ id) => (id.startsWith('./') ? load(id.slice(2)) : require(id));
-  requireChunk.resolve = require.resolve;
   script.runInThisContext()(
     module,
     module.exports,
@@ -46,6 +46,17 @@ function load(name) {
   );
   return module.exports;
 }
+
+/** @param {string} id */
+function requireChunk(id) {
+  if (!id.startsWith('./')) return require(id);
+  const name = id.slice(2);
+  if (!name.includes('late-')) return load(name);
+  // As a prototype, it also serves the copy that esbuild makes of a module for its default export.
+  const onUse = new Proxy({}, { get: (_, key) => Reflect.get(load(name), key) });
+  return Object.create(onUse, { __esModule: { value: true } });
+}
+requireChunk.resolve = require.resolve;
 
 /** Made after the run, so that they gain the functions which it had to compile, whatever ran before it. */
 function saveCaches() {

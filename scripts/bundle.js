@@ -4,10 +4,15 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
 import { joinStartChunks } from './join-chunks.js';
+import { LATE_MODULES, lateModules, lateName } from './late-modules.js';
+import { prebuiltSchemas } from './prebuilt-schemas.js';
 import { root } from './run.js';
 
 const dist = join(root, 'dist');
 const ENTRY = 'kiwi.cjs';
+
+/** @param {string} text */
+const hashOf = (text) => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** @type {import('esbuild').Plugin} */
 const quietNeovimLogger = {
@@ -44,8 +49,9 @@ const lightSdks = {
  * turned into CommonJS afterwards.
  * @param {{ path: string, text: string }} chunk
  * @param {Map<string, string>} moved The expressions that stand for chunks which are now part of another.
+ * @param {string} prefix Of the names of this build's chunks.
  */
-async function asScript(chunk, moved) {
+async function asScript(chunk, moved, prefix) {
   const script = await transform(chunk.text, {
     format: 'cjs',
     platform: 'neutral',
@@ -57,25 +63,12 @@ async function asScript(chunk, moved) {
   });
   const code = script.code
     .replace(/\brequire\("\.\/([^"]+)"\)/g, (call, name) => moved.get(name) ?? call)
+    .replace(/\brequire\("\.\/(?=[^"]+\.cjs")/g, `$&${prefix}`)
     // esbuild leaves these in regular expressions, and one of them makes V8 keep the whole script at twice the size.
     .replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // V8 checks only a script's length against its cache, so the loader names each cache by this line.
-  const hash = createHash('sha256').update(code).digest('hex').slice(0, 16);
-  return { name: basename(chunk.path), code: `//${hash}\n'use strict';${code}` };
+  return { name: basename(chunk.path), code: `//${hashOf(code)}\n'use strict';${code}` };
 }
-
-/** Packages that synchronous code loads with `require` on first use. Splitting only follows `import()`. */
-const REQUIRED_LATE = ['re2js', 'unbash', 'yaml'];
-
-/** @type {import('esbuild').Plugin} */
-const lateRequires = {
-  name: 'late-requires',
-  setup(builder) {
-    builder.onResolve({ filter: new RegExp(`^(${REQUIRED_LATE.join('|')})$`) }, ({ path, kind }) =>
-      kind === 'require-call' ? { path: `./${path}.cjs`, external: true } : undefined,
-    );
-  },
-};
 
 /** @satisfies {import('esbuild').BuildOptions} */
 const COMMON = {
@@ -102,16 +95,18 @@ export async function bundle() {
   const [split, apart] = await Promise.all([
     build({
       ...COMMON,
-      entryPoints: { kiwi: 'lib/cli/main.ts' },
+      entryPoints: [
+        { in: 'lib/cli/main.ts', out: 'kiwi' },
+        ...LATE_MODULES.map((module) => ({ in: module, out: lateName(module) })),
+      ],
       format: 'esm',
       splitting: true,
       metafile: true,
-      plugins: [quietNeovimLogger, lightSdks, lateRequires],
+      plugins: [quietNeovimLogger, lightSdks, lateModules, prebuiltSchemas(COMMON)],
     }),
     build({
       ...COMMON,
       entryPoints: [
-        ...REQUIRED_LATE.map((name) => ({ in: name, out: name })),
         { in: 'lib/process/sandbox/keeper-main.ts', out: 'sandbox-keeper' },
         { in: 'lib/web/markdown-worker.ts', out: 'markdown-worker' },
       ],
@@ -119,8 +114,13 @@ export async function bundle() {
     }),
   ]);
   const { chunks, moved } = await joinStartChunks(split);
-  const scripts = await Promise.all([...chunks, ...apart.outputFiles].map((chunk) => asScript(chunk, moved)));
-  write(scripts);
+  // A conversation that outlives an upgrade must go on loading the chunks of its own build.
+  const prefix = `${hashOf(chunks.map(({ text }) => text).join())}-`;
+  const named = chunks.map(({ path, text }) => ({
+    path: basename(path) === ENTRY ? ENTRY : prefix + basename(path),
+    text,
+  }));
+  write(await Promise.all([...named, ...apart.outputFiles].map((chunk) => asScript(chunk, moved, prefix))));
 }
 
 /**

@@ -9,7 +9,7 @@ const CORE = ['lib/cli/print.ts'];
 const CLIENTS = ['main', 'serve', 'terminal', 'pane', 'drive'].map((name) => `lib/cli/${name}.ts`);
 
 /**
- * One script in place of `members`, with a function for each that returns its exports.
+ * One script in place of `members`, with an object for each that holds its exports.
  * @param {string} name
  * @param {Map<string, string[]>} members Their exports, by file name.
  * @param {Map<string, string>} texts
@@ -17,7 +17,7 @@ const CLIENTS = ['main', 'serve', 'terminal', 'pane', 'drive'].map((name) => `li
 async function join(name, members, texts) {
   const contents = [...members].map(([file, exports], index) => {
     const getters = exports.map((each) => `get ${each}() { return chunk${index}.${each}; }`);
-    return `import * as chunk${index} from './${file}'; export const part${index} = () => ({ ${getters} });`;
+    return `import * as chunk${index} from './${file}'; export const part${index} = { __proto__: null, ${getters} };`;
   });
   const { outputFiles } = await build({
     stdin: { contents: contents.join('\n') },
@@ -43,7 +43,7 @@ async function join(name, members, texts) {
   return {
     chunk: { path: name, text: outputFiles[0]?.text ?? '' },
     moved: [...members.keys()].map(
-      (file, index) => /** @type {const} */ ([file, `require("./${name}").part${index}()`]),
+      (file, index) => /** @type {const} */ ([file, `require("./${name}").part${index}`]),
     ),
   };
 }

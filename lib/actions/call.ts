@@ -57,3 +57,11 @@ export async function runTool(call: ToolCall, context: ToolContext): Promise<Too
   context.signal.throwIfAborted();
   return untilAborted(call.tool.run(call.input, context), context.signal, GRACE_MS);
 }
+
+/** A call that only reads and writes files works on a draft. One that also runs or reaches something cannot. */
+export function stagesChanges({ effects }: ToolCall): boolean {
+  return (
+    effects.some(({ kind }) => kind === 'write') &&
+    effects.every(({ kind }) => kind === 'read' || kind === 'write')
+  );
+}

@@ -220,14 +220,6 @@ async function land(
   return results;
 }
 
-/** A call that only reads and writes files works on a draft. One that also runs or reaches something cannot. */
-export function stagesChanges({ effects }: ToolCall): boolean {
-  return (
-    effects.some(({ kind }) => kind === 'write') &&
-    effects.every(({ kind }) => kind === 'read' || kind === 'write')
-  );
-}
-
 /** Runs calls that change files, in order, with one approval for all. Returns their results in that order. */
 export async function runChanges(
   actions: Actions,

@@ -1,8 +1,8 @@
 // Runs the calls of one step: reads side by side, the rest in order, consecutive file changes together.
 
 import { runAction } from '../actions/action.ts';
-import { openCall, type ToolCall } from '../actions/call.ts';
-import { runChanges, stagesChanges } from '../actions/changes.ts';
+import { openCall, stagesChanges, type ToolCall } from '../actions/call.ts';
+import { runChanges } from '../actions/changes.ts';
 import { fail, type Result } from '../actions/result.ts';
 import type { Turn } from '../actions/turn.ts';
 import { untilAborted } from '../base/abort.ts';

@@ -1,5 +1,5 @@
-import type { ToolCall } from '../actions/call.ts';
-import { stagesChanges } from '../actions/changes.ts';
+import { stagesChanges, type ToolCall } from '../actions/call.ts';
+
 import type { Result } from '../actions/result.ts';
 import type { Turn } from '../actions/turn.ts';
 import { textBlock } from '../agent/history.ts';

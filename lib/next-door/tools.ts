@@ -8,8 +8,8 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { runAction } from '../actions/action.ts';
 import type { Actions } from '../actions/actions.ts';
-import { openCall, type ToolCall } from '../actions/call.ts';
-import { runChanges, stagesChanges } from '../actions/changes.ts';
+import { openCall, stagesChanges, type ToolCall } from '../actions/call.ts';
+import { runChanges } from '../actions/changes.ts';
 import { fail, type Result } from '../actions/result.ts';
 import type { Turn } from '../actions/turn.ts';
 import { textBlock } from '../agent/history.ts';

@@ -13,6 +13,7 @@ import type { Draft } from '../workspace/draft.ts';
 import type { Language } from '../workspace/language.ts';
 import type { SeenFiles } from '../workspace/seen.ts';
 import type { WorkspaceView } from '../workspace/view.ts';
+import { PREBUILT_SCHEMAS } from './prebuilt-schemas.ts';
 
 /** What lives as long as Kiwi does, and is shared by tools and slash commands. */
 export interface Services {
@@ -154,6 +155,7 @@ export function inputSchemaOf(tool: Tool): InputSchema {
   const { $schema, ...schema } =
     tool.jsonSchema ??
     inputSchemas.get(tool) ??
+    PREBUILT_SCHEMAS[tool.name] ??
     z.toJSONSchema(tool.schema, {
       io: 'input',
       // zod spells out the safe-integer bounds, which would only cost tokens.

@@ -7,6 +7,9 @@ import { repository, scratch } from '../support/scratch.ts';
 
 const HOUR_S = 3600;
 
+const textOf = (name: string) => readFileSync(join(repository, 'dist', name), 'utf8');
+const chunks = (): string[] => JSON.parse(textOf('chunks.json'));
+
 function installation() {
   const { project, path } = scratch({
     'dist/kiwi.cjs': `//a1\n({ short() {}, long() { ${'Math.random();'.repeat(100)} } })[process.argv[2]]();`,
@@ -42,6 +45,25 @@ test('a cache that V8 rejects is replaced at once', () => {
 });
 
 test('the scripts that every start reads are ASCII', () => {
-  for (const name of ['kiwi.cjs', 'base.cjs', 'core.cjs'])
-    expect(readFileSync(join(repository, 'dist', name), 'utf8').match(/\P{ASCII}/gu)).toBeNull();
+  const atStart = chunks().filter((name) => /^kiwi|-(base|core)\.cjs$/.test(name));
+  expect(atStart).toHaveLength(3);
+  for (const name of atStart) expect(textOf(name).match(/\P{ASCII}/gu)).toBeNull();
+});
+
+test('a chunk loads only chunks that are named for its own build', () => {
+  const required = chunks().flatMap((name) => textOf(name).match(/(?<=\brequire\("\.\/)[^"]+\.cjs/g) ?? []);
+  expect(new Set(required.map((name) => name.slice(0, name.indexOf('-')))).size).toBe(1);
+  expect(chunks()).toEqual(expect.arrayContaining([...new Set(required)]));
+});
+
+test('a late module is loaded when an export is first used, and only once', () => {
+  const { project, path } = scratch({
+    'dist/kiwi.cjs': `//a1\nconst late = require('./b-late-x.cjs'); console.log('start'); console.log(late.a, late.b);`,
+    'dist/b-late-x.cjs': `//a2\nconsole.log('loaded'); module.exports = { a: 1, b: 2 };`,
+  });
+  cpSync(join(repository, 'bin'), join(project, 'bin'), { recursive: true });
+  const env = { ...process.env, NO_COLOR: '1', FORCE_COLOR: undefined };
+  expect(execFileSync(process.execPath, [path('bin/kiwi.js')], { encoding: 'utf8', env })).toBe(
+    'start\nloaded\n1 2\n',
+  );
 });

@@ -1,6 +1,8 @@
 import { createServer as createHttpServer, request } from 'node:http';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { builtInTools } from '../../lib/tools/index.ts';
+import { definitionOf } from '../../lib/tools/tool.ts';
 import { sendHtml, startHttp } from '../support/http.ts';
 import { kiwi, turn } from '../support/kiwi.ts';
 import { call, calls, failure, say, startModel } from '../support/model.ts';
@@ -8,6 +10,13 @@ import { TEST_KEY } from '../support/model-server.ts';
 import { scratch } from '../support/scratch.ts';
 
 const edit = call('edit_file', { path: 'a.txt', old_string: 'one', new_string: 'two' }, 'Let me edit it.');
+
+test("the build's JSON Schemas are those that the tools' source gives", async () => {
+  const box = scratch();
+  box.configure({ pinnedTools: ['*'] });
+  const { model } = await turn(box, [say('Hi.')]);
+  expect(model.requests[0].tools).toMatchObject(builtInTools.map(definitionOf));
+});
 
 describe('output', () => {
   test('the answer goes to stdout, and progress to stderr', async () => {

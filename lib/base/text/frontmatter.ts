@@ -1,4 +1,5 @@
 // The header of a Markdown file as people write it, which is often not valid YAML.
+import yaml from 'yaml';
 import { KiwiError } from '../errors.ts';
 import { oneLine, unquote } from './clip.ts';
 
@@ -10,10 +11,7 @@ const ITEM = String.raw`"[^"]*"|'[^']*'|\((?:[^()]|\([^()]*\))*\)|\{[^}]*\}`;
 
 const spelled = (key: string): string => key.toLowerCase().replace(/[_-]/g, '');
 
-function parseYaml(typed: string): unknown {
-  const yaml: typeof import('yaml') = require('yaml');
-  return yaml.parse(`value: ${typed}`, { logLevel: 'error' }).value;
-}
+const parseYaml = (typed: string): unknown => yaml.parse(`value: ${typed}`, { logLevel: 'error' }).value;
 
 /**
  * Each value is read alone, so that one which is not valid YAML spoils no other. Keys are found whatever their

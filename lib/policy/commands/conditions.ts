@@ -1,6 +1,5 @@
-import type { SyntaxNode } from 'unbash';
+import { forEachChild, type SyntaxNode } from 'unbash';
 import { FILE_TEST } from './read-only/expressions.ts';
-import { unbash } from './syntax.ts';
 import type { Scope } from './trace.ts';
 import { expandValue, isPlainNumber } from './words.ts';
 
@@ -21,5 +20,5 @@ export function followTest(node: SyntaxNode, scope: Scope): void {
       if (arithmetic && !isPlainNumber(side.value, scope))
         scope.trace.addOpaque(`[[ ${side.text} ${node.operator} ]]`);
     }
-  } else unbash().forEachChild(node, (child) => followTest(child, scope));
+  } else forEachChild(node, (child) => followTest(child, scope));
 }

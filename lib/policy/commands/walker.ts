@@ -1,10 +1,17 @@
-import type { AndOr, Case, If, Pipeline, Statement, SyntaxNode } from 'unbash';
+import {
+  type AndOr,
+  type Case,
+  type If,
+  type Pipeline,
+  parse,
+  type Statement,
+  type SyntaxNode,
+} from 'unbash';
 import { followCommand } from './command.ts';
 import { followTest } from './conditions.ts';
 import { catchingJumps, followFor, repeat } from './loops.ts';
 import { followRedirects, mayFail } from './redirects.ts';
 import { type Arg, merge, type Shell, type Stream, unsettled, withPositionals } from './shell.ts';
-import { unbash } from './syntax.ts';
 import { block, refuseNesting, type Scope, Trace, type Walker } from './trace.ts';
 import { expandValue, followInside } from './words.ts';
 
@@ -14,7 +21,7 @@ const MAX_UNCLOSED = 500;
 export function parseScript(text: string): SyntaxNode {
   let open = 0;
   for (const [mark] of text.matchAll(/[$<>]\(|\)/g)) open = mark === ')' ? Math.max(0, open - 1) : open + 1;
-  return open > MAX_UNCLOSED ? refuseNesting() : unbash().parse(text);
+  return open > MAX_UNCLOSED ? refuseNesting() : parse(text);
 }
 
 /** The states in which the last command may have had this result. */

@@ -1,9 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { ParameterExpansionPart, SyntaxNode, Word, WordPart } from 'unbash';
+import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { expandBraces } from './braces.ts';
 import { type Arg, lookUp, type Stream, withVariable } from './shell.ts';
-import { unbash } from './syntax.ts';
 import type { Scope } from './trace.ts';
 
 // A word is first flattened to one string, in which quoted characters are escaped and these marks stand for
@@ -41,7 +40,7 @@ export function isPlainNumber(text: string, { shell }: Scope): boolean {
 
 /** Follows the substitutions below a node, and records arithmetic that is more than sums of numbers. */
 export function followInside(node: SyntaxNode, scope: Expansion): void {
-  unbash().forEachChild(node, (child) => {
+  forEachChild(node, (child) => {
     scope.trace.spend(1);
     if (child.type === 'Word') return void expandValue(child, scope);
     if (child.type === 'Script') {
