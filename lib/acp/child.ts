@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
 import { KiwiError } from '../base/errors.ts';
 import { oneLine, tail } from '../base/text/clip.ts';
+import { jsonIn } from '../base/text/json.ts';
 import { fenced, inlineCode } from '../base/text/markdown.ts';
 import type { AcpCommand, Habits } from '../config/outside-agents.ts';
 import { type Child, startChild } from '../process/child.ts';
@@ -14,12 +15,8 @@ const STDERR_KEPT = 800;
 const DRAIN_MS = 200;
 
 function messageIn(line: string): AnyMessage | undefined {
-  try {
-    const message = JSON.parse(line);
-    return message?.jsonrpc === '2.0' ? message : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = jsonIn(line);
+  return message?.jsonrpc === '2.0' ? message : undefined;
 }
 
 export class AgentProcess {

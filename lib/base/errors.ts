@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { mayWrite } from './files.ts';
 
 /** A failure that is no bug: its message says what happened and what to do, and is shown as it is. */
 export class KiwiError extends Error {}
@@ -10,12 +11,7 @@ export class UsageError extends KiwiError {}
 /** Node 20 reports a folder that it may not make as ENOENT. The nearest one that exists tells the real cause. */
 function whyNotMade(folder: string): string | undefined {
   if (!existsSync(folder)) return whyNotMade(dirname(folder));
-  try {
-    accessSync(folder, constants.W_OK);
-    return undefined;
-  } catch {
-    return `the folder ${folder} is read-only`;
-  }
+  return mayWrite(folder) ? undefined : `the folder ${folder} is read-only`;
 }
 
 export function messageOf(error: unknown): string {

@@ -1,23 +1,16 @@
-import { type Dirent, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { entriesIn } from './files.ts';
 import { exists, isFolder, realPath } from './real-path.ts';
 
 /** A link to / in a folder of rules must not hold up the start. */
 const MAX_FOLDERS = 2000;
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
-}
-
 function filesBelow(root: string, depth: number, visited: Set<string>, below = ''): string[] {
   const folder = join(root, below);
   if (visited.size >= MAX_FOLDERS || visited.size === visited.add(realPath(folder)).size) return [];
-  return entriesOf(folder).flatMap((entry) => {
+  const entries = entriesIn(folder).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return entries.flatMap((entry) => {
     const name = join(below, entry.name);
     if (!entry.isDirectory() && !(entry.isSymbolicLink() && isFolder(join(root, name)))) return name;
     return depth > 1 && !/^(\.git|node_modules)$/.test(entry.name)

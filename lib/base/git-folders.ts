@@ -1,6 +1,5 @@
-// Where git keeps a checkout's data, read from its files so that no process is needed.
-import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { textOrNothing } from './files.ts';
 import { isFolder, realPath } from './real-path.ts';
 
 export interface GitFolders {
@@ -12,17 +11,9 @@ export interface GitFolders {
   main: string;
 }
 
-function textOf(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
 /** The path that one of git's own files holds, which may be relative to that file. */
 function pointer(file: string, pattern = /^(.+)$/m): string | undefined {
-  const target = pattern.exec(textOf(file))?.[1];
+  const target = pattern.exec(textOrNothing(file))?.[1];
   return target && realPath(resolve(realPath(dirname(file)), target));
 }
 
@@ -56,5 +47,5 @@ export function gitFolders(project: string): GitFolders | undefined {
 /** The branch that is checked out. Undefined for a detached HEAD, and outside a repository. */
 export function branchOf(project: string): string | undefined {
   const own = gitFolders(project)?.own;
-  return own && /^ref: refs\/heads\/(.+)$/m.exec(textOf(join(own, 'HEAD')))?.[1];
+  return own && /^ref: refs\/heads\/(.+)$/m.exec(textOrNothing(join(own, 'HEAD')))?.[1];
 }

@@ -1,20 +1,14 @@
-import {
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readlinkSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import { entriesIn } from './files.ts';
 
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
 /** From this many paths in one folder, listing it is cheaper than asking about each. */
 const BUSY_VISITS = 4;
 
-function inspect(path: string, stat: typeof statSync): Stats | undefined {
+/** Of a link itself, unless `stat` follows it. */
+export function inspect(path: string, stat = lstatSync): Stats | undefined {
   try {
     return stat(path, { throwIfNoEntry: false });
   } catch {
@@ -23,9 +17,9 @@ function inspect(path: string, stat: typeof statSync): Stats | undefined {
   }
 }
 
-export const exists = (path: string): boolean => inspect(path, lstatSync) !== undefined;
+export const exists = (path: string): boolean => inspect(path) !== undefined;
 export const isFolder = (path: string): boolean => inspect(path, statSync)?.isDirectory() ?? false;
-export const isLink = (path: string): boolean => inspect(path, lstatSync)?.isSymbolicLink() ?? false;
+export const isLink = (path: string): boolean => inspect(path)?.isSymbolicLink() ?? false;
 
 /**
  * Where an absolute path leads. Unlike realpath, it follows dangling links and goes on through folders that
@@ -61,7 +55,7 @@ function followLinks(path: string): string {
       continue;
     }
     const next = join(real, name);
-    const stats = missing.length ? undefined : inspect(next, lstatSync);
+    const stats = missing.length ? undefined : inspect(next);
     if (!stats) missing.push(name);
     else if (!stats.isSymbolicLink() || ++links > MAX_LINKS) real = next;
     else {
@@ -76,13 +70,8 @@ function followLinks(path: string): string {
 
 /** The entries of a folder that are sure to be no links. */
 function plainEntries(folder: string): Set<string> {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return new Set(entries.filter((entry) => entry.isFile() || entry.isDirectory()).map(({ name }) => name));
-  } catch {
-    // Each path is then looked at by itself.
-    return new Set();
-  }
+  const plain = entriesIn(folder).filter((entry) => entry.isFile() || entry.isDirectory());
+  return new Set(plain.map(({ name }) => name));
 }
 
 /** `realPath` for many tidy paths in a row: each folder is resolved once, and a busy one is listed once. */

@@ -1,8 +1,7 @@
-// The settings that come with a project, and the user's own from Claude Code: what holds at once, and what waits.
-import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
+import { exists } from '../base/real-path.ts';
 import { commandLineOf, describeHook, type Hook, type HookEvent } from './hooks.ts';
 import type { LeftOut } from './left-out.ts';
 import { readClaudeSettings } from './others/claude-settings.ts';
@@ -18,15 +17,6 @@ const WITH_TRUST =
   /^(mode|model|effort|max(Tokens|Steps|Retries)|contextWindow|streamIdleTimeout|save|sandbox|diffTool|web\.allowHosts|network\.allowedHosts)$/;
 
 export const claudeUserSettings = (): string => join(homedir(), '.claude', 'settings.json');
-
-function isThere(file: string): boolean {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    // Its folder is a file, or closed to the user.
-    return false;
-  }
-}
 
 function sortValue(read: SettingsFile, key: string, value: unknown): void {
   if (isDenyKey(key) || key === 'permissions.ask') {
@@ -52,15 +42,15 @@ function readFolder(folder: string, dirs: ProjectDirs): SettingsFile[] {
   const isRoot = folder === dirs.project;
   // A linked worktree lacks what is not committed, and the project's rules must hold there too.
   const find = (name: string): string =>
-    join(isRoot && !isThere(join(folder, name)) ? mainCheckout(dirs) : folder, name);
+    join(isRoot && !exists(join(folder, name)) ? mainCheckout(dirs) : folder, name);
   const claude = [find('.claude/settings.json'), find('.claude/settings.local.json')]
-    .filter((file) => file !== claudeUserSettings() && isThere(file))
+    .filter((file) => file !== claudeUserSettings() && exists(file))
     .map((file) => readClaudeSettings(file, { hooks: folder, ...(!isRoot && { paths: folder }) }));
   if (claude.some(({ disablesHooks }) => disablesHooks))
     for (const read of claude)
       if (read.hooks.splice(0).length) leaveOut(read, 'its hooks: disableAllHooks is set');
   const own = find('.kiwi/config.json');
-  return isThere(own) ? [...claude, readKiwiSettings(own, folder)] : claude;
+  return exists(own) ? [...claude, readKiwiSettings(own, folder)] : claude;
 }
 
 /** One line for each thing that these settings and hooks do. */
@@ -99,7 +89,7 @@ export class ProjectSettings {
     private readonly trust: Trust,
   ) {
     const userFile = claudeUserSettings();
-    if (isThere(userFile)) this.user = readClaudeSettings(userFile, { paths: dirname(userFile) });
+    if (exists(userFile)) this.user = readClaudeSettings(userFile, { paths: dirname(userFile) });
     this.files = [...new Set([dirs.project, dirs.cwd])].flatMap((folder) => readFolder(folder, dirs));
   }
 

@@ -1,3 +1,5 @@
+import { jsonIn } from '../base/text/json.ts';
+
 export type Fields = Record<string, unknown>;
 
 /** One spelling for `filePath`, `file_path` and `FilePath`. A flag such as `-A` is only itself. */
@@ -7,11 +9,7 @@ export const looseName = (name: string): string =>
 /** What a string holds, if it is JSON. Python's True and False count. */
 export function decoded(value: unknown): unknown {
   if (typeof value !== 'string') return value;
-  try {
-    return JSON.parse(/^(True|False)$/.test(value) ? value.toLowerCase() : value);
-  } catch {
-    return value;
-  }
+  return jsonIn(/^(True|False)$/.test(value) ? value.toLowerCase() : value, value);
 }
 
 interface Kinds {

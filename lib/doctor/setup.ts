@@ -1,7 +1,8 @@
 // What the user has set up. No model or search service is contacted.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import { mayWrite } from '../base/files.ts';
 import { configPath, dataPath, statePath } from '../base/folders.ts';
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import type { AgentFile } from '../config/agents.ts';
@@ -84,15 +85,8 @@ export async function lookAtSandbox({ sandbox }: Settings, dirs: ProjectDirs): P
       );
 }
 
-function isWritable(folder: string): boolean {
-  if (!existsSync(folder)) return isWritable(dirname(folder));
-  try {
-    accessSync(`${folder}/`, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const isWritable = (folder: string): boolean =>
+  existsSync(folder) ? mayWrite(`${folder}/`) : isWritable(dirname(folder));
 
 export function lookAtFiles(dirs: ProjectDirs): Finding[] {
   const shown = (path: string): string => displayPath(dirs, path);

@@ -5,6 +5,7 @@ import { KiwiError } from '../base/errors.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine } from '../base/text/clip.ts';
 import { showControls } from '../base/text/controls.ts';
+import { jsonIn } from '../base/text/json.ts';
 import type { Listing } from '../protocol/share.ts';
 import { listWorktrees } from '../worktrees/folders.ts';
 import { readLabel } from './label.ts';
@@ -89,15 +90,9 @@ export async function holding(chats: Chat[], words: string): Promise<Chat[]> {
 async function shownIn(path: string | undefined): Promise<string[]> {
   const log = path ? await promises.readFile(path, 'utf8').catch(() => '') : '';
   return log.split('\n').flatMap((line) => {
-    try {
-      const { title, body } = line.startsWith('{"type":"item"')
-        ? JSON.parse(line).item
-        : { title: '', body: '' };
-      return title || body ? [title, body] : [];
-    } catch {
-      // Opening the conversation says which lines are damaged.
-      return [];
-    }
+    // Opening the conversation says which lines are damaged.
+    const { title, body } = (line.startsWith('{"type":"item"') && jsonIn(line)?.item) || {};
+    return title || body ? [title, body] : [];
   });
 }
 

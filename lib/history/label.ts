@@ -1,9 +1,10 @@
 // What a list shows of a conversation. It is kept apart from the log, so that listing reads no log.
 
-import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { textOrNothing } from '../base/files.ts';
 import { dataPath } from '../base/folders.ts';
 import { replaceFile } from '../base/replace-file.ts';
+import { jsonIn } from '../base/text/json.ts';
 
 const LABEL_FORMAT = 1;
 
@@ -21,17 +22,13 @@ export const labelPath = (log: string): string => dataPath('labels', `${basename
 
 /** Empty if there is none that can be read: the log alone holds all that matters. */
 export function readLabel(log: string): Label {
-  try {
-    const { title, branch, unfinished, session } = JSON.parse(readFileSync(labelPath(log), 'utf8'));
-    return {
-      ...(typeof title === 'string' && { title }),
-      ...(typeof branch === 'string' && { branch }),
-      ...(unfinished === true && { unfinished }),
-      ...(typeof session?.agent === 'string' && { session }),
-    };
-  } catch {
-    return {};
-  }
+  const { title, branch, unfinished, session } = jsonIn(textOrNothing(labelPath(log))) ?? {};
+  return {
+    ...(typeof title === 'string' && { title }),
+    ...(typeof branch === 'string' && { branch }),
+    ...(unfinished === true && { unfinished }),
+    ...(typeof session?.agent === 'string' && { session }),
+  };
 }
 
 export function writeLabel(log: string, label: Label): void {

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasCode, UsageError } from '../base/errors.ts';
+import { textOrNothing } from '../base/files.ts';
 import { socketPath } from '../base/folders.ts';
 
 /** A name for this process that `isRunning` knows. */
@@ -18,14 +19,9 @@ export function isRunning(name: string): boolean {
 }
 
 function startTime(pid: number): string {
-  try {
-    const [state, ...fields] = readFileSync(`/proc/${pid}/stat`, 'utf8')
-      .replace(/^.*\) /s, '')
-      .split(' ');
-    return state === 'Z' ? 'ended' : (fields[18] ?? '0');
-  } catch {
-    return '0';
-  }
+  const stat = textOrNothing(`/proc/${pid}/stat`);
+  const [state, ...fields] = stat.replace(/^.*\) /s, '').split(' ');
+  return state === 'Z' ? 'ended' : (fields[18] ?? '0');
 }
 
 const claimsOn = (path: string): string[] =>

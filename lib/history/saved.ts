@@ -1,10 +1,10 @@
 // Where conversations are kept, and how one is found.
 import { randomBytes } from 'node:crypto';
-import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { namesIn } from '../base/files.ts';
 import { dataPath, projectKey } from '../base/folders.ts';
-import { isFolder } from '../base/real-path.ts';
 import { isRunning } from './lock.ts';
 
 export interface SavedConversation {
@@ -14,7 +14,6 @@ export interface SavedConversation {
 }
 
 const folderOf = (project: string): string => dataPath('conversations', projectKey(project));
-const namesIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder) : []);
 
 function savedIn(folder: string): SavedConversation[] {
   return namesIn(folder)

@@ -1,8 +1,9 @@
 // The entries of the knowledge store. Each is a folder with `base.json` and its index.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { KiwiError } from '../base/errors.ts';
+import { namesIn } from '../base/files.ts';
 import { dataPath, projectKey } from '../base/folders.ts';
 import { checkVersion, editJsonKeys, readJsonObject } from '../config/json-file.ts';
 
@@ -33,7 +34,7 @@ function readBase(file: string): Base {
 
 export function listBases(): Base[] {
   const folder = dataPath('knowledge');
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return namesIn(folder)
     .map((name) => join(folder, name, 'base.json'))
     .filter((file) => existsSync(file))
     .map(readBase)

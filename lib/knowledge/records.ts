@@ -4,6 +4,7 @@ import { appendFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
+import { jsonIn } from '../base/text/json.ts';
 import { type Base, baseFolder } from './bases.ts';
 import type { Chunk } from './chunks.ts';
 
@@ -24,12 +25,8 @@ const lineOf = (record: FileRecord): string =>
   `${JSON.stringify(record).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
 
 function parseRecord(line: string): FileRecord | undefined {
-  try {
-    const record = JSON.parse(line);
-    return Array.isArray(record.chunks) ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = jsonIn(line);
+  return Array.isArray(record?.chunks) ? record : undefined;
 }
 
 /** Oldest first: a later record of a path replaces an earlier one. A torn line is passed over. */

@@ -1,5 +1,6 @@
 // The one streaming interface behind which every provider sits. Blocks are also what the log stores.
 import { KiwiError } from '../base/errors.ts';
+import { jsonIn } from '../base/text/json.ts';
 import type { Usage } from '../protocol/messages.ts';
 
 export type Protocol = 'anthropic' | 'chat' | 'responses';
@@ -126,10 +127,6 @@ export const textOf = (blocks: Block[], separator = '\n\n'): string =>
 
 /** A call's arguments, if they are a whole JSON object. */
 export function parseArguments(json: string): object | undefined {
-  try {
-    const input: unknown = JSON.parse(json);
-    return input && typeof input === 'object' && !Array.isArray(input) ? input : undefined;
-  } catch {
-    return undefined;
-  }
+  const input: unknown = jsonIn(json);
+  return input && typeof input === 'object' && !Array.isArray(input) ? input : undefined;
 }

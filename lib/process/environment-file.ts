@@ -1,7 +1,7 @@
 // CLAUDE_ENV_FILE: a SessionStart hook writes `export` lines there, for the commands that follow.
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inTempFolder } from '../base/files.ts';
 import { capture } from './capture.ts';
 import { commandEnvironment, exported } from './environment.ts';
 import { MARK } from './watcher.ts';
@@ -20,10 +20,9 @@ async function variablesAfter(file: string, cwd: string): Promise<Map<string, st
 }
 
 /** What the file exports reaches commands, and never Kiwi itself, whose endpoints a project must not set. */
-export async function withEnvironmentFile<T>(cwd: string, work: (file: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'kiwi-env-'));
-  const file = join(folder, 'exports.sh');
-  try {
+export function withEnvironmentFile<T>(cwd: string, work: (file: string) => Promise<T>): Promise<T> {
+  return inTempFolder(async (folder) => {
+    const file = join(folder, 'exports.sh');
     writeFileSync(file, '');
     const result = await work(file);
     if (statSync(file, { throwIfNoEntry: false })?.size) {
@@ -32,7 +31,5 @@ export async function withEnvironmentFile<T>(cwd: string, work: (file: string) =
         if (before[name] !== value && !SHELLS_OWN.test(name) && name !== MARK) exported.set(name, value);
     }
     return result;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { textOrNothing } from '../base/files.ts';
 import { MARK, signalGroup, signalProcess } from './watcher.ts';
 
 /** Between SIGTERM and SIGKILL. */
@@ -52,10 +53,4 @@ function membersOf(families: Family[]): { pid: number; inGroup: boolean }[] | un
 }
 
 /** Empty if the process has gone, or is another user's. */
-function readProc(pid: number, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
-  } catch {
-    return '';
-  }
-}
+const readProc = (pid: number, file: string): string => textOrNothing(`/proc/${pid}/${file}`);

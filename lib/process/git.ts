@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { KiwiError, messageOf } from '../base/errors.ts';
+import { bytesOf } from '../base/files.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { capture } from './capture.ts';
 import { commandEnvironment, pathOutside } from './environment.ts';
@@ -106,12 +107,9 @@ export async function glanceAtRepository(
 }
 
 function isPlain(gitFolder: string): boolean {
-  try {
-    const config = readFileSync(join(gitFolder, 'config'), 'utf8');
-    return !/\[\s*(filter|hook|include)|worktree/i.test(config) && !existsSync(join(gitFolder, 'commondir'));
-  } catch {
-    return false;
-  }
+  const config = bytesOf(join(gitFolder, 'config'))?.toString();
+  if (config === undefined || existsSync(join(gitFolder, 'commondir'))) return false;
+  return !/\[\s*(filter|hook|include)|worktree/i.test(config);
 }
 
 /** The entries of a list that git printed with -z. */

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
+import { textOrNothing } from '../base/files.ts';
 import { configPath } from '../base/folders.ts';
 import { replaceFile } from '../base/replace-file.ts';
+import { jsonIn } from '../base/text/json.ts';
 import { packageRoot } from '../package.ts';
 
 const FORMAT = 1;
@@ -17,13 +19,8 @@ const recordPath = (): string => configPath('skills', '.built-in.json');
 const hashOf = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex');
 
 function readRecord(): Written {
-  let record: { version?: number; written?: Written };
-  try {
-    record = JSON.parse(readFileSync(recordPath(), 'utf8')) ?? {};
-  } catch {
-    // Without a record every copy that differs counts as the user's, so nothing is overwritten.
-    return {};
-  }
+  // Without a record every copy that differs counts as the user's, so nothing is overwritten.
+  const record: { version?: number; written?: Written } = jsonIn(textOrNothing(recordPath())) ?? {};
   if ((record.version ?? FORMAT) > FORMAT)
     throw new KiwiError(`${recordPath()} has format ${record.version}, from a newer Kiwi`);
   return { ...record.written };

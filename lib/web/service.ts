@@ -2,13 +2,8 @@
 import * as z from 'zod/mini';
 import { KiwiError } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
-import {
-  describeStatus,
-  type TransferOptions,
-  type Transferred,
-  transfer,
-  withDeadline,
-} from './transfer.ts';
+import { jsonIn } from '../base/text/json.ts';
+import { describeStatus, type TransferOptions, transfer, withDeadline } from './transfer.ts';
 
 export interface Service {
   name: string;
@@ -26,14 +21,6 @@ const failureSchema = z.union([
   ),
   z.object({ message: z.string() }),
 ]);
-
-function jsonOf({ bytes }: Transferred): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
-}
 
 function cureFor(status: number, { keyName }: Service): string {
   if (status === 401 || status === 403) return ` Check ${keyName}, in the environment or /config.`;
@@ -54,7 +41,7 @@ export async function callService<T>(
   const response = await withDeadline(url, options, (signal) =>
     transfer(url, { ...request, headers, signal }),
   );
-  const json = jsonOf(response);
+  const json = jsonIn(new TextDecoder().decode(response.bytes));
   if (response.status >= 300) {
     const said = failureSchema.safeParse(json).data?.message;
     const detail = said ? `: ${oneLine(said, 300).replace(/\.$/, '')}` : '';

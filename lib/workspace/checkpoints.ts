@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { KiwiError, messageOf } from '../base/errors.ts';
+import { namesIn } from '../base/files.ts';
 import { dataPath } from '../base/folders.ts';
 import {
   contentsOf,
@@ -261,7 +262,3 @@ export class Checkpoints {
 const isWhole = (file: FileStep): boolean =>
   typeof pathAfter(file) === 'string' &&
   contentsOf(file).length >= { mode: 0, create: 1, delete: 1, edit: 2, rename: 2 }[file.kind];
-
-function namesIn(folder: string): string[] {
-  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
-}

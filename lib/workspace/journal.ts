@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { dirname, join } from 'node:path';
 import { hasCode, messageOf } from '../base/errors.ts';
+import { namesIn } from '../base/files.ts';
 import { dataPath } from '../base/folders.ts';
 import { digest } from './digest.ts';
 import { fileError, statOf } from './paths.ts';
@@ -95,8 +96,7 @@ function putBack(path: string, before: Buffer | undefined): void {
 /** Puts back the files that a Kiwi which has ended left torn, and returns what to tell the user. */
 export function recoverWrites(): string[] {
   const folder = dataPath('writing');
-  if (!fs.existsSync(folder)) return [];
-  return fs.readdirSync(folder).flatMap((name) => {
+  return namesIn(folder).flatMap((name) => {
     try {
       return recover(join(folder, name)) ?? [];
     } catch (error) {

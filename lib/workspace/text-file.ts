@@ -1,7 +1,8 @@
 // What makes a file on disk one that Kiwi may edit.
-import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
+import { mayWrite } from '../base/files.ts';
 import { realPath } from '../base/real-path.ts';
 import { decode, type Encoding, encode, isExact, UTF8 } from '../base/text/codec.ts';
 import { fileError, statOf } from './paths.ts';
@@ -104,13 +105,4 @@ export function checkFolderWritable(path: string): void {
   if (!stats) checkFolderWritable(folder);
   else if (!stats.isDirectory()) throw new KiwiError(`${folder} is a file, so nothing can be put below it.`);
   else if (!mayWrite(folder)) throw new KiwiError(`The folder ${folder} is read-only.`);
-}
-
-function mayWrite(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,7 @@
 // Where Kiwi keeps the worktrees that it makes: outside the repository, so that no search or watcher meets them.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from '../base/files.ts';
 import { dataPath, projectKey } from '../base/folders.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { realPath } from '../base/real-path.ts';
@@ -23,7 +24,7 @@ export const worktreeAt = (dirs: ProjectDirs, name: string): Worktree => ({
 
 export function listWorktrees(dirs: ProjectDirs): Worktree[] {
   const folder = folderOf(dirs);
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return namesIn(folder)
     .map((name) => ({ name: name.replaceAll('+', '/'), path: join(folder, name) }))
     .filter(({ path }) => existsSync(join(path, '.git')));
 }

@@ -1,11 +1,11 @@
 // Making, reading and removing the git worktrees in which conversations work side by side.
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';
 import { oneLine } from '../base/text/clip.ts';
 import { openRepository, type Repository } from '../process/git.ts';
+import { treeOf } from '../process/git-index.ts';
 import { listWorktrees, type Worktree, worktreeAt } from './folders.ts';
 
 const NAME = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
@@ -25,25 +25,6 @@ export function findWorktree(dirs: ProjectDirs, name: string): Worktree {
     ? `There are: ${all.map((each) => each.name).join(', ')}.`
     : '`kiwi --worktree NAME` makes one.';
   throw new KiwiError(`This project has no worktree "${oneLine(name, 60)}". ${known}`);
-}
-
-/** All that is in a checkout, committed or not, but for ignored files. Its index is not touched. */
-export async function treeOf(repository: Repository): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), 'kiwi-index-'));
-  const env = { GIT_INDEX_FILE: join(folder, 'index') };
-  try {
-    const index = await repository.gitPath('index');
-    if (existsSync(index)) {
-      copyFileSync(index, env.GIT_INDEX_FILE);
-      // git reads a file again only if it is not older than the index, so the copy must not look newer.
-      const { atime, mtime } = statSync(index);
-      utimesSync(env.GIT_INDEX_FILE, atime, mtime);
-    }
-    await repository.git(['add', '--all'], { env });
-    return (await repository.git(['write-tree'], { env })).trim();
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 /** The same folder as `dirs.cwd`, in the worktree. */

@@ -1,16 +1,17 @@
 // What bringing a worktree's changes into a checkout would do. Nothing is changed here.
-import { lstatSync, mkdirSync, mkdtempSync, readlinkSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { lstatSync, mkdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { KiwiError } from '../base/errors.ts';
+import { inTempFolder } from '../base/files.ts';
 import { UTF8 } from '../base/text/codec.ts';
 import { fields, type Repository } from '../process/git.ts';
+import { treeOf } from '../process/git-index.ts';
 import { describeRanges, mergeTexts } from '../workspace/lines/merge.ts';
 import { statOf } from '../workspace/paths.ts';
 import { readBytes, readTextFile } from '../workspace/text-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Worktree } from './folders.ts';
-import { repositoryAt, treeOf, treeRef } from './git.ts';
+import { repositoryAt, treeRef } from './git.ts';
 
 /** What one side holds under a name. */
 interface Entry {
@@ -141,8 +142,7 @@ export async function planMerge(
   const names = new Set((await Promise.all(changes)).flatMap(fields));
 
   const plan: MergePlan = { tree, texts: [], copies: [], modes: [], conflicts: [] };
-  const folder = mkdtempSync(join(tmpdir(), 'kiwi-merge-'));
-  try {
+  return inTempFolder(async (folder) => {
     for (const [side, from] of Object.entries(trees))
       await unpack(repository, from, names, join(folder, side));
     for (const name of names) {
@@ -161,9 +161,7 @@ export async function planMerge(
       }
     }
     return plan;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** A later merge then brings only what is new. */

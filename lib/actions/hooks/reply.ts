@@ -1,5 +1,6 @@
 // What a hook's exit status and output mean.
 import { oneLine } from '../../base/text/clip.ts';
+import { jsonIn } from '../../base/text/json.ts';
 import type { Hook } from '../../config/hooks.ts';
 import { isRecord } from '../../config/json-file.ts';
 import type { Ran } from './run.ts';
@@ -31,13 +32,8 @@ const DECISIONS = new Map<unknown, HookReply['decision']>([
 const textOf = (value: unknown): string | undefined =>
   (typeof value === 'string' && value.trim()) || undefined;
 
-function objectIn(stdout: string): Record<string, unknown> | undefined {
-  try {
-    return stdout.startsWith('{') ? JSON.parse(stdout) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const objectIn = (stdout: string): Record<string, unknown> | undefined =>
+  stdout.startsWith('{') ? jsonIn(stdout) : undefined;
 
 function fromJson(json: Record<string, unknown>, { dialect }: Hook): HookReply {
   const own = isRecord(json.hookSpecificOutput) ? json.hookSpecificOutput : {};

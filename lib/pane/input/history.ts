@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path';
 import { hasCode, messageOf } from '../../base/errors.ts';
 import { projectKey, statePath } from '../../base/folders.ts';
+import { jsonIn } from '../../base/text/json.ts';
 
 const VERSION = 1;
 const KEPT = 500;
@@ -12,14 +13,8 @@ export const historyPath = (project: string): string => statePath('history', `${
 
 const record = (text: string): string => `\n${JSON.stringify({ version: VERSION, text })}`;
 
-function parse(line: string): { version?: number; text?: unknown } {
-  try {
-    return JSON.parse(line) ?? {};
-  } catch {
-    // A write that was cut short.
-    return {};
-  }
-}
+/** Empty for a write that was cut short. */
+const parse = (line: string): { version?: number; text?: unknown } => jsonIn(line) ?? {};
 
 /** The prompts that were typed in one project's panes, oldest first. */
 export class History {

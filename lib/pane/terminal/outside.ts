@@ -1,8 +1,8 @@
 // Programs that borrow the terminal: the user's editor and diff tool.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
+import { inTempFolder } from '../../base/files.ts';
 import type { Proposal } from '../../protocol/messages.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -15,22 +15,19 @@ async function run(program: string, args: string[]): Promise<number | undefined>
   return exitCode;
 }
 
-async function withFiles<T>(
+function withFiles<T>(
   files: [name: string, text: string][],
   use: (paths: string[]) => Promise<T>,
 ): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'kiwi-'));
-  try {
+  return inTempFolder(async (folder) => {
     const paths = files.map(([name, text]) => {
       const path = join(folder, name);
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text);
       return path;
     });
-    return await use(paths);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return use(paths);
+  });
 }
 
 /** The texts as the user left them in $VISUAL or $EDITOR. The names give the editor their file types. */

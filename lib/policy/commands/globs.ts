@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { entriesIn } from '../../base/files.ts';
 import { exists } from '../../base/real-path.ts';
 import { compileRule } from '../../config/settings-regex.ts';
 import { escapeExpression } from '../names.ts';
@@ -20,14 +20,8 @@ function translate(token: string): string {
   return token.replace(/^\[!/, '[^').replace(/\\(\w)/g, '$1');
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    // The shell, too, finds nothing in a folder that it cannot list.
-    return [];
-  }
-}
+/** The shell, too, finds nothing in a folder that it cannot list. */
+const namesIn = (folder: string): string[] => entriesIn(folder).map(({ name }) => name);
 
 function matcherFor(name: string): ((entry: string) => boolean) | undefined {
   // Collating symbols and equivalence classes depend on the locale.
@@ -58,7 +52,7 @@ function matches(pattern: string, { shell: { cwd }, trace }: Scope): string[] | 
     if (!matcher) return undefined;
     const next: string[] = [];
     for (const folder of found) {
-      const listing = namesIn(start + folder);
+      const listing = namesIn(start + folder).sort();
       entries += listing.length + 10;
       trace.spend(listing.length + 100);
       for (const entry of listing.filter(matcher)) next.push(folder + entry + slash);

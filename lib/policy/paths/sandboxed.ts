@@ -1,7 +1,8 @@
 // The paths that the sandbox of `auto` mode keeps from a command.
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { namesIn } from '../../base/files.ts';
 import { configPath, dataPath, spillPath, statePath } from '../../base/folders.ts';
 import { gitFolders } from '../../base/git-folders.ts';
 import { isInside } from '../../base/project-dirs.ts';
@@ -78,7 +79,7 @@ function gitSettings(folder: string): string[] {
 
 function modulesIn(folder: string): string[] {
   if (exists(join(folder, 'HEAD'))) return gitSettings(folder);
-  return isFolder(folder) ? readdirSync(folder).flatMap((name) => modulesIn(join(folder, name))) : [];
+  return namesIn(folder).flatMap((name) => modulesIn(join(folder, name)));
 }
 
 function gitPaths(project: string): string[] {

@@ -2,9 +2,10 @@
 // opens the only doors in their network. A listening socket stays in the network where it was made, so it passes
 // such sockets to Kiwi for the way out, and takes them from Kiwi for the way in.
 import { spawnSync } from 'node:child_process';
-import { chmod, readFileSync } from 'node:fs';
+import { chmod } from 'node:fs';
 import { connect, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
+import { textOrNothing } from '../../base/files.ts';
 import { LOOPBACK, listeningPorts, splice } from './ports.ts';
 
 /** `door` asks for a socket that listens inside. `publish` comes with one that listens outside. */
@@ -40,13 +41,9 @@ function report(): void {
   reported = listening.join();
 }
 
+/** IPv6 has no table where it is switched off. */
 function socketsInUse(table: string): number {
-  try {
-    return Number(/^TCP6?: inuse (\d+)/m.exec(readFileSync(`/proc/net/${table}`, 'latin1'))?.[1]);
-  } catch {
-    // IPv6 is switched off.
-    return 0;
-  }
+  return Number(/^TCP6?: inuse (\d+)/m.exec(textOrNothing(`/proc/net/${table}`))?.[1] ?? 0);
 }
 
 process.on('disconnect', () => process.exit());

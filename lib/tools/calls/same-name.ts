@@ -1,7 +1,7 @@
-// A path that is not there, where a person would call exactly one that is by the same name.
-import { lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { entriesIn } from '../../base/files.ts';
 import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
+import { exists } from '../../base/real-path.ts';
 import { unquote } from '../../base/text/clip.ts';
 import type { MeantCall } from './read-call.ts';
 
@@ -12,28 +12,12 @@ const looks = (name: string): string =>
 /** Also letter case, and how a path is marked in prose or in a shell. */
 const reads = (name: string): string => looks(name).trim().replaceAll('\\ ', ' ').toLowerCase();
 
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-function isThere(path: string): boolean {
-  try {
-    return lstatSync(path) !== undefined;
-  } catch {
-    return false;
-  }
-}
-
 /** `path` with each missing name replaced by its only likeness, where it has one. */
 function respelled(path: string, spell: (name: string) => string): string {
-  if (isThere(path)) return path;
+  if (exists(path)) return path;
   const folder = respelled(dirname(path), spell);
-  const same = namesIn(folder).filter((name) => spell(name) === spell(basename(path)));
-  return join(folder, same.length === 1 ? (same[0] as string) : basename(path));
+  const same = entriesIn(folder).filter(({ name }) => spell(name) === spell(basename(path)));
+  return join(folder, (same.length === 1 && same[0]?.name) || basename(path));
 }
 
 const PATH_KEYS = ['path', 'base_path', 'cwd'];
@@ -53,11 +37,11 @@ export async function withSameNames(
     const typed = input[key];
     if (typeof typed !== 'string' || (typed.endsWith('/') && isExact)) continue;
     const path = absolutePath(dirs, typed);
-    if (isThere(path)) continue;
+    if (exists(path)) continue;
     const unmarked = absolutePath(dirs, unquote(typed.trim()).replace(/^@|^file:\/\//, ''));
     const meant = isExact
       ? respelled(path, looks)
-      : [path, unmarked].map((each) => respelled(each, reads)).find(isThere);
+      : [path, unmarked].map((each) => respelled(each, reads)).find(exists);
     if (!meant || meant === path || (await isComing(path))) continue;
     input[key] = displayPath(dirs, meant);
     notes.push(`There is no ${displayPath(dirs, path)}, so ${input[key]} was taken.`);

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { devNull, tmpdir } from 'node:os';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
+import { inTempFolder } from '../../base/files.ts';
 import { readRecords } from '../../workspace/search/records.ts';
 import { extensionOf } from './languages.ts';
 import type { Source } from './sources.ts';
@@ -31,8 +32,7 @@ export async function astGrep<Result>(
 ): Promise<Map<string, string>> {
   const { command, take, signal } = request;
   const file = astGrepPath();
-  const cwd = await mkdtemp(join(tmpdir(), 'kiwi-code-'));
-  try {
+  return inTempFolder(async (cwd) => {
     for (const [name, content] of Object.entries(request.files ?? {}))
       await writeFile(join(cwd, name), content);
     const byFile = new Map<string, Source>();
@@ -68,9 +68,7 @@ export async function astGrep<Result>(
       }
     }
     return complaints;
-  } finally {
-    await rm(cwd, { recursive: true, force: true });
-  }
+  });
 }
 
 /** In the platform's package, since npm may not have run the script that links it into @ast-grep/cli. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { KiwiError } from '../../base/errors.ts';
+import { bytesOf } from '../../base/files.ts';
 import { absolutePath, displayPath } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
 import { decode } from '../../base/text/codec.ts';
@@ -80,18 +80,10 @@ export async function findSources(input: CodeInput, context: ToolContext): Promi
   return batches.flat();
 }
 
-/** Many times faster than the asynchronous call, for small files. */
-function bytesOf(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 /** ast-grep silently passes over a file that is not UTF-8, or whose extension is not the language's. */
 async function fromDisk(path: string, language: string): Promise<Source[]> {
   if ((statOf(path)?.size ?? 0) > MAX_EDIT_BYTES) return [];
+  // Many times faster than an asynchronous read, for small files.
   const bytes = bytesOf(path);
   if (!bytes) return [];
   if (isUtf8(bytes) && languageOf(path) === language && !path.endsWith('.h')) return [{ path, language }];

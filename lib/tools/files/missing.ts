@@ -1,11 +1,11 @@
 // A path that is not there: what the model may have meant.
 import { basename, dirname, join, parse, relative, sep } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
+import { entriesIn } from '../../base/files.ts';
 import { displayPath, isInside } from '../../base/project-dirs.ts';
 import { nearestNames } from '../../base/text/similar.ts';
 import { isInPrivateTmp } from '../../policy/paths/private-tmp.ts';
 import { statOf } from '../../workspace/paths.ts';
-import { namesIn } from '../calls/same-name.ts';
 import type { ToolContext } from '../tool.ts';
 
 type Context = Pick<ToolContext, 'dirs' | 'workspace' | 'signal' | 'confinement'>;
@@ -23,7 +23,8 @@ async function neighbours(path: string, { dirs, workspace }: Context): Promise<s
   const scope = await workspace.scope(folder);
   // A shared extension alone makes short names look alike.
   const stem = (name: string): string => parse(name).name;
-  return nearestNames(basename(missing), namesIn(folder), 10)
+  const names = entriesIn(folder).map(({ name }) => name);
+  return nearestNames(basename(missing), names, 10)
     .filter((name) => nearestNames(stem(missing), [stem(name)]).length)
     .map((name) => join(folder, name, relative(missing, path)))
     .filter((each) => statOf(each) && scope.covers(each));

@@ -4,9 +4,9 @@ import { KiwiError, messageOf } from '../../base/errors.ts';
 import { absolutePath, type ProjectDirs } from '../../base/project-dirs.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import { literal, openRepository, type Repository } from '../../process/git.ts';
+import { addArguments, rehearse, type Staged, withIndexCopy } from '../../process/git-index.ts';
 import type { Result } from '../../process/jobs.ts';
 import { defineTool, described, type ToolContext, type ToolOutput } from '../tool.ts';
-import { addArguments, rehearse, type Staged, withIndexCopy } from './git-index.ts';
 import { readPatch } from './git-patch.ts';
 import { outputOf, runInCall, withNote } from './result.ts';
 

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
+import { bytesOf } from '../../base/files.ts';
 import { withoutBom } from '../../base/text/codec.ts';
 import { digest } from '../digest.ts';
 import { fileError } from '../paths.ts';
@@ -43,11 +44,7 @@ export class Texts {
   }
 
   private stored(name: string): Buffer | undefined {
-    try {
-      return fs.readFileSync(join(this.folder, name));
-    } catch {
-      return undefined;
-    }
+    return bytesOf(join(this.folder, name));
   }
 }
 

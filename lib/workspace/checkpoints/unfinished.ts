@@ -2,7 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
+import { namesIn } from '../../base/files.ts';
 import { dataPath } from '../../base/folders.ts';
+import { jsonIn } from '../../base/text/json.ts';
 import { isRunning, thisProcess } from '../../history/lock.ts';
 import type { FileStep } from './steps.ts';
 import { writeWhole } from './texts.ts';
@@ -51,19 +53,9 @@ export function noteUnfinished(work: Unfinished): Note {
   };
 }
 
-function unlessTorn(line: string): FileStep[] {
-  try {
-    return [JSON.parse(line)];
-  } catch {
-    return [];
-  }
-}
-
 /** The work that an ended Kiwi left and that `concerns` picks. Each is given once. */
 export function takeUnfinished(concerns: (work: Unfinished) => boolean): Left[] {
-  const folder = dataPath('unfinished');
-  if (!fs.existsSync(folder)) return [];
-  return fs.readdirSync(folder).flatMap((name) => {
+  return namesIn(dataPath('unfinished')).flatMap((name) => {
     const path = dataPath('unfinished', name);
     try {
       const [first = '', ...rest] = fs.readFileSync(path, 'utf8').split('\n');
@@ -71,7 +63,8 @@ export function takeUnfinished(concerns: (work: Unfinished) => boolean): Left[] 
       if (note.format > FORMAT || note.host !== hostname() || isRunning(note.process) || !concerns(note))
         return [];
       fs.rmSync(path);
-      return { ...(note as Unfinished), done: rest.flatMap(unlessTorn) };
+      // The last line may be torn.
+      return { ...(note as Unfinished), done: rest.flatMap((line) => jsonIn(line, [])) };
     } catch {
       // It is being written, or another Kiwi has just taken it.
       return [];

@@ -1,5 +1,6 @@
-import { type FSWatcher, readFileSync, statfsSync, watch } from 'node:fs';
+import { type FSWatcher, statfsSync, watch } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { textOrNothing } from '../../base/files.ts';
 
 /** ext, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlayfs: every change to them goes through this kernel. */
 const LOCAL = new Set([
@@ -11,13 +12,7 @@ const SHARE_OF_WATCHES = 0.1;
 /** Names, by folder. */
 export type Touched = Map<string, Set<string | null>>;
 
-function inotifyLimit(name: string): number {
-  try {
-    return Number(readFileSync(`/proc/sys/fs/inotify/${name}`, 'utf8'));
-  } catch {
-    return 0;
-  }
-}
+const inotifyLimit = (name: string): number => Number(textOrNothing(`/proc/sys/fs/inotify/${name}`));
 
 /** Which folders had a change, where inotify can tell. It only saves work: without it every file is looked at. */
 export class Hints {

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { KiwiError } from '../../base/errors.ts';
 import { pacer } from '../../base/pacer.ts';
+import { inspect } from '../../base/real-path.ts';
 import { CLOCK_TICK_MS, signatureOf } from '../paths.ts';
 import { MAX_EDIT_BYTES } from '../text-file.ts';
 import { Copies, type Copy } from './copies.ts';
@@ -59,14 +60,6 @@ const newFolder = (path: string, folder?: string, repository?: string): Folder =
   folders: new Set(),
   ignored: new Set(),
 });
-
-function lstat(path: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 /** What has become a FIFO or a symlink since it was looked at is neither waited for nor followed. */
 function readPlain(path: string): Buffer {
@@ -167,7 +160,7 @@ export class Snapshot {
 
   private list(folder: Folder, look: Look): void {
     const { path, files, folders, ignored } = folder;
-    const stats = lstat(path);
+    const stats = inspect(path);
     if (signatureOf(stats) === folder.signature && !look.hasNewRules) return;
     const identity = `${stats?.ino}:${stats?.birthtimeMs}`;
     look.isUpset ||= folder.identity !== undefined && folder.identity !== identity;
@@ -206,7 +199,7 @@ export class Snapshot {
 
   private compare(folder: Folder, name: string, before: Version | undefined, look: Look): void {
     const path = before?.path ?? `${folder.path}/${name}`;
-    const stats = lstat(path);
+    const stats = inspect(path);
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) {
       this.remove(folder, name, look);
       return;

@@ -1,8 +1,8 @@
-// A commit is staged in a copy of the index, so that the user's own changes only once the commit exists.
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Staging in a copy of git's index, which leaves the user's own as it is.
+import { copyFileSync, mkdirSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fields, INERT_DIFF, literal, type Repository } from '../../process/git.ts';
+import { inTempFolder } from '../base/files.ts';
+import { fields, INERT_DIFF, literal, type Repository } from './git.ts';
 
 export interface Staged {
   /** The id of what would be committed. */
@@ -11,15 +11,6 @@ export interface Staged {
   patch: string;
   /** The fields of `--name-status`. */
   names: string[];
-}
-
-async function inFolder<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(parent, 'kiwi-commit-'));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 function copyIndex(index: string, copy: string): { GIT_INDEX_FILE: string } {
@@ -51,20 +42,32 @@ async function settleSubmodules(
   await git(['update-index', '--assume-unchanged', '-z', '--stdin'], { env, input: await submodules() });
 }
 
+/** `git add`, which starts no program. */
+async function stage(git: Repository['git'], pathspecs: string[], env: NodeJS.ProcessEnv): Promise<void> {
+  await settleSubmodules(git, pathspecs, env);
+  await git(addArguments(pathspecs), { env });
+}
+
+/** All that is in a checkout, committed or not, but for ignored files. Its index is not touched. */
+export function treeOf({ git, gitPath }: Repository): Promise<string> {
+  return inTempFolder(async (folder) => {
+    const env = copyIndex(await gitPath('index'), join(folder, 'index'));
+    await stage(git, [], env);
+    return (await git(['write-tree'], { env })).trim();
+  });
+}
+
 /** What a commit would hold after staging `pathspecs`. Writes nothing in the repository, and starts no program. */
 export async function rehearse({ git, gitPath }: Repository, pathspecs: string[]): Promise<Staged> {
   const [index, objects] = await Promise.all([gitPath('index'), gitPath('objects')]);
-  return inFolder(tmpdir(), async (folder) => {
+  return inTempFolder(async (folder) => {
     const env = {
       ...copyIndex(index, join(folder, 'index')),
       GIT_OBJECT_DIRECTORY: join(folder, 'objects'),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
     };
     mkdirSync(env.GIT_OBJECT_DIRECTORY);
-    if (pathspecs.length) {
-      await settleSubmodules(git, pathspecs, env);
-      await git(addArguments(pathspecs), { env });
-    }
+    if (pathspecs.length) await stage(git, pathspecs, env);
     const tree = (await git(['write-tree'], { env })).trim();
     const diff = (...form: string[]): Promise<string> =>
       git(['-c', 'diff.suppressBlankEmpty=false', ...INERT_DIFF, '--cached', ...form], { env });
@@ -85,7 +88,7 @@ export async function withIndexCopy<T>(
   commit: (env: NodeJS.ProcessEnv, catchUp: () => Promise<void>) => Promise<T>,
 ): Promise<T> {
   const index = await gitPath('index');
-  return inFolder(dirname(index), (folder) => {
+  return inTempFolder((folder) => {
     const before = copyIndex(index, join(folder, 'before'));
     return commit(copyIndex(index, join(folder, 'index')), async () => {
       const behind = fields(
@@ -94,5 +97,5 @@ export async function withIndexCopy<T>(
       const input = behind.map(literal).join('\0');
       if (input) await git(['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
     });
-  });
+  }, dirname(index));
 }
