@@ -5,7 +5,7 @@ import { absolutePath, type ProjectDirs } from '../base/project-dirs.ts';
 import { isRecord } from '../config/json-file.ts';
 import type { Habits } from '../config/outside-agents.ts';
 import type { Effect } from '../policy/effects.ts';
-import { findBuiltInTool } from '../tools/index.ts';
+import { builtInTool } from '../tools/index.ts';
 import type { Tool } from '../tools/tool.ts';
 import { hunksBetween, unified } from '../workspace/file-diff.ts';
 import { mcpToolOf } from './lend.ts';
@@ -16,7 +16,6 @@ export interface Meaning {
   input: unknown;
 }
 
-const builtIn = (name: string): Tool => findBuiltInTool(name) as Tool;
 const fieldsOf = ({ rawInput }: ToolCallUpdate): Record<string, unknown> =>
   isRecord(rawInput) ? rawInput : {};
 
@@ -76,21 +75,26 @@ export function meaningOf(
   const paths = pathsIn(call, dirs);
   const kind = mcp ? 'other' : call.kind;
   const command = kind === 'execute' && commandIn(call, agent.habits);
-  if (command) return { tool: builtIn('bash'), input: command };
+  if (command) return { tool: builtInTool('bash'), input: command };
   if (!mcp && changesFiles(call) && paths.length)
-    return standIn(builtIn('edit_file'), call, title, [
+    return standIn(builtInTool('edit_file'), call, title, [
       ...paths.map((path): Effect => ({ kind: 'read', path, forEdit: true })),
       ...paths.map((path): Effect => ({ kind: 'write', path })),
     ]);
   if ((kind === 'read' || kind === 'search') && paths.length) {
     const effects = paths.map((path): Effect => ({ kind: 'read', path }));
-    return standIn(builtIn(kind === 'read' ? 'read_file' : 'grep'), call, title, effects);
+    return standIn(builtInTool(kind === 'read' ? 'read_file' : 'grep'), call, title, effects);
   }
   if (kind === 'fetch') {
     const { url } = fieldsOf(call);
     const urls = typeof url === 'string' ? [url] : call.title?.match(/https?:\/\/[^\s"]+/g);
     const effects = urls?.map((url): Effect => ({ kind: 'web', url }));
-    return standIn(builtIn(effects ? 'web_fetch' : 'web_search'), call, title, effects ?? [{ kind: 'web' }]);
+    return standIn(
+      builtInTool(effects ? 'web_fetch' : 'web_search'),
+      call,
+      title,
+      effects ?? [{ kind: 'web' }],
+    );
   }
   const { server, tool } = mcp ?? { server: agent.name, tool: call.name ?? call.title ?? 'tool' };
   const like = { name: `@${server}/${tool}`, groups: [`@${server}`] };

@@ -16,7 +16,7 @@ import { absolutePath, displayPath } from '../base/project-dirs.ts';
 import type { Habits } from '../config/outside-agents.ts';
 import type { LiveItem } from '../core/transcript.ts';
 import { textOf } from '../models/model.ts';
-import { findBuiltInTool } from '../tools/index.ts';
+import { builtInTool } from '../tools/index.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Draft } from '../workspace/draft.ts';
 import { splitLines } from '../workspace/lines/split.ts';
@@ -74,7 +74,7 @@ export class Permissions {
       text = (await draft.read(path))?.text;
       return { text: '' };
     };
-    const call = openCall(actions, { ...(findBuiltInTool('read_file') as Tool), run }, { path });
+    const call = openCall(actions, { ...builtInTool('read_file'), run }, { path });
     const result = await runAction(actions, this.turn, call);
     if (result.isError) throw failed(result);
     // The agent shows the call that this read is a part of.
@@ -101,7 +101,7 @@ export class Permissions {
   }
 
   private async writeUnasked(path: string, content: string): Promise<Result> {
-    const call = openCall(this.actions, findBuiltInTool('write_file') as Tool, { path, content });
+    const call = openCall(this.actions, builtInTool('write_file'), { path, content });
     const [result] = (await runChanges(this.actions, this.turn, [call])) as [Result];
     if (call.notes.some(Boolean)) this.tell(call.live, result, true);
     return result;

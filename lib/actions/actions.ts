@@ -5,7 +5,9 @@ import type { Transcript } from '../core/transcript.ts';
 import type { McpServers } from '../mcp/servers.ts';
 import type { Call, Policy } from '../policy/effects.ts';
 import { namesTool, visibleTo } from '../policy/gate.ts';
+import { builtInTool } from '../tools/index.ts';
 import type { Services, Subagents, Tool, ToolContext } from '../tools/tool.ts';
+import { namesOf } from '../tools/tool.ts';
 import { SeenFiles } from '../workspace/seen.ts';
 import { WorkspaceView } from '../workspace/view.ts';
 import { LateDiagnostics } from './late.ts';
@@ -114,7 +116,6 @@ export class Actions {
 
   /** Whether the model may hear what is in a file without asking, such as its diagnostics. */
   mayRead(): (path: string) => boolean {
-    const readable = this.searchView(['read_file', 'read'], this.conversation.project.dirs.project);
-    return (path) => readable.keepVisible([{ path }]).length > 0;
+    return this.searchView(namesOf(builtInTool('read_file')), this.conversation.project.dirs.project).visible;
   }
 }

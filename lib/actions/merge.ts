@@ -7,7 +7,7 @@ import { exists } from '../base/real-path.ts';
 import { count } from '../base/text/clip.ts';
 import { fenced, inlineCode } from '../base/text/markdown.ts';
 import type { Conversation } from '../core/conversation.ts';
-import { findBuiltInTool } from '../tools/index.ts';
+import { builtInTool } from '../tools/index.ts';
 import { namesOf, type Tool } from '../tools/tool.ts';
 import { hunksBetween, unified } from '../workspace/file-diff.ts';
 import type { Worktree } from '../worktrees/folders.ts';
@@ -22,7 +22,7 @@ const MAX_CONFLICT_LINES = 40;
 
 /** Judged under the rules of `write_file`. */
 function mergeTool(title: string, parts: Pick<Tool, 'effects' | 'run' | 'preview'>): Tool {
-  const groups = namesOf(findBuiltInTool('write_file') as Tool);
+  const groups = namesOf(builtInTool('write_file'));
   return { name: 'merge', groups, description: title, schema: z.object({}), title: () => title, ...parts };
 }
 
@@ -70,9 +70,9 @@ function restTool(conversation: Conversation, { name }: Worktree, { copies, mode
 
 function describeConflicts(conversation: Conversation, worktree: Worktree, { conflicts }: MergePlan): string {
   const { actions, project } = conversation;
-  const readable = actions.searchView(['read_file', 'read'], project.dirs.project);
+  const mayRead = actions.mayRead();
   const parts = conflicts.map(({ path, why, base = '', theirs = '' }) => {
-    const hunks = readable.keepVisible([{ path }]).length ? hunksBetween(base, theirs) : [];
+    const hunks = mayRead(path) ? hunksBetween(base, theirs) : [];
     const change = hunks.length
       ? ` The worktree's change:\n\n${fenced(unified(hunks, MAX_CONFLICT_LINES), 'diff')}`
       : '';

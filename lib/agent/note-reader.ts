@@ -7,10 +7,8 @@ import { displayPath } from '../base/project-dirs.ts';
 import type { Conversation } from '../core/conversation.ts';
 import type { Candidate, Reader } from '../instructions/notes.ts';
 import { judge, visibleTo } from '../policy/gate.ts';
-import { findBuiltInTool } from '../tools/index.ts';
-import type { Tool } from '../tools/tool.ts';
-
-const NAMES = ['read_file', 'read'];
+import { builtInTool } from '../tools/index.ts';
+import { namesOf } from '../tools/tool.ts';
 
 /** Every agent of a conversation reads the same files, and the user hears or is asked about each once. */
 const shared = new WeakMap<
@@ -24,7 +22,7 @@ async function ask(
   { file, namedBy = file }: Candidate,
 ): Promise<string | undefined> {
   const { dirs } = actions.conversation.project;
-  const call = openCall(actions, findBuiltInTool('read_file') as Tool, { path: file });
+  const call = openCall(actions, builtInTool('read_file'), { path: file });
   try {
     const body = `${displayPath(dirs, namedBy)} brings this file into the instructions.`;
     await permit(actions, { signal }, [call], async () => ({ title: call.live.item.title, body }));
@@ -45,8 +43,9 @@ export function noteReader(actions: Actions, signal?: AbortSignal): Reader {
     answers: new Map<string, Promise<string | undefined>>(),
   };
   shared.set(conversation, { warned, answers });
-  const policy = { ...actions.policy(NAMES), switchedOff: new Set<string>() };
-  const isPlain = visibleTo({ names: NAMES, effects: [] }, policy);
+  const names = namesOf(builtInTool('read_file'));
+  const policy = { ...actions.policy(names), switchedOff: new Set<string>() };
+  const isPlain = visibleTo({ names, effects: [] }, policy);
   return {
     dirs: policy.dirs,
     switches: actions.settings.instructions,
@@ -59,7 +58,7 @@ export function noteReader(actions: Actions, signal?: AbortSignal): Reader {
       if ((isOwn && !namedBy) || isPlain(path)) return undefined;
       // --yolo is not trust: a stranger's file gets no secret by it.
       const { decision, reason } = judge(
-        { names: NAMES, effects: [{ kind: 'read', path }] },
+        { names, effects: [{ kind: 'read', path }] },
         { ...policy, flags: {} },
       );
       if (decision === 'allow' || (isOwn && decision === 'ask')) return undefined;

@@ -25,3 +25,11 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
+
+/** For `catch`, where a KiwiError only means that there is nothing. A bug still throws. */
+export const orElse =
+  <T>(value: T) =>
+  (error: unknown): T => {
+    if (error instanceof KiwiError) return value;
+    throw error;
+  };

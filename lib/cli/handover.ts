@@ -1,11 +1,13 @@
 // A tmux split starts with the server's environment, not the caller's. `kiwi pane` hands over its own
 // through a private socket, since keys on tmux's command line would show in `ps`.
+
+import { within } from '../base/abort.ts';
 import { KiwiError, messageOf, UsageError } from '../base/errors.ts';
 import { socketPath } from '../base/folders.ts';
 import { plain } from '../protocol/batch.ts';
 import type { Submit } from '../protocol/messages.ts';
 import { Rpc } from '../protocol/rpc.ts';
-import { dial, listenPrivately, within } from '../protocol/sockets.ts';
+import { dial, listenPrivately } from '../protocol/sockets.ts';
 import type { Options } from './options.ts';
 
 const VARIABLE = 'KIWI_HANDOVER';

@@ -1,7 +1,6 @@
 import type { Prompt } from '../core/backend.ts';
 import type { Conversation } from '../core/conversation.ts';
 import type { Lifetime } from '../core/core.ts';
-import type { Rewind } from '../history/format.ts';
 import type { Event, Todo } from '../protocol/messages.ts';
 import type { Services } from '../tools/tool.ts';
 import type { Checkpoints } from '../workspace/checkpoints.ts';
@@ -32,12 +31,8 @@ export interface CommandContext extends Services {
   prompt(text: string, extras?: Partial<Prompt>): void;
   /** The turns of the chat as it stands, oldest first. Numbers only grow, and are never used again. */
   turns(): { turn: number; prompt: string }[];
-  /** Takes the chat back to just before a turn, or one of its replies. */
-  rewindChat(to: Rewind): void;
   /** Stops the delegated agents, which may be changing files, and resolves with how many there were. */
   stopAgents(): Promise<number>;
-  /** Tells the frontends that the command has changed these files. */
-  edited(paths: string[]): void;
 }
 
 export interface SlashCommand {

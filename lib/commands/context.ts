@@ -13,7 +13,7 @@ export function commandContext(
     ...conversation.services,
     ...own,
     conversation,
-    // An interrupt withdraws a command's question, whether or not the command passed its signal on.
+    // An interrupt withdraws a command's question.
     ask: {
       available: requests.available,
       pick: (question) => requests.pick(question, signal),
@@ -34,10 +34,6 @@ export function commandContext(
     },
     tell: (news) => conversation.backend.tell(news),
     turns: () => record.turns,
-    rewindChat: (to) => conversation.rewind(to),
     stopAgents: async () => (await conversation.backend.stopAgents?.()) ?? 0,
-    edited(paths) {
-      if (paths.length) conversation.emit({ type: 'edited', paths });
-    },
   };
 }

@@ -61,7 +61,7 @@ async function workOn(
   const { conversation, dirs, signal } = context;
   const { turns, transcript } = conversation;
   const place = mentionOf(dirs, entry.path, entry.line);
-  if (!context.view('read_file', dirs.project).keepVisible([entry]).length) {
+  if (!conversation.actions.mayRead()(entry.path)) {
     context.say(`Entry ${number} is left, since your rules keep its file from the model.`);
     return 'left';
   }

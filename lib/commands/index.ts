@@ -7,15 +7,17 @@ import type { SlashCommand } from './command.ts';
 import { compactCommand, contextCommand, cost, help } from './conversation.ts';
 import { copy } from './copy.ts';
 import { each } from './each.ts';
+import { mcpCommand } from './extensions/mcp.ts';
 import { awaitPrompts, promptCommands } from './extensions/mcp-prompts.ts';
+import { memoryCommand, todoCommand } from './extensions/planning.ts';
 import { skillCommands } from './extensions/run-skill.ts';
-import { extensionCommands } from './extensions.ts';
+import { skillCommand } from './extensions/skill.ts';
 import { fork } from './fork.ts';
-import { jobCommands } from './jobs.ts';
-import { knowledgeCommands } from './knowledge.ts';
+import { jobsCommand } from './jobs.ts';
+import { knowledgeCommand } from './knowledge.ts';
 import { lifetimeCommands } from './lifetime.ts';
 import { open } from './open.ts';
-import { settingsCommands } from './settings.ts';
+import { configCommand } from './settings.ts';
 import { agent, mode, model, tools } from './switches.ts';
 import { trustCommand } from './trust.ts';
 import { worktreeCommands } from './worktrees.ts';
@@ -26,7 +28,7 @@ export const builtInCommands: SlashCommand[] = [
   model,
   agent,
   tools,
-  ...settingsCommands,
+  configCommand,
   chat,
   clear,
   resume,
@@ -40,9 +42,12 @@ export const builtInCommands: SlashCommand[] = [
   ...changeCommands,
   each,
   open,
-  ...jobCommands,
-  ...extensionCommands,
-  ...knowledgeCommands,
+  jobsCommand,
+  skillCommand,
+  mcpCommand,
+  todoCommand,
+  memoryCommand,
+  knowledgeCommand,
   ...lifetimeCommands,
 ];
 

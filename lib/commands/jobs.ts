@@ -35,25 +35,21 @@ async function stop(chosen: readonly Job[], { say, tell }: CommandContext): Prom
   say(running.map((job) => `- ${heading(job)}`).join('\n') || 'No such job was running.');
 }
 
-export const jobCommands: SlashCommand[] = [
-  {
-    name: 'jobs',
-    usage: USAGE,
-    summary: 'List, read or stop background commands',
-    complete([first, ...rest], { jobs }) {
-      const ids = (some: readonly Job[]): string[] => some.map(({ id }) => String(id));
-      if (first === undefined) return ['stop', ...ids(jobs.list())];
-      return first === 'stop' && !rest.length
-        ? [...ids(jobs.list().filter((job) => job.running)), 'all']
-        : [];
-    },
-    run(args, context) {
-      const { jobs } = context;
-      if (!args.trim()) return list(context);
-      if (/^\d+$/.test(args.trim())) return show(jobs.find(Number(args)), context);
-      const target = /^(?:stop|kill)\s+(\d+|all)$/.exec(args.trim())?.[1];
-      if (!target) throw new KiwiError(`Use /jobs ${USAGE}.`);
-      return stop(target === 'all' ? jobs.list() : [jobs.find(Number(target))], context);
-    },
+export const jobsCommand: SlashCommand = {
+  name: 'jobs',
+  usage: USAGE,
+  summary: 'List, read or stop background commands',
+  complete([first, ...rest], { jobs }) {
+    const ids = (some: readonly Job[]): string[] => some.map(({ id }) => String(id));
+    if (first === undefined) return ['stop', ...ids(jobs.list())];
+    return first === 'stop' && !rest.length ? [...ids(jobs.list().filter((job) => job.running)), 'all'] : [];
   },
-];
+  run(args, context) {
+    const { jobs } = context;
+    if (!args.trim()) return list(context);
+    if (/^\d+$/.test(args.trim())) return show(jobs.find(Number(args)), context);
+    const target = /^(?:stop|kill)\s+(\d+|all)$/.exec(args.trim())?.[1];
+    if (!target) throw new KiwiError(`Use /jobs ${USAGE}.`);
+    return stop(target === 'all' ? jobs.list() : [jobs.find(Number(target))], context);
+  },
+};

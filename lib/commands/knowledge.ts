@@ -3,6 +3,7 @@ import { fenced } from '../base/text/markdown.ts';
 import { listBases } from '../knowledge/bases.ts';
 import type { KnowledgeContext } from '../knowledge/sources.ts';
 import type { CommandContext, SlashCommand } from './command.ts';
+import { firstWord } from './extensions/actions.ts';
 
 const USAGE = '[show|add PATH|add NOTE|search QUERY|update [NAME]|remove NAME|clear]';
 const VERBS = ['show', 'add', 'search', 'update', 'remove', 'clear'];
@@ -32,44 +33,38 @@ async function perform(
       { label: 'No, keep it', value: false },
       { label: 'Yes, remove every note and index', value: true },
     ];
-    const sure = await asked.ask.choose('Remove all knowledge?', options, context.signal);
+    const sure = await asked.ask.choose('Remove all knowledge?', options);
     return sure ? commands.clear() : 'Nothing was removed.';
   }
   throw new KiwiError(`Usage: /knowledge ${USAGE}`);
 }
 
-export const knowledgeCommands: SlashCommand[] = [
-  {
-    name: 'knowledge',
-    usage: USAGE,
-    summary: 'Keep notes, files and folders for Kiwi to search',
-    complete([verb, ...others]) {
-      if (!verb) return VERBS;
-      return ['show', 'update', 'remove'].includes(verb) && !others.length
-        ? listBases().map(({ name }) => name)
-        : [];
-    },
-    async run(args, context) {
-      const verb = args.trim().split(/\s/, 1)[0] ?? '';
-      const rest = args
-        .trim()
-        .slice(verb.length)
-        .trim()
-        .replace(/^(["'])([^"']*)\1$/, '$2');
-      let replace: ((markdown: string) => void) | undefined;
-      const say = (markdown: string): void => {
-        if (replace) replace(markdown);
-        else replace = context.say(markdown);
-      };
-      say(
-        await perform(verb || 'show', rest, context, {
-          dirs: context.dirs,
-          settings: context.settings.current,
-          signal: context.signal,
-          view: (root) => context.view('knowledge', root),
-          progress: (text) => say(fenced(`Indexing ${text}`)),
-        }),
-      );
-    },
+export const knowledgeCommand: SlashCommand = {
+  name: 'knowledge',
+  usage: USAGE,
+  summary: 'Keep notes, files and folders for Kiwi to search',
+  complete([verb, ...others]) {
+    if (!verb) return VERBS;
+    return ['show', 'update', 'remove'].includes(verb) && !others.length
+      ? listBases().map(({ name }) => name)
+      : [];
   },
-];
+  async run(args, context) {
+    const [verb, typed] = firstWord(args);
+    const rest = typed.replace(/^(["'])([^"']*)\1$/, '$2');
+    let replace: ((markdown: string) => void) | undefined;
+    const say = (markdown: string): void => {
+      if (replace) replace(markdown);
+      else replace = context.say(markdown);
+    };
+    say(
+      await perform(verb || 'show', rest, context, {
+        dirs: context.dirs,
+        settings: context.settings.current,
+        signal: context.signal,
+        view: (root) => context.view('knowledge', root),
+        progress: (text) => say(fenced(`Indexing ${text}`)),
+      }),
+    );
+  },
+};

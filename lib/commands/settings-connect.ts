@@ -56,15 +56,11 @@ const local =
 const other: Flow = async (context) => {
   const baseUrl = await askUrl(context.settings.current.baseUrl, context);
   if (!baseUrl) return undefined;
-  const provider = await context.ask.choose<Server['provider']>(
-    'Which protocol does it speak?',
-    [
-      { label: 'Chat completions', detail: 'Any OpenAI-compatible server', value: 'openai' },
-      { label: 'Anthropic Messages', detail: 'Most gateways', value: 'anthropic' },
-      { label: 'Responses', detail: "OpenAI's newer one, as on Azure", value: 'openai-responses' },
-    ],
-    context.signal,
-  );
+  const provider = await context.ask.choose<Server['provider']>('Which protocol does it speak?', [
+    { label: 'Chat completions', detail: 'Any OpenAI-compatible server', value: 'openai' },
+    { label: 'Anthropic Messages', detail: 'Most gateways', value: 'anthropic' },
+    { label: 'Responses', detail: "OpenAI's newer one, as on Azure", value: 'openai-responses' },
+  ]);
   if (!provider) return undefined;
   // Under a name of its own, so that it neither replaces another server's key nor is sent to one.
   const name = `KIWI_${new URL(baseUrl).host.replace(/\W+/g, '_').toUpperCase()}_API_KEY`;
@@ -108,12 +104,9 @@ function choices(): { label: string; detail: string; value: Flow }[] {
 }
 
 /** A wrong answer is not repeated, in case it was the key. */
-async function askUrl(
-  value: string | undefined,
-  { ask, signal }: CommandContext,
-): Promise<string | undefined> {
+async function askUrl(value: string | undefined, { ask }: CommandContext): Promise<string | undefined> {
   for (let title = 'Base URL'; ; title = 'Base URL, starting with http:// or https://') {
-    const typed = (await ask.input({ title, value }, signal))?.trim().replace(BARE_LOOPBACK, 'http://$&');
+    const typed = (await ask.input({ title, value }))?.trim().replace(BARE_LOOPBACK, 'http://$&');
     if (!typed || 'value' in checkValue('baseUrl', typed)) return typed;
   }
 }
@@ -131,11 +124,12 @@ async function askModel(server: Server, context: CommandContext): Promise<string
     const reason = key ? messageOf(error).replaceAll(key, '[redacted key]') : messageOf(error);
     say(`The server did not list its models. ${reason}`);
   }
-  if (!models.length) return (await ask.input({ title: "The model's id" }, signal))?.trim();
-  const answer = await ask.pick(
-    { title: 'Model', options: models.map((label) => ({ label })), custom: true },
-    signal,
-  );
+  if (!models.length) return (await ask.input({ title: "The model's id" }))?.trim();
+  const answer = await ask.pick({
+    title: 'Model',
+    options: models.map((label) => ({ label })),
+    custom: true,
+  });
   return models[answer?.picked?.[0] ?? -1] ?? answer?.text?.trim();
 }
 
@@ -153,17 +147,13 @@ async function useOutsideAgent(
 
 /** Whether it was carried through. */
 export async function connect(context: CommandContext): Promise<boolean> {
-  const { ask, settings, signal, say } = context;
+  const { ask, settings, say } = context;
   const agents = KNOWN_AGENTS.filter(isInstalled).map(({ name, title }) => ({
     label: title,
     detail: 'With its own sign-in',
     value: name,
   }));
-  const flow = await ask.choose<Flow | string>(
-    'Where does your model run?',
-    [...agents, ...choices()],
-    signal,
-  );
+  const flow = await ask.choose<Flow | string>('Where does your model run?', [...agents, ...choices()]);
   if (typeof flow === 'string') return useOutsideAgent(flow, context);
   const server = await flow?.(context);
   if (!server) return false;

@@ -22,8 +22,8 @@ export function keyState(name: string): string {
 }
 
 /** Masked. Undefined if cancelled. */
-export async function askKey(title: string, { ask, signal }: CommandContext): Promise<string | undefined> {
-  return (await ask.input({ title, secret: true }, signal))?.trim();
+export async function askKey(title: string, { ask }: CommandContext): Promise<string | undefined> {
+  return (await ask.input({ title, secret: true }))?.trim();
 }
 
 /** Undefined removes it. */
@@ -39,8 +39,7 @@ export async function editKey(name: string, context: CommandContext): Promise<vo
     { label: 'Replace it', value: 'replace' },
     { label: 'Remove it', value: 'remove' },
   ];
-  const action =
-    keyState(name) === 'saved' ? await context.ask.choose(name, actions, context.signal) : 'replace';
+  const action = keyState(name) === 'saved' ? await context.ask.choose(name, actions) : 'replace';
   if (action === 'remove') storeKey(name, undefined, context);
   const key =
     action === 'replace' && (await askKey(`${name} (${KEY_PURPOSES[name] ?? 'a model server'})`, context));

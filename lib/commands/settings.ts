@@ -42,7 +42,7 @@ function save(key: string, value: unknown, { settings, dirs, say }: CommandConte
 
 /** Edits what config.json holds, so that an agent's or a project's rules are never copied into it. */
 async function editSetting(key: string, context: CommandContext): Promise<void> {
-  const { ask, settings, signal } = context;
+  const { ask, settings } = context;
   const field = FIELDS.get(key);
   const about = `${key}: ${field?.description ?? 'fixed arguments, as JSON'}`;
   if (field?.choices) {
@@ -54,16 +54,16 @@ async function editSetting(key: string, context: CommandContext): Promise<void> 
       value: typedValue(key, label),
     }));
     const unset = field.default === undefined ? [{ label: 'not set', value: null }] : [];
-    const value = await ask.choose(about, [...options, ...unset], signal);
+    const value = await ask.choose(about, [...options, ...unset]);
     if (value !== undefined) save(key, value ?? undefined, context);
   } else if (isListKey(key)) {
     const value = ((settings.saved(key) ?? []) as string[]).join('\n');
-    const text = await ask.input({ title: `${about} (one a line)`, value, filetype: 'text' }, signal);
+    const text = await ask.input({ title: `${about} (one a line)`, value, filetype: 'text' });
     const lines = text?.split(/\r?\n/).filter((line) => line.trim());
     if (lines) save(key, lines.length ? lines : undefined, context);
   } else {
     const title = `${about} (empty: ${shown(field?.default)})`;
-    const text = (await ask.input({ title, value: showValue(settings.saved(key)) }, signal))?.trim();
+    const text = (await ask.input({ title, value: showValue(settings.saved(key)) }))?.trim();
     if (text !== undefined) save(key, text ? typedValue(key, text) : undefined, context);
   }
 }
@@ -109,15 +109,13 @@ async function run(args: string, context: CommandContext): Promise<void> {
   else context.say('Kiwi has no model yet. `/config` asks again.');
 }
 
-export const settingsCommands: SlashCommand[] = [
-  {
-    name: 'config',
-    usage: '[KEY [VALUE]]',
-    summary: 'Change a setting, a key or the model server',
-    complete([name, ...rest]) {
-      if (name === undefined) return [...FIELDS.keys(), ...KEY_NAMES];
-      return (!rest.length && FIELDS.get(canonicalKey(name))?.choices) || [];
-    },
-    run,
+export const configCommand: SlashCommand = {
+  name: 'config',
+  usage: '[KEY [VALUE]]',
+  summary: 'Change a setting, a key or the model server',
+  complete([name, ...rest]) {
+    if (name === undefined) return [...FIELDS.keys(), ...KEY_NAMES];
+    return (!rest.length && FIELDS.get(canonicalKey(name))?.choices) || [];
   },
-];
+  run,
+};

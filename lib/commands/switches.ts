@@ -25,14 +25,14 @@ const LIST_TIMEOUT_MS = 10_000;
 const current = (yes: boolean): string | undefined => (yes ? 'in use' : undefined);
 
 /** The last question of the first run. Unlike /mode, it saves the answer. */
-export async function askStartingMode({ settings, ask, signal, jobs, say }: CommandContext): Promise<void> {
+export async function askStartingMode({ settings, ask, jobs, say }: CommandContext): Promise<void> {
   if (settings.saved('mode') || settings.overrides.mode) return;
   const options = (['auto', 'ask', 'work'] as const).map((value) => ({
     label: value === 'auto' ? 'auto (recommended)' : value,
     detail: MODE_DETAILS[value],
     value,
   }));
-  const chosen = await ask.choose('How much may Kiwi do without asking?', options, signal);
+  const chosen = await ask.choose('How much may Kiwi do without asking?', options);
   if (!chosen) return;
   settings.save('mode', chosen);
   const fault = chosen === 'auto' && (await jobs.sandbox.prepare());

@@ -21,11 +21,8 @@ import {
   knownAs,
   obeyedFiles,
 } from './outside-agents.ts';
-import { rulesFrom } from './settings-layer.ts';
 import type { Settings } from './settings-schema.ts';
 import type { Trust } from './trust.ts';
-
-type Written = Omit<AgentFile, 'rules'>;
 
 interface Found {
   /** What starts it: a JSON file's own name, or the one in a Markdown file's header. */
@@ -33,7 +30,7 @@ interface Found {
   path: string;
   owner: Owner;
   /** A clause, where it cannot be used. */
-  agent: Written | string;
+  agent: AgentFile | string;
 }
 
 const BUILT_IN = ['default', 'explore', 'general'];
@@ -196,8 +193,8 @@ export class Agents {
     return offer && !this.trust.allows(offer) ? offer.switchesOn : [];
   }
 
-  private usable(): (Found & { agent: Written })[] {
-    return this.found.filter((each): each is Found & { agent: Written } => typeof each.agent !== 'string');
+  private usable(): (Found & { agent: AgentFile })[] {
+    return this.found.filter((each): each is Found & { agent: AgentFile } => typeof each.agent !== 'string');
   }
 
   private add(path: string, owner: Owner): void {
@@ -231,7 +228,7 @@ export class Agents {
   }
 
   /** Without what loosens a rule or starts a program, unless the file is the user's own or trusted. */
-  private inForce(agent: Written, owner: Owner): Written {
+  private inForce(agent: AgentFile, owner: Owner): AgentFile {
     if (owner === 'user') return agent;
     const { path, mcpServers, warnings } = agent;
     const { atOnce, offer } = splitSetUp(path, agent);
@@ -256,8 +253,8 @@ export class Agents {
     };
   }
 
-  private finished(agent: Written): AgentFile {
+  private finished(agent: AgentFile): AgentFile {
     const values = agent.path.endsWith('.md') ? withModelMeant(agent.values, this.settings()) : agent.values;
-    return { ...agent, values, model: values.get('model') as string | undefined, rules: rulesFrom(values) };
+    return { ...agent, values, model: values.get('model') as string | undefined };
   }
 }

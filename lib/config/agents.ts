@@ -9,8 +9,8 @@ import { readJsonFile } from './json-file.ts';
 import type { AcpCommand } from './outside-agents.ts';
 import { about, flag, names, optional, text } from './settings-fields.ts';
 import { readForeignObject } from './settings-file.ts';
-import { readLayerWithHooks, rulesFrom, sound, type Values } from './settings-layer.ts';
-import { isRuleKey, type Rules } from './settings-schema.ts';
+import { readLayerWithHooks, sound, type Values } from './settings-layer.ts';
+import { isRuleKey } from './settings-schema.ts';
 
 export interface AgentFile {
   name: string;
@@ -32,7 +32,6 @@ export interface AgentFile {
   includeMcpJson?: boolean;
   /** Makes it an outside agent. */
   acp?: AcpCommand;
-  rules: Rules;
   hooks: Hook[];
   /** `file://` or `skill://`, and a path or glob. */
   resources: string[];
@@ -124,7 +123,6 @@ export function readAgentFile(path: string, checkPrompt?: (file: string) => void
     mcpServers,
     hooks,
     resources: resources.filter(isResource),
-    rules: rulesFrom(values),
     values,
     warnings,
   };

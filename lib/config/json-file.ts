@@ -36,14 +36,9 @@ export function checkVersion(path: string, version: unknown, known: number): voi
 }
 
 /**
- * Sets (undefined: removes) one key, keeping comments, symlinks and the rest. Never overwrites a file that does
- * not parse. Without `mode` a file keeps its own, and a new one is private.
+ * Sets (undefined: removes) keys in one write, keeping comments, symlinks and the rest. Never overwrites a file
+ * that does not parse. Without `mode` a file keeps its own, and a new one is private.
  */
-export function editJsonFile(path: string, key: string[], value: unknown, mode?: number): void {
-  editJsonKeys(path, [[key, value]], mode);
-}
-
-/** As `editJsonFile`, for several keys in one write. */
 export function editJsonKeys(path: string, edits: [key: string[], value: unknown][], mode?: number): void {
   const { bom, text } = readText(path);
   const tree = parseFile(path, text);

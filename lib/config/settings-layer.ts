@@ -15,14 +15,7 @@ import {
   ownerOf,
 } from './settings-keys.ts';
 import { globAsExpression, isMeantAsGlob } from './settings-regex.ts';
-import {
-  COVERED_TOOLS,
-  isRuleKey,
-  keyPath,
-  type Rules,
-  type Settings,
-  settingsFrom,
-} from './settings-schema.ts';
+import { COVERED_TOOLS, isRuleKey, keyPath, type Settings, settingsFrom } from './settings-schema.ts';
 
 export type Values = ReadonlyMap<string, unknown>;
 
@@ -160,10 +153,4 @@ export function settingsInForce(values: Values): Settings {
     for (const [key, pattern] of permissionsIn(values, list).flatMap((rule) => entriesOf(list, rule)))
       lists.set(key, [...(lists.get(key) ?? []), pattern]);
   return settingsFrom(mergeLayers([values, lists]));
-}
-
-export function rulesFrom(values: Values): Rules {
-  const { allowedTools, deniedTools, permissions, network, toolsSettings, ruleFiles } =
-    settingsInForce(values);
-  return { allowedTools, deniedTools, permissions, network, toolsSettings, ...(ruleFiles && { ruleFiles }) };
 }

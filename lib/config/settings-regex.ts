@@ -2,8 +2,8 @@ import { RE2JS } from 're2js';
 import { messageOf } from '../base/errors.ts';
 
 /** A rule's regular expression. Its `matches` is anchored at both ends and takes linear time. */
-export function compileRule(pattern: string, flags = 0): RE2JS {
-  return RE2JS.compile(pattern, flags);
+export function compileRule(pattern: string): RE2JS {
+  return RE2JS.compile(pattern);
 }
 
 /** Why `pattern` cannot be a rule, if it cannot. */

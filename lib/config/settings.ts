@@ -16,7 +16,6 @@ import {
   mergeLayers,
   readLayer,
   readLayerWithHooks,
-  rulesFrom,
   settingsInForce,
   sound,
   union,
@@ -165,7 +164,7 @@ export class SettingsStore {
 
   /** The rules in force with a subagent's file added. */
   rulesWith(agent: AgentFile): Rules {
-    return rulesFrom(mergeLayers([this.#merge().values, agent.values]));
+    return settingsInForce(mergeLayers([this.#merge().values, agent.values]));
   }
 
   /** A setting, or a group of them. Throws a UsageError for an unknown key. */

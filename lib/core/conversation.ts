@@ -72,10 +72,7 @@ export class Conversation {
         this.refresh();
         if (event.type === 'request') this.lifecycle.onRequest(event.request);
       });
-    this.transcript = new Transcript(emit, {
-      save: (item) => this.record.saveItem(item),
-      drop: (id) => this.record.dropItem(id),
-    });
+    this.transcript = new Transcript(emit, this.record);
     this.transcript.reset(opened?.items ?? []);
     const listener: JobsListener = { onEnd: this.announce, onForegroundChange: () => this.refresh() };
     this.jobs = jobs?.handOver(listener) ?? new Jobs(dirs, listener);
@@ -140,15 +137,9 @@ export class Conversation {
     this.emit({ type: 'status', status: this.status() });
   }
 
-  /** Takes the chat back to just before a turn, or one of its replies. */
-  rewind(to: Rewind): void {
+  /** Takes the chat back to just before a turn or a reply. `redo` undoes that, if no turn has started since. */
+  rewind(to: Rewind | { redo: true }): void {
     this.transcript.reset(this.record.rewind(to));
-    this.emit(this.snapshot());
-  }
-
-  /** Brings back the turns that the last rewind took. No turn may have started since. */
-  redo(): void {
-    this.transcript.reset(this.record.rewind({ redo: true }));
     this.emit(this.snapshot());
   }
 

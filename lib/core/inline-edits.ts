@@ -100,11 +100,8 @@ class InlineEdit {
     ]);
     const first = Math.max(1, around?.startLine ?? startLine - NEARBY_LINES, startLine - FARTHEST_LINES);
     const last = Math.min(around?.endLine ?? endLine + NEARBY_LINES, endLine + FARTHEST_LINES);
-    const diagnostics = this.side.actions
-      .searchView(['read_file', 'read'], dirs.project)
-      .keepVisible(
-        all.filter((found) => found.path === path && found.line >= startLine && found.line <= endLine),
-      )
+    const diagnostics = (this.side.actions.mayRead()(path) ? all : [])
+      .filter((found) => found.path === path && found.line >= startLine && found.line <= endLine)
       .map(({ line, severity, message }) => `line ${line}: ${severity}: ${message}`);
     this.place = mentionOf(dirs, path, startLine, endLine).slice(1);
     const problems = diagnostics.length ? [`Its diagnostics:\n${diagnostics.join('\n')}`] : [];

@@ -7,6 +7,7 @@ import type { HookEvent } from '../config/hooks.ts';
 import type { Request } from '../protocol/messages.ts';
 import type { Prompt } from './backend.ts';
 import type { Conversation } from './conversation.ts';
+import { Holds } from './submission.ts';
 
 export type StartSource = 'startup' | 'resume' | 'clear';
 export type EndReason = 'clear' | 'resume' | 'prompt_input_exit' | 'other';
@@ -25,7 +26,7 @@ const contextOf = (replies: Said[]): string[] =>
 export class Lifecycle {
   private readonly started = new Set<string>();
   /** What prompts wait for, so that they keep their order. */
-  private pending?: Promise<unknown>;
+  private readonly holds = new Holds();
   private held = 0;
   private lastObjection?: string;
   private idleTimer?: NodeJS.Timeout;
@@ -59,7 +60,7 @@ export class Lifecycle {
     clearTimeout(this.idleTimer);
     this.start(signal);
     const firings = this.firings('UserPromptSubmit', { prompt: prompt.text });
-    if (!firings.length && !this.pending) return send();
+    if (!firings.length && !this.holds.pending) return send();
     const { transcript, backend } = this.conversation;
     const shown = transcript.add('user', { title: 'Waits for a hook', body: prompt.typed, state: 'waiting' });
     this.held++;
@@ -139,7 +140,7 @@ export class Lifecycle {
 
   async end(reason: EndReason): Promise<void> {
     clearTimeout(this.idleTimer);
-    await this.pending;
+    await this.holds.pending;
     await this.hooks.fire(this.firings('SessionEnd', { reason }, reason), new AbortController().signal);
     await this.hooks.close(UNAWAITED_GRACE_MS);
   }
@@ -178,13 +179,8 @@ export class Lifecycle {
   }
 
   private inOrder(work: () => Promise<void>): Promise<void> {
-    const done = this.pending ? this.pending.then(work) : work();
-    const pending = done
-      .catch(() => {})
-      .then(() => {
-        if (this.pending === pending) this.pending = undefined;
-      });
-    this.pending = pending;
+    const done = this.holds.pending?.then(work) ?? work();
+    this.holds.add(done);
     return done;
   }
 }

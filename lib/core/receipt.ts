@@ -82,7 +82,7 @@ function asLeftBy(steps: Step[], { texts }: Checkpoints): Workspace {
     async read(path) {
       if (!left.has(path)) return disk.read(path);
       const file = left.get(path);
-      return file && { path, text: texts.text(file.name), version: '', unsaved: false, opaque: file.opaque };
+      return file && { path, text: texts.text(file.name), unsaved: false, opaque: file.opaque };
     },
   };
 }

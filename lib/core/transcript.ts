@@ -81,7 +81,7 @@ export class Transcript {
 
   constructor(
     private readonly emit: (event: Event) => void,
-    private readonly log?: { save(item: Item): void; drop(id: number): void },
+    private readonly log?: { saveItem(item: Item): void; dropItem(id: number): void },
   ) {}
 
   get items(): Item[] {
@@ -125,7 +125,7 @@ export class Transcript {
       this.byId.set(id, item);
       this.emit({ type: 'item', item });
       if (!isFinal(item)) return;
-      this.log?.save(item);
+      this.log?.saveItem(item);
       this.shedOldOutput(item);
     };
     const flush = (): void => {
@@ -159,7 +159,7 @@ export class Transcript {
       remove: () => {
         if (!this.byId.delete(id)) return;
         this.emit({ type: 'remove', id });
-        if (isFinal(item)) this.log?.drop(id);
+        if (isFinal(item)) this.log?.dropItem(id);
       },
     };
   }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { configPath } from '../base/folders.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
-import { editJsonFile, isRecord } from '../config/json-file.ts';
+import { editJsonKeys, isRecord } from '../config/json-file.ts';
 import { readForeignObject } from '../config/settings-file.ts';
 import type { Offer } from '../config/trust.ts';
 import { isDisabled } from './entry.ts';
@@ -43,7 +43,7 @@ export function saveEntry(name: string, entry: object | undefined): void {
   const { top, wrappers } = readFile(mcpFile());
   const holder = wrappers.findLast((key) => Object.hasOwn(top[key] as object, name));
   const wrapper = holder ?? (Object.hasOwn(top, name) ? undefined : wrappers[0]);
-  editJsonFile(mcpFile(), wrapper ? [wrapper, name] : [name], entry, 0o600);
+  editJsonKeys(mcpFile(), [[wrapper ? [wrapper, name] : [name], entry]], 0o600);
 }
 
 const quoted = (word: unknown): string =>

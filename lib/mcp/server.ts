@@ -1,4 +1,4 @@
-import { unlessAborted } from '../base/abort.ts';
+import { unlessAborted, within } from '../base/abort.ts';
 import { KiwiError, messageOf } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { count, oneLine, tail } from '../base/text/clip.ts';
@@ -136,10 +136,7 @@ export class McpServer {
 
   /** Waits for `settled`, but no later than `patienceMs` after it was started. */
   settledWithin(patienceMs: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, Math.max(0, this.startedAt + patienceMs - performance.now()));
-      void this.settled.then(() => resolve(clearTimeout(timer)));
-    });
+    return within(Math.max(0, this.startedAt + patienceMs - performance.now()), this.settled);
   }
 
   /** Waits until it has connected. A KiwiError says why it is down. */
@@ -223,14 +220,14 @@ export class McpServer {
       dirs,
       fetch: this.authorizer?.fetch,
       timeoutMs: config.timeout ?? CONNECT_TIMEOUT_MS,
-      listenerFor: (current) => ({
+      listener: {
         onLog: (text) => {
           this.output = tail(this.output + text, LOG_LENGTH);
         },
-        onListChanged: (list) => this.relist(current(), list),
-        onLost: (reason) => this.lose(current(), reason),
+        onListChanged: (from, list) => this.relist(from, list),
+        onLost: (from, reason) => this.lose(from, reason),
         elicit: (params, signal) => this.elicit(params, signal),
-      }),
+      },
       adopt: (created) => {
         if (generation !== this.generation) throw new KiwiError('it was stopped');
         this.client = created;

@@ -18,7 +18,7 @@ import { redactKeys } from '../config/credentials.ts';
 import { version } from '../package.ts';
 import { readCall } from '../tools/calls/read-call.ts';
 import { withSameNames } from '../tools/calls/same-name.ts';
-import { findBuiltInTool } from '../tools/index.ts';
+import { builtInTool } from '../tools/index.ts';
 import { definitionOf, namesOf, type Tool } from '../tools/tool.ts';
 import { editorState } from './editor-state.ts';
 
@@ -34,7 +34,7 @@ export interface ToolHost {
 
 const READING = ['read_file', 'grep', 'show'];
 const CHANGING = ['edit_file', 'multi_edit', 'write_file', 'lsp'];
-const TOOLS = [...[...READING, ...CHANGING].map((name) => findBuiltInTool(name) as Tool), editorState];
+const TOOLS = [...[...READING, ...CHANGING].map((name) => builtInTool(name)), editorState];
 
 const INSTRUCTIONS =
   "These tools work on the user's Neovim. Prefer them to your own for reading, searching and changing files: " +

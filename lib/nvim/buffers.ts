@@ -9,17 +9,14 @@ const REMEMBERED_BUFFERS = 32;
 
 /** Reads buffers. A text is remembered only to spare sending it again: Neovim is always asked for the version. */
 export class Buffers {
-  readonly #calls: EditorCalls;
   readonly #remembered = new Map<string, LoadedBuffer>();
 
-  constructor(calls: EditorCalls) {
-    this.#calls = calls;
-  }
+  constructor(private readonly calls: EditorCalls) {}
 
   /** Undefined if the file is not loaded. */
   async read(path: string): Promise<LoadedBuffer | undefined> {
     const known = this.#remembered.get(path);
-    const snapshot = await this.#calls.call<Snapshot | null>(
+    const snapshot = await this.calls.call<Snapshot | null>(
       'snapshot.read',
       path,
       known?.snapshot.version ?? '',
@@ -30,7 +27,7 @@ export class Buffers {
   /** Loads the file until the lease is released. */
   async load(lease: number, path: string): Promise<LoadedBuffer> {
     const known = this.#remembered.get(path);
-    const snapshot = await this.#calls.call<Snapshot>(
+    const snapshot = await this.calls.call<Snapshot>(
       'apply.prepare',
       lease,
       path,

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Command, Diagnostic, WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { unlessAborted } from '../base/abort.ts';
 import { KiwiError } from '../base/errors.ts';
+import { digest } from '../workspace/digest.ts';
 import { disk } from '../workspace/disk.ts';
 import {
   FILE_EVENT,
@@ -30,23 +31,21 @@ const TRY_AGAIN = new Set([-32800, -32801, -32802]);
 const MAX_TRIES = 5;
 
 export class NvimLanguage implements Language {
-  readonly #calls: EditorCalls;
-  readonly #buffers: Buffers;
   readonly #connectedAt = Date.now();
   #changedAt?: Map<string, number>;
 
-  constructor(calls: EditorCalls, buffers: Buffers) {
-    this.#calls = calls;
-    this.#buffers = buffers;
-  }
+  constructor(
+    private readonly calls: EditorCalls,
+    private readonly buffers: Buffers,
+  ) {}
 
   async session<T>(patience: Patience, use: (session: LanguageSession) => Promise<T>): Promise<T> {
-    const lease = this.#calls.nextId();
+    const lease = this.calls.nextId();
     try {
-      this.#calls.post('sync.refresh_all');
-      return await use(new NvimSession(this.#calls, this.#buffers, lease, patience));
+      this.calls.post('sync.refresh_all');
+      return await use(new NvimSession(this.calls, this.buffers, lease, patience));
     } finally {
-      this.#calls.post('lease.release', lease);
+      this.calls.post('lease.release', lease);
     }
   }
 
@@ -65,22 +64,19 @@ export class NvimLanguage implements Language {
     for (const path of earlier?.keys() ?? [])
       if (!now.has(path)) events.push({ path, type: FILE_EVENT.deleted });
     this.#changedAt = now;
-    if (events.length > 0) this.#calls.post('servers.files_changed', events);
+    if (events.length > 0) this.calls.post('servers.files_changed', events);
   }
 }
 
 export class NvimSession implements LanguageSession {
-  readonly #calls: EditorCalls;
-  readonly #buffers: Buffers;
-  readonly #lease: number;
-  readonly #patience: Patience;
   readonly #deadline: number;
 
-  constructor(calls: EditorCalls, buffers: Buffers, lease: number, patience: Patience) {
-    this.#calls = calls;
-    this.#buffers = buffers;
-    this.#lease = lease;
-    this.#patience = patience;
+  constructor(
+    private readonly calls: EditorCalls,
+    private readonly buffers: Buffers,
+    private readonly lease: number,
+    private readonly patience: Patience,
+  ) {
     this.#deadline = Date.now() + patience.timeoutMs;
   }
 
@@ -88,20 +84,18 @@ export class NvimSession implements LanguageSession {
   async open(paths: string[]): Promise<number[]> {
     const bufs: number[] = [];
     for (const path of paths) {
-      bufs.push(
-        await unlessAborted(this.#calls.call('lease.hold', this.#lease, path), this.#patience.signal),
-      );
+      bufs.push(await unlessAborted(this.calls.call('lease.hold', this.lease, path), this.patience.signal));
     }
     return bufs;
   }
 
   async read(path: string): Promise<ServedFile | undefined> {
-    const buffer = await unlessAborted(this.#buffers.read(path), this.#patience.signal);
+    const buffer = await unlessAborted(this.buffers.read(path), this.patience.signal);
     if (!buffer) {
       const document = await disk.read(path);
       if (!document) return undefined;
-      const { text, version } = document;
-      return { uri: pathToFileURL(path).href, version, text: toLf(text), stored: async (edited) => edited };
+      const [text, version] = [toLf(document.text), digest(document.text)];
+      return { uri: pathToFileURL(path).href, version, text, stored: async (edited) => edited };
     }
     if (isAbsent(buffer)) return undefined;
     return {
@@ -135,7 +129,7 @@ export class NvimSession implements LanguageSession {
     return this.#resultOf(server, reply) ?? [];
   }
 
-  idle(server: Server, limitMs = this.#patience.timeoutMs): Promise<boolean> {
+  idle(server: Server, limitMs = this.patience.timeoutMs): Promise<boolean> {
     return this.#job('servers.idle', server.id, limitMs);
   }
 
@@ -157,16 +151,16 @@ export class NvimSession implements LanguageSession {
   protocolDiagnostics(server: Server, path: string): Promise<Diagnostic[]> {
     // A third of the time at most, as a silent server may still have actions to offer.
     const timeoutMs = (this.#deadline - Date.now()) / 3;
-    return this.#calls.job({ ...this.#patience, timeoutMs }, 'diagnostics.as_sent', server.id, path);
+    return this.calls.job({ ...this.patience, timeoutMs }, 'diagnostics.as_sent', server.id, path);
   }
 
   #job<T>(name: string, ...args: unknown[]): Promise<T> {
-    return this.#calls.job({ ...this.#patience, timeoutMs: this.#deadline - Date.now() }, name, ...args);
+    return this.calls.job({ ...this.patience, timeoutMs: this.#deadline - Date.now() }, name, ...args);
   }
 
   #resultOf<T>({ name }: Server, reply: Reply<T>): T | null {
     if (reply.status === 'ok') return reply.result ?? null;
-    const seconds = this.#patience.timeoutMs / 1000;
+    const seconds = this.patience.timeoutMs / 1000;
     throw new KiwiError(
       {
         error: `${name} refused: ${reply.message}`,

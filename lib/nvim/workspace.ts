@@ -1,4 +1,4 @@
-import { KiwiError } from '../base/errors.ts';
+import { orElse } from '../base/errors.ts';
 import type { Selection } from '../protocol/messages.ts';
 import { focusPane, tmuxAddress } from '../tmux/tmux.ts';
 import { disk } from '../workspace/disk.ts';
@@ -28,17 +28,14 @@ export function nvimWorkspace(calls: EditorCalls): NvimWorkspace {
     // A file explorer's buffer has its folder's name.
     const buffer = statOf(path)?.isFile() === false ? undefined : await buffers.read(path);
     if (!buffer) return disk.read(path);
-    const { version, modified } = buffer.snapshot;
     return isAbsent(buffer)
       ? undefined
-      : { path, text: buffer.text, version, unsaved: modified, encoding: buffer.recoded };
+      : { path, text: buffer.text, unsaved: buffer.snapshot.modified, encoding: buffer.recoded };
   }
 
   async function unsaved(): Promise<Document[]> {
     const paths = await calls.call<string[]>('snapshot.unsaved');
-    const unlessNotText = (error: unknown): undefined => {
-      if (!(error instanceof KiwiError)) throw error;
-    };
+    const unlessNotText = orElse(undefined);
     const documents = await Promise.all(paths.map((path) => read(path).catch(unlessNotText)));
     return documents.filter((document) => document !== undefined);
   }

@@ -14,8 +14,6 @@ const GROUP_SPELLINGS = new Map([
 
 const expressions = new Map<string, RE2JS>();
 
-export { escapeExpression };
-
 /** Anchored at both ends, in linear time. A dot also matches a newline, so that one cannot end a deny rule. */
 export function matchesExpression(source: string, text: string): boolean {
   const expression = expressions.get(source) ?? compileRule(`(?s)${source}`);

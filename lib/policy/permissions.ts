@@ -1,7 +1,7 @@
 // What the gate needs from `permissions` besides the lists that they were translated into.
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
 import { entriesOf, type PermissionList } from '../config/permissions.ts';
-import { rulesFrom } from '../config/settings-layer.ts';
+import { settingsInForce } from '../config/settings-layer.ts';
 import type { Rules } from '../config/settings-schema.ts';
 import type { Call, Effect, Policy } from './effects.ts';
 import { type Finding, findRule, nameRule, TABLE } from './finding.ts';
@@ -11,7 +11,7 @@ const asDenials = new WeakMap<readonly string[], Rules>();
 
 /** `policy` with only these rules, as denials: whatever it denies, one of them matches. */
 export function matchingOnly(rules: string[], policy: Policy): Policy {
-  const denials = asDenials.get(rules) ?? rulesFrom(new Map([['permissions.deny', rules]]));
+  const denials = asDenials.get(rules) ?? settingsInForce(new Map([['permissions.deny', rules]]));
   asDenials.set(rules, denials);
   return { ...policy, rules: denials };
 }

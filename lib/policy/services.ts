@@ -1,8 +1,9 @@
 import { coversHost, hostRuleFor } from '../base/http/hosts.ts';
 import { oneLine } from '../base/text/clip.ts';
+import { escapeExpression } from '../base/text/expression.ts';
 import type { Call, Effect, Policy, RuleOffer } from './effects.ts';
 import { type Finding, findRule, TABLE } from './finding.ts';
-import { escapeExpression, matchesDenial, matchesExpression, matchesWildcard } from './names.ts';
+import { matchesDenial, matchesExpression, matchesWildcard } from './names.ts';
 
 type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { within } from '../base/abort.ts';
 import { childEnvironment } from './child.ts';
 
 /** A launcher fails at once, but one that becomes the browser never ends. */
@@ -16,12 +17,8 @@ export async function openInBrowser(url: URL): Promise<boolean> {
   const program = launcher();
   if (!program) return false;
   const child = spawn(program, [url.href], { env: childEnvironment(), detached: true, stdio: 'ignore' });
-  let timer: NodeJS.Timeout | undefined;
-  const opened = await new Promise<boolean>((resolve) => {
-    timer = setTimeout(resolve, LAUNCH_MS, true);
+  const ended = new Promise<boolean>((resolve) => {
     child.on('error', () => resolve(false)).on('exit', (code) => resolve(code === 0));
   });
-  clearTimeout(timer);
-  child.unref();
-  return opened;
+  return (await within(LAUNCH_MS, ended).finally(() => child.unref())) ?? true;
 }

@@ -1,12 +1,13 @@
 // The other end of share.ts: finding running conversations, and joining one.
 import { readdir, rm } from 'node:fs/promises';
+import { within } from '../base/abort.ts';
 import { hasCode, KiwiError } from '../base/errors.ts';
 import { socketPath } from '../base/folders.ts';
 import { plain } from './batch.ts';
 import { type Command, type Event, PROTOCOL_VERSION } from './messages.ts';
 import { type Methods, Rpc } from './rpc.ts';
 import { conversationSocket, type Hello, type Listing } from './share.ts';
-import { dial, isRunning, within } from './sockets.ts';
+import { dial, isRunning } from './sockets.ts';
 
 /** A core that is suspended accepts connections and never answers. */
 const DESCRIBE_TIMEOUT_MS = 2000;

@@ -45,19 +45,6 @@ export async function listenPrivately(path: string, accept: (socket: Socket) => 
   };
 }
 
-/** What `work` gives, or undefined if it takes longer. It is left running. */
-export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), ms);
-  });
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 export function isRunning(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);

@@ -3,6 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { unlessAborted } from '../base/abort.ts';
 import { hasCode, KiwiError, messageOf } from '../base/errors.ts';
 import { type Incoming, type Outgoing, retryAfterMs, send } from '../base/http/http.ts';
 import { version } from '../package.ts';
@@ -108,20 +109,11 @@ export async function withDeadline<T>(
 ): Promise<T> {
   signal.throwIfAborted();
   const deadline = new AbortController();
-  const interrupt = (): void => deadline.abort(signal.reason);
   const late = new KiwiError(`${url.host} did not finish answering within ${timeoutMs / 1000} s.`);
   const timer = setTimeout(() => deadline.abort(late), timeoutMs);
-  signal.addEventListener('abort', interrupt);
-  try {
-    // A name look-up cannot be aborted, so the work is not always waited for.
-    return await new Promise((resolve, reject) => {
-      deadline.signal.addEventListener('abort', () => reject(deadline.signal.reason));
-      work(deadline.signal).then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', interrupt);
-  }
+  const either = AbortSignal.any([signal, deadline.signal]);
+  // A name look-up cannot be aborted, so the work is not always waited for.
+  return unlessAborted(work(either), either).finally(() => clearTimeout(timer));
 }
 
 /** "429 Too Many Requests (retry after 60 s)". */

@@ -2,6 +2,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { KiwiError } from '../base/errors.ts';
 import { displayPath, type ProjectDirs } from '../base/project-dirs.ts';
+import { Semaphore } from '../base/semaphore.ts';
 import type { DiagnosticReport } from './diagnostics.ts';
 import { describeRanges, mergeTexts } from './lines/merge.ts';
 import { fileError, signatureOf, statOf } from './paths.ts';
@@ -26,7 +27,7 @@ export interface Landed {
 const PATIENT_ATTEMPTS = 2;
 const MAX_ATTEMPTS = 20;
 
-let last: Promise<unknown> = Promise.resolve();
+const oneAtATime = new Semaphore(1);
 
 /** One set at a time in this process. `beforeAttempt` sees each version of the set that is about to be tried. */
 export function applyMerging(
@@ -34,7 +35,7 @@ export function applyMerging(
   options: MergingOptions,
   beforeAttempt?: (changes: Change[]) => void,
 ): Promise<Landed> {
-  const landed = last.then(async (): Promise<Landed> => {
+  return oneAtATime.run(async (): Promise<Landed> => {
     let current = changes;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (options.signal.aborted) throw new KiwiError('Interrupted. Nothing was changed.');
@@ -49,8 +50,6 @@ export function applyMerging(
       'The files kept changing while the edit was being applied. Nothing was changed. Try again.',
     );
   });
-  last = landed.catch(() => undefined);
-  return landed;
 }
 
 const isOpaque = (change: Change): boolean => change.kind === 'delete' && change.before.opaque === true;
@@ -60,7 +59,10 @@ async function applyOnce(changes: Change[], options: MergingOptions): Promise<Ap
   const workspace = options.workspace();
   const [opaque, texts] = [changes.filter(isOpaque), changes.filter((change) => !isOpaque(change))];
   for (const change of opaque) {
-    if (change.kind === 'delete' && signatureOf(statOf(change.path, lstatSync)) !== change.before.version) {
+    if (
+      change.kind === 'delete' &&
+      signatureOf(statOf(change.path, lstatSync)) !== (change.before.signature ?? '')
+    ) {
       throw conflict(dirs, change.path, 'was changed after the deletion was proposed');
     }
   }

@@ -3,7 +3,6 @@ import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { realPath } from '../base/real-path.ts';
 import { UTF8 } from '../base/text/codec.ts';
-import { digest } from './digest.ts';
 import { writeInPlace } from './journal.ts';
 import { fileError, statOf } from './paths.ts';
 import { checkFolderWritable, checkWritable, encodeFor, readBytes, readTextFile } from './text-file.ts';
@@ -23,7 +22,7 @@ export const disk: Workspace = {
     const file = await readTextFile(path);
     if (!file) return undefined;
     const encoding = file.encoding.name === UTF8.name ? undefined : file.encoding;
-    return { path, text: file.text, version: digest(file.text), unsaved: false, encoding };
+    return { path, text: file.text, unsaved: false, encoding };
   },
   unsaved: async () => [],
   async check(change) {

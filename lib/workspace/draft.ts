@@ -31,7 +31,7 @@ export class Draft {
   async read(path: string): Promise<Document | undefined> {
     const { before, text } = await this.content(path);
     if (text === undefined) return undefined;
-    return { path, text, version: before?.version ?? '', unsaved: before?.unsaved ?? false };
+    return { path, text, unsaved: before?.unsaved ?? false };
   }
 
   /** What the file held before anything was staged. */

@@ -1,6 +1,6 @@
 // Symlinks and files that are not text can be deleted, though no buffer can hold them.
 import { lstatSync, readlinkSync } from 'node:fs';
-import { KiwiError } from '../base/errors.ts';
+import { orElse } from '../base/errors.ts';
 import { realPath } from '../base/real-path.ts';
 import { digest } from './digest.ts';
 import { signatureOf, statOf } from './paths.ts';
@@ -26,15 +26,7 @@ export async function readOpaque(path: string, workspace: Workspace): Promise<Do
       : standIn(stats.isSymbolicLink() ? { link: readlinkSync(path) } : readBytes(path));
   const real = realPath(path);
   const unsaved = (await workspace.unsaved()).some((document) => realPath(document.path) === real);
-  return { path, text, version: signatureOf(stats), unsaved, opaque: true };
+  return { path, text, signature: signatureOf(stats), unsaved, opaque: true };
 }
 
-async function isText(path: string): Promise<boolean> {
-  try {
-    await readTextFile(path);
-    return true;
-  } catch (error) {
-    if (error instanceof KiwiError) return false;
-    throw error;
-  }
-}
+const isText = (path: string): Promise<boolean> => readTextFile(path).then(() => true, orElse(false));

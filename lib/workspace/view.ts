@@ -8,7 +8,7 @@ export class WorkspaceView {
   constructor(
     readonly source: Workspace,
     private readonly dirs: ProjectDirs,
-    private readonly visible: (path: string) => boolean,
+    readonly visible: (path: string) => boolean,
   ) {}
 
   /** Drops the entries that this call may not see. */

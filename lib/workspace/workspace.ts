@@ -10,8 +10,8 @@ export interface Document {
   path: string;
   /** Decoded, without a BOM, each line with the ending that it has or would get on disk. */
   text: string;
-  /** Opaque. It differs whenever the text may have changed. */
-  version: string;
+  /** Of an opaque file, whose `text` does not show whether it has changed. */
+  signature?: string;
   /** Whether a buffer holds changes that are not on disk. */
   unsaved: boolean;
   /**

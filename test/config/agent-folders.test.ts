@@ -56,10 +56,8 @@ test("what a project's agent would switch on waits for trust, and its denials do
     deniedTools: ['web_fetch'],
     model: expect.stringMatching(/^claude/),
   });
-  expect(agents.load('ops')).toMatchObject({
-    hooks: [],
-    rules: { permissions: { allow: [], deny: ['WebFetch'] } },
-  });
+  expect(agents.load('ops').hooks).toEqual([]);
+  expect(settings.rulesWith(agents.load('ops')).permissions).toMatchObject({ allow: [], deny: ['WebFetch'] });
   expect(agents.load('ops').mcpServers).toEqual({});
   expect(trust.waiting().offers.map(({ switchesOn }) => switchesOn)).toEqual([
     ['allowedTools = ["shell"]', 'model = "other"'],

@@ -20,14 +20,14 @@ test('a Kiro CLI file loads as it is, and what is not acted on is named', () => 
     prompt: 'Be exact.',
     tools: ['fs_read', 'execute_bash', '@git'],
     mcpServers: { git: { command: 'git-mcp' } },
-    rules: {
-      allowedTools: ['fs_read', '@git/git_status'],
-      toolsSettings: {
-        write: { allowedPaths: ['src/**'], deniedPaths: ['src/generated'] },
-        shell: { deniedCommands: ['git push.*'], autoAllowReadonly: true },
-        aws: { deniedServices: ['iam'] },
-        '@git/git_status': { git_user: '$GIT_USER' },
-      },
+  });
+  expect(new SettingsStore(box.dirs).rulesWith(agent)).toMatchObject({
+    allowedTools: ['fs_read', '@git/git_status'],
+    toolsSettings: {
+      write: { allowedPaths: ['src/**'], deniedPaths: ['src/generated'] },
+      shell: { deniedCommands: ['git push.*'], autoAllowReadonly: true },
+      aws: { deniedServices: ['iam'] },
+      '@git/git_status': { git_user: '$GIT_USER' },
     },
   });
   expect(agent.model).toBeUndefined();

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { withValue } from '../../lib/config/json-edit.ts';
-import { editJsonFile, readJsonFile, readJsonObject } from '../../lib/config/json-file.ts';
+import { editJsonKeys, readJsonFile, readJsonObject } from '../../lib/config/json-file.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('reads comments, trailing commas, a BOM and CRLF', () => {
@@ -28,7 +28,7 @@ test.each([
 ])('names the cause of a broken file, and never overwrites it (%#)', (content, message) => {
   const path = scratch({ 'a.json': content }).path('a.json');
   expect(() => readJsonObject(path)).toThrow(message);
-  expect(() => editJsonFile(path, ['x'], 1)).toThrow(message);
+  expect(() => editJsonKeys(path, [[['x'], 1]])).toThrow(message);
   expect(readFileSync(path)).toEqual(Buffer.from(content));
 });
 
@@ -42,7 +42,7 @@ test('an edit keeps the link, the mode, the BOM, line ends and indentation', () 
   const box = scratch({ 'real.json': '\uFEFF{\r\n\t"a": 1 // one\r\n}\r\n' });
   chmodSync(box.path('real.json'), 0o640);
   symlinkSync('real.json', box.path('a.json'));
-  editJsonFile(box.path('a.json'), ['b', 'c'], true);
+  editJsonKeys(box.path('a.json'), [[['b', 'c'], true]]);
   expect(box.read('real.json')).toBe(
     '\uFEFF{\r\n\t"a": 1, // one\r\n\t"b": {\r\n\t\t"c": true\r\n\t}\r\n}\r\n',
   );

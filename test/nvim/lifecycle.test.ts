@@ -96,7 +96,7 @@ test.each([
   let blocked = false;
   const workspace = await (await nvim.connect({ onBlocked: (now) => (blocked = now) })).workspace();
   const path = box.path('a.txt');
-  const before = { path, text: TEXT, version: '', unsaved: false };
+  const before = { path, text: TEXT, unsaved: false };
   await nvim.input(keys);
   await expect
     .poll(async () => (await nvim.mode()).blocking || nvim.lua('return vim.fn.getcmdwintype() ~= ""'))

@@ -5,7 +5,7 @@ import type { Change } from '../../lib/workspace/workspace.ts';
 
 const dirs = { cwd: '/p', project: '/p' };
 const path = '/p/f';
-const document = (text: string) => ({ path, text, version: '1', unsaved: false });
+const document = (text: string) => ({ path, text, unsaved: false });
 const edit: Change = {
   kind: 'edit',
   path,

@@ -1,5 +1,5 @@
 import { untilAborted } from '../../base/abort.ts';
-import { KiwiError } from '../../base/errors.ts';
+import { orElse } from '../../base/errors.ts';
 import { displayPath } from '../../base/project-dirs.ts';
 import { followFolder } from '../../core/folder.ts';
 import { firstOf } from '../../process/job.ts';
@@ -52,11 +52,8 @@ export class News {
   private async changes(): Promise<string | undefined> {
     const { actions, conversation } = this.agent;
     const { dirs, workspace } = conversation.project;
-    const changed = await actions.seen.changed(workspace).catch((error: unknown) => {
-      // An editor that has just gone is no reason to end the turn. The next step looks at the disk.
-      if (error instanceof KiwiError) return [];
-      throw error;
-    });
+    // An editor that has just gone is no reason to end the turn. The next step looks at the disk.
+    const changed = await actions.seen.changed(workspace).catch(orElse([]));
     const names = bounded(
       changed.map((path) => displayPath(dirs, path)),
       MAX_CHANGED,

@@ -3,7 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { KiwiError } from '../../base/errors.ts';
+import { orElse } from '../../base/errors.ts';
 import { head } from '../../base/text/clip.ts';
 import { glanceAtRepository } from '../../process/git.ts';
 import { entriesOf } from '../../tools/files/ls.ts';
@@ -21,10 +21,7 @@ export function bounded(items: string[], limit: number): string[] {
 }
 
 /** Outside a repository, or where the folder cannot be listed, there is just less to say. */
-function nothing(error: unknown): undefined {
-  if (error instanceof KiwiError) return undefined;
-  throw error;
-}
+const nothing = orElse(undefined);
 
 export async function layoutNote({ actions, conversation }: Agent): Promise<string | undefined> {
   const { cwd } = conversation.project.dirs;

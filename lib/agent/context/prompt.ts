@@ -7,8 +7,7 @@ import { KiwiError } from '../../base/errors.ts';
 import { displayPath } from '../../base/project-dirs.ts';
 import type { Prompt, SkillUse } from '../../core/backend.ts';
 import { textOf } from '../../models/model.ts';
-import { findBuiltInTool } from '../../tools/index.ts';
-import type { Tool } from '../../tools/tool.ts';
+import { builtInTool } from '../../tools/index.ts';
 import type { Agent } from '../agent.ts';
 import { noteBlock, textBlock } from '../history.ts';
 import { type Attachment, NAMED_MENTIONS, selectionAttachment } from './editor-mentions.ts';
@@ -20,7 +19,7 @@ import { commandAttachments, forkAttachment, type SkillCall } from './skill-use.
 type Reader = Pick<Agent, 'conversation' | 'actions' | 'history'> & Partial<Pick<Agent, 'noticeFolders'>>;
 
 function readFile(path: string, start_line?: number, end_line?: number): Attachment {
-  return { tool: findBuiltInTool('read_file') as Tool, input: { path, start_line, end_line } };
+  return { tool: builtInTool('read_file'), input: { path, start_line, end_line } };
 }
 
 async function fetchAttachment(agent: Reader, turn: Turn, { tool, input, allowedBy }: SkillCall) {
@@ -87,10 +86,8 @@ export async function queueContext(
   const note = (text: string): void => agent.history.queue(noteBlock(text));
 
   const cursor = await workspace.editor?.cursor();
-  const [visible] = cursor
-    ? agent.actions.searchView(['read_file', 'read'], dirs.project).keepVisible([cursor])
-    : [];
-  if (visible) note(`The user's cursor is at ${displayPath(dirs, visible.path)}:${visible.line}`);
+  if (cursor && agent.actions.mayRead()(cursor.path))
+    note(`The user's cursor is at ${displayPath(dirs, cursor.path)}:${cursor.line}`);
 
   if (skill) await startSkill(agent, turn, skill);
   if (selection) await attach(agent, turn, selectionAttachment(selection, dirs));

@@ -1,4 +1,4 @@
-import { KiwiError } from '../../base/errors.ts';
+import { orElse } from '../../base/errors.ts';
 import type { Selection } from '../../protocol/messages.ts';
 import type { ToolContext } from '../../tools/tool.ts';
 import { splitLines, withoutEnd } from '../../workspace/lines/split.ts';
@@ -6,13 +6,8 @@ import { splitLines, withoutEnd } from '../../workspace/lines/split.ts';
 async function enclosing({ path, startLine, endLine }: Selection, context: ToolContext): Promise<string[]> {
   if (!path) return [];
   const { findSymbols } = await import('../../tools/code/symbols.ts');
-  const symbols = await findSymbols({ operation: 'symbols', path }, context, Infinity).catch(
-    (error: unknown) => {
-      // A language that has no outline.
-      if (error instanceof KiwiError) return [];
-      throw error;
-    },
-  );
+  // Some languages have no outline.
+  const symbols = await findSymbols({ operation: 'symbols', path }, context, Infinity).catch(orElse([]));
   const inner = symbols.findLast(({ line, endLine: last }) => line <= startLine && endLine <= last);
   return inner ? [`[In lines ${inner.line}-${inner.endLine}, ${inner.text}]`] : [];
 }

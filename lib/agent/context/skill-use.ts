@@ -1,7 +1,6 @@
 // What happens when the user starts a skill: its commands run, and the files that it mentions are read.
 import type { SkillUse } from '../../core/backend.ts';
-import { findBuiltInTool } from '../../tools/index.ts';
-import type { Tool } from '../../tools/tool.ts';
+import { builtInTool } from '../../tools/index.ts';
 import type { Attachment } from './editor-mentions.ts';
 
 export interface SkillCall extends Attachment {
@@ -9,12 +8,10 @@ export interface SkillCall extends Attachment {
   allowedBy?: string;
 }
 
-const builtIn = (name: string): Tool => findBuiltInTool(name) as Tool;
-
 /** Each passes the gate, so deny rules and the mode bind a skill as they bind the model. */
 export function commandAttachments({ name, commands }: SkillUse): SkillCall[] {
   return commands.map(({ line, isAllowed }) => ({
-    tool: builtIn('bash'),
+    tool: builtInTool('bash'),
     input: { command: line },
     ...(isAllowed && { allowedBy: `the skill ${name}` }),
   }));
@@ -26,5 +23,5 @@ export function forkAttachment(
 ): Attachment {
   // Claude Code's Plan agent only looks, as Explore does.
   const own = /^(explore|plan)$/i.test(agent) ? 'explore' : agent.replace(/^general-purpose$/, 'general');
-  return { tool: builtIn('task'), input: { agent: own, prompt: [prompt, ...outputs].join('\n\n') } };
+  return { tool: builtInTool('task'), input: { agent: own, prompt: [prompt, ...outputs].join('\n\n') } };
 }

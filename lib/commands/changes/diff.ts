@@ -10,7 +10,7 @@ import { asMarkdown, notKept, offerRedo, section, takeBack } from './report.ts';
 const MAX_PRINTED_LINES = 2000;
 
 export async function reviewChanges(args: string, context: CommandContext): Promise<void> {
-  const { dirs, checkpoints, ask, signal } = context;
+  const { dirs, checkpoints, ask } = context;
   const all = checkpoints.steps();
   const isLast = args.toLowerCase() === 'last';
   if (args && !isLast)
@@ -35,7 +35,7 @@ export async function reviewChanges(args: string, context: CommandContext): Prom
     );
 
   const title = `Changes to ${count(changes.length, 'file')} in ${isLast ? 'the last turn' : 'this conversation'}`;
-  const answer = await ask.review({ title, files: changes.map(({ proposal }) => proposal) }, signal);
+  const answer = await ask.review({ title, files: changes.map(({ proposal }) => proposal) });
   const verdicts = answer?.choice === 'yes' ? (answer.files ?? []) : [];
   const decided = changes.flatMap((change) => {
     const verdict = verdicts.find(({ path }) => path === change.proposal.path);

@@ -21,7 +21,7 @@ export async function redo(context: CommandContext): Promise<void> {
   );
 
   const hasChat = lastTurn === conversation.record.lastTurn;
-  if (hasChat) conversation.redo();
+  if (hasChat) conversation.rewind({ redo: true });
   const chat =
     lastTurn === undefined
       ? ''

@@ -53,7 +53,8 @@ export async function takeBack(
     diagnosticsTimeoutMs: 0,
   }).finally(note.end);
   const reverted = results.filter(({ error }) => !error);
-  context.edited([...new Set(reverted.flatMap(({ track }) => [track.now?.path ?? track.path, track.path]))]);
+  const paths = [...new Set(reverted.flatMap(({ track }) => [track.now?.path ?? track.path, track.path]))];
+  if (paths.length) context.conversation.emit({ type: 'edited', paths });
   const name = ({ path, now }: Track): string => inlineCode(displayPath(dirs, now?.path ?? path));
   return {
     results,

@@ -50,5 +50,5 @@ export function pickPoint(context: CommandContext): Promise<Point | undefined> {
       }));
       return [{ label: oneLine(prompt, 60), detail: filesIn(steps), value: { back } }, ...inner];
     });
-  return context.ask.choose('Go back to just before', options, context.signal);
+  return context.ask.choose('Go back to just before', options);
 }

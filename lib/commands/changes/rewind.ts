@@ -58,7 +58,7 @@ export async function rewind(args: string, context: CommandContext): Promise<voi
   // The chat stays, so that the same command can finish the job.
   if (signal.aborted) throw new KiwiError('Interrupted. Run the same /rewind again to finish.');
   const prompt = takesChat && !span.first ? turnsOf(context).get(span.turn)?.prompt : undefined;
-  if (takesChat) context.rewindChat({ rewindTo: span.turn, beforeReply: span.first?.reply });
+  if (takesChat) context.conversation.rewind({ rewindTo: span.turn, beforeReply: span.first?.reply });
 
   const report = [...section('Undone:', undone), ...section('Not undone:', left)];
   const ran = section(
@@ -157,7 +157,6 @@ async function confirm(
     return await context.ask.choose(
       `Rewind ${span.words.replaceAll('`', '')}`,
       options.filter(({ value }) => value === (only ?? value)),
-      context.signal,
     );
   } finally {
     preview.remove();

@@ -30,7 +30,7 @@ async function placeOf(args: string, context: CommandContext): Promise<{ path: s
 }
 
 export async function why(args: string, context: CommandContext): Promise<void> {
-  const { dirs, ask, signal } = context;
+  const { dirs, ask } = context;
   const { path, line } = await placeOf(args, context);
   const label = displayPath(dirs, path);
   const document = await context.workspace().read(path);
@@ -59,7 +59,7 @@ export async function why(args: string, context: CommandContext): Promise<void> 
     { label: 'Undo this step', detail: size, value: true },
   ];
   const title = `${oneLine(titleOf(step, dirs), 40)}, for "${oneLine(promptOf(author, context) ?? '?', 40)}"`;
-  const undoes = await ask.choose(title, options, signal).finally(() => preview.remove());
+  const undoes = await ask.choose(title, options).finally(() => preview.remove());
   if (undoes) await undo(author, `/why ${label}:${line}`, context);
 }
 

@@ -51,32 +51,28 @@ export function actionOnOne(
       if (!choices.length) throw new KiwiError('There is none to choose from.');
       if (!context.ask.available) throw new KiwiError(`Give one of these names: ${choices.join(', ')}.`);
       const options = choices.map((name) => ({ label: name, value: name }));
-      const picked = await context.ask.choose(title, options, context.signal);
+      const picked = await context.ask.choose(title, options);
       if (picked) await run(picked, context);
     },
   };
 }
 
 /** With nobody to ask, the command as typed is the user's word. */
-export async function confirm(
-  title: string,
-  action: string,
-  { ask, signal }: CommandContext,
-): Promise<boolean> {
+export async function confirm(title: string, action: string, { ask }: CommandContext): Promise<boolean> {
   if (!ask.available) return true;
   const options = [
     { label: 'Cancel', value: false },
     { label: action, value: true },
   ];
-  return (await ask.choose(title, options, signal)) ?? false;
+  return (await ask.choose(title, options)) ?? false;
 }
 
 /** Opens a Markdown document for the user. Undefined means cancelled. */
 export function editDocument(
   title: string,
   value: string,
-  { ask, signal }: CommandContext,
+  { ask }: CommandContext,
 ): Promise<string | undefined> {
   if (!ask.available) throw new KiwiError('Editing needs the pane or Neovim.');
-  return ask.input({ title, value, filetype: 'markdown' }, signal);
+  return ask.input({ title, value, filetype: 'markdown' });
 }

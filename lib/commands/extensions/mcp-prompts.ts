@@ -44,7 +44,7 @@ async function run(
   for (const { name, description, required } of prompt.arguments) {
     if (!required || values.has(name)) continue;
     if (!ask.available) throw new KiwiError(`${name} is missing. The prompt takes: ${usageOf(prompt)}`);
-    const value = await ask.input({ title: description ? `${name} (${description})` : name }, signal);
+    const value = await ask.input({ title: description ? `${name} (${description})` : name });
     if (value === undefined) return;
     values.set(name, value);
   }

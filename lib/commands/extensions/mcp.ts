@@ -120,14 +120,14 @@ function entryFrom(line: string): object {
 }
 
 async function add(args: string, context: CommandContext): Promise<void> {
-  const { ask, mcp, signal } = context;
+  const { ask, mcp } = context;
   const [typedName, typedLine] = firstWord(args);
   if (!typedLine && !ask.available) throw new KiwiError(`Use ${ADD_USAGE}`);
-  const name = typedName || (await ask.input({ title: 'Name of the MCP server' }, signal))?.trim();
+  const name = typedName || (await ask.input({ title: 'Name of the MCP server' }))?.trim();
   if (!name) return;
   if (readEntries().has(name) || mcp.find(name))
     throw new KiwiError(`There is an MCP server ${name} already. Remove it first, or take another name.`);
-  const line = typedLine || (await ask.input({ title: `Command or URL of ${name}` }, signal))?.trim();
+  const line = typedLine || (await ask.input({ title: `Command or URL of ${name}` }))?.trim();
   if (!line) return;
   const entry = entryFrom(line);
   try {

@@ -121,9 +121,9 @@ async function edit(name: string, path: string, context: CommandContext): Promis
 }
 
 async function create(typed: string, context: CommandContext): Promise<void> {
-  const { ask, signal, skills } = context;
+  const { ask, skills } = context;
   if (!ask.available) throw new KiwiError('Editing needs the pane or Neovim.');
-  const name = typed || (await ask.input({ title: 'Name of the new skill' }, signal))?.trim();
+  const name = typed || (await ask.input({ title: 'Name of the new skill' }))?.trim();
   if (!name) return;
   checkSkillName(name);
   skills.reload();

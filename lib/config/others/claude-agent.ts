@@ -30,7 +30,7 @@ function serversIn(header: Frontmatter): Record<string, unknown> {
 }
 
 /** A KiwiError says what is wrong with the file, as a clause. */
-export function readClaudeAgent(path: string): Omit<AgentFile, 'rules'> {
+export function readClaudeAgent(path: string): AgentFile {
   const { found, header, body } = splitFrontmatter(readSource(path));
   if (!found) throw new KiwiError('it must begin with a header between two --- lines');
   const unknown = header.otherKeys(KNOWN_KEYS);

@@ -15,9 +15,9 @@ const PING_TIMEOUT_MS = 5000;
 
 export interface ClientListener {
   onLog(text: string): void;
-  onListChanged(list: ListName): void;
+  onListChanged(from: McpClient, list: ListName): void;
   /** The server went away by itself. */
-  onLost(reason: string): void;
+  onLost(from: McpClient, reason: string): void;
   elicit(params: Json, signal: AbortSignal): Promise<Elicited>;
 }
 
@@ -67,7 +67,7 @@ export class McpClient {
     this.dialect = speak({
       roots: () => ({ roots: [{ uri: pathToFileURL(dirs.project).href, name: basename(dirs.project) }] }),
       elicit: (params, signal) => this.elicit(params, signal),
-      onListChanged: (list) => listener.onListChanged(list),
+      onListChanged: (list) => listener.onListChanged(this, list),
       onStreamError: (isFinal) => (isFinal ? this.lose('its connection broke') : void this.checkAlive()),
     });
   }
@@ -172,7 +172,7 @@ export class McpClient {
   private lose(reason: string): void {
     if (this.ended) return;
     this.ended = reason;
-    this.listener.onLost(reason);
+    this.listener.onLost(this, reason);
     void this.close();
   }
 

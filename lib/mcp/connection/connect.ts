@@ -12,7 +12,7 @@ interface Connecting {
   dirs: ProjectDirs;
   fetch?: Fetch;
   timeoutMs: number;
-  listenerFor(client: () => McpClient): ClientListener;
+  listener: ClientListener;
   /** Gets each client before it connects, so that it can be closed meanwhile. */
   adopt(client: McpClient): void;
 }
@@ -24,11 +24,7 @@ interface Connecting {
 export async function connectEither(config: ServerConfig, options: Connecting): Promise<McpClient> {
   const { dirs, fetch = remoteFetch, timeoutMs } = options;
   const connect = async (speak: (handlers: Handlers) => Dialect): Promise<McpClient> => {
-    const client: McpClient = new McpClient(
-      speak,
-      dirs,
-      options.listenerFor(() => client),
-    );
+    const client = new McpClient(speak, dirs, options.listener);
     options.adopt(client);
     await client.connect(config, fetch, timeoutMs).catch(async (error) => {
       await client.close();

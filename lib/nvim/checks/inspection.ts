@@ -13,23 +13,18 @@ import { Ledger } from './ledger.ts';
 const MAX_CALLERS = 20;
 
 export class Inspection {
-  readonly #calls: EditorCalls;
-  readonly #buffers: Buffers;
-  readonly #plans: Plan[];
-  readonly #lease: number;
-  readonly #subjects: Subjects;
+  readonly #subjects: Subjects = { changed: [], callers: [], beyond: 0, others: [] };
   #before: Finding[] = [];
   /** Whether a ledger has taken over the lease. */
   #handedOver = false;
 
   /** `plans` may be filled until the first question. `lease` holds their files, and is released by `close`. */
-  constructor(calls: EditorCalls, buffers: Buffers, lease: number, plans: Plan[]) {
-    this.#calls = calls;
-    this.#buffers = buffers;
-    this.#plans = plans;
-    this.#lease = lease;
-    this.#subjects = { changed: [], callers: [], beyond: 0, others: [] };
-  }
+  constructor(
+    private readonly calls: EditorCalls,
+    private readonly buffers: Buffers,
+    private readonly lease: number,
+    private readonly plans: Plan[],
+  ) {}
 
   /** Finds the callers, and notes what is wrong already. With no time, it takes what is known. */
   async begin(patience: Patience): Promise<void> {
@@ -47,7 +42,7 @@ export class Inspection {
     if (this.#before.length === 0) return undefined;
     const subjects = this.#subjects;
     const after = await this.#collect(patience, buffersOf(subjects), { after: true }).catch(() => []);
-    follow?.(new Ledger(this.#calls, this.#lease, { before: this.#before, after, subjects }));
+    follow?.(new Ledger(this.calls, this.lease, { before: this.#before, after, subjects }));
     this.#handedOver = follow !== undefined;
     return compare(this.#before, after, subjects);
   }
@@ -58,14 +53,14 @@ export class Inspection {
     const left = (): Patience => ({ ...patience, timeoutMs: deadline - Date.now() });
     if (!(await this.#survey(left))) return undefined;
     const servers = [...new Set(this.#before.filter(({ slow }) => !slow).map(({ server }) => server))];
-    const kinds = this.#plans.map(({ change }) => change.kind);
+    const kinds = this.plans.map(({ change }) => change.kind);
     if (kinds.includes('delete') || kinds.includes('rename'))
       return { servers, why: 'servers see a file go only once it has' };
 
-    const texts = this.#plans.map(({ file, result }) => ({ buf: file.buf, text: result.text }));
+    const texts = this.plans.map(({ file, result }) => ({ buf: file.buf, text: result.text }));
     const subjects = { ...this.#subjects, others: [] };
     type Judged = { before: Finding[]; after: Finding[] } | null;
-    const judged = await this.#calls.job<Judged>(left(), 'pretence.judge', texts, buffersOf(subjects));
+    const judged = await this.calls.job<Judged>(left(), 'pretence.judge', texts, buffersOf(subjects));
     if (!judged) return { servers, why: 'the server was busy' };
     const { before, after } = judged;
     const report = compare(before, after, subjects);
@@ -80,14 +75,14 @@ export class Inspection {
   }
 
   close(): void {
-    if (!this.#handedOver) this.#calls.post('lease.release', this.#lease);
+    if (!this.#handedOver) this.calls.post('lease.release', this.lease);
   }
 
   /** False if the files have no server. */
   async #survey(left: () => Patience): Promise<boolean> {
     const subjects = this.#subjects;
-    const bufs = this.#plans.map(({ file }) => file.buf);
-    subjects.changed = this.#plans
+    const bufs = this.plans.map(({ file }) => file.buf);
+    subjects.changed = this.plans
       .filter(({ file }) => !file.delete)
       .map(({ change, file }) => ({
         buf: file.buf,
@@ -98,7 +93,7 @@ export class Inspection {
     this.#before = await this.#collect(left(), { changed: bufs }, { again: true });
     if (this.#before.length === 0) return false;
 
-    const rewritten = this.#plans
+    const rewritten = this.plans
       .filter(
         ({ change, file }) => change.kind !== 'create' && this.#before.some(({ buf }) => buf === file.buf),
       )
@@ -106,9 +101,9 @@ export class Inspection {
         path: file.path,
         hunks: file.delete || file.to ? [{ first: 0, count: Infinity }] : file.hunks,
       }));
-    const session = new NvimSession(this.#calls, this.#buffers, this.#lease, left());
+    const session = new NvimSession(this.calls, this.buffers, this.lease, left());
     const found = await findCallers(session, rewritten, left().signal);
-    const own = new Set(this.#plans.map(({ file }) => realPath(file.path)));
+    const own = new Set(this.plans.map(({ file }) => realPath(file.path)));
     const paths = found.paths.filter((path) => !own.has(realPath(path)));
     for (const path of paths.slice(0, MAX_CALLERS)) {
       const [buf] = left().timeoutMs > 0 ? await session.open([path]).catch(() => []) : [];
@@ -116,11 +111,11 @@ export class Inspection {
     }
     subjects.beyond = found.whole ? paths.length - subjects.callers.length : true;
     const known = [...bufs, ...subjects.callers.map(({ buf }) => buf)];
-    subjects.others = await this.#calls.job(left(), 'diagnostics.others_than', known);
+    subjects.others = await this.calls.job(left(), 'diagnostics.others_than', known);
     return true;
   }
 
   #collect(patience: Patience, buffers: object, options: object): Promise<Finding[]> {
-    return this.#calls.job(patience, 'diagnostics.collect', buffers, options);
+    return this.calls.job(patience, 'diagnostics.collect', buffers, options);
   }
 }

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { watch } from 'node:fs';
+import { within } from '../../base/abort.ts';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { findProjectDirs } from '../../base/project-dirs.ts';
-import { within } from '../../protocol/sockets.ts';
 import { showsEditor } from '../../tmux/mark.ts';
 import { paneFolder, type TmuxAddress, type TmuxPane, windowPanes } from '../../tmux/tmux.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -26,7 +26,6 @@ export const STYLE = {
   asking: { colour: 3, bold: true },
   match: { colour: 3, bold: true, underline: true },
   currentMatch: { colour: 3, inverse: true },
-  selected: { inverse: true },
 } satisfies Record<string, Style>;
 
 // East Asian terminals draw the usual box lines, bullets and ellipsis two cells wide. These are one cell everywhere.

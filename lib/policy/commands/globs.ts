@@ -1,7 +1,7 @@
 import { entriesIn } from '../../base/files.ts';
 import { exists } from '../../base/real-path.ts';
+import { escapeExpression } from '../../base/text/expression.ts';
 import { compileRule } from '../../config/settings-regex.ts';
-import { escapeExpression } from '../names.ts';
 import { type Arg, pathOf } from './shell.ts';
 import type { Scope } from './trace.ts';
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { escapeExpression } from '../names.ts';
+import { escapeExpression } from '../../base/text/expression.ts';
 import { gitCanHarm } from './dangers.ts';
 import { INTERPRETERS, SHELLS } from './interpreters.ts';
 import { alwaysReads } from './read-only/index.ts';

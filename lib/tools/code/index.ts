@@ -3,7 +3,7 @@ import { absolutePath } from '../../base/project-dirs.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { labelOf, systemText } from '../files/path-input.ts';
-import { defineTool, described, type Tool } from '../tool.ts';
+import { defineTool, described } from '../tool.ts';
 
 const schema = z.object({
   operation: z.enum(['symbols', 'search', 'rewrite']),
@@ -23,7 +23,7 @@ const schema = z.object({
 
 export type CodeInput = z.infer<typeof schema>;
 
-const code = defineTool({
+export const code = defineTool({
   name: 'code',
   deferred: true,
   description:
@@ -45,5 +45,3 @@ const code = defineTool({
     return (await import('./patterns.ts'))[input.operation](input, context);
   },
 });
-
-export const codeTools: Tool[] = [code];

@@ -1,7 +1,7 @@
 import { absolutePath, displayPath } from '../../base/project-dirs.ts';
 import { oneLine } from '../../base/text/clip.ts';
 import type { Effect } from '../../policy/effects.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool } from '../tool.ts';
 import { changesFiles, destination, type Input, schema } from './input.ts';
 
 const TITLES: Record<Input['operation'], string> = {
@@ -20,7 +20,7 @@ const TITLES: Record<Input['operation'], string> = {
   code_action: 'Code action',
 };
 
-const lsp = defineTool({
+export const lsp = defineTool({
   name: 'lsp',
   groups: ['code'],
   description:
@@ -49,5 +49,3 @@ const lsp = defineTool({
   },
   run: async (input, context) => (await import('./run.ts')).runOperation(input, context),
 });
-
-export const lspTools: Tool[] = [lsp];

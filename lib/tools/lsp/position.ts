@@ -3,7 +3,7 @@
 import type { Position, Range, TextEdit } from 'vscode-languageserver-protocol';
 import { KiwiError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text/clip.ts';
-import { escapeExpression } from '../../policy/names.ts';
+import { escapeExpression } from '../../base/text/expression.ts';
 import type { Server } from '../../workspace/language.ts';
 import { diffLines } from '../../workspace/lines/diff.ts';
 import { splitLines, toLf, withoutEnd } from '../../workspace/lines/split.ts';

@@ -74,17 +74,12 @@ async function renameWithDeclarations(
   return steps;
 }
 
-function visibleNames(inquiry: Inquiry, paths: string[]): string[] {
-  const visible = inquiry.context.workspace.keepVisible(paths.map((path) => ({ path })));
-  return visible.map(({ path }) => shown(inquiry, path));
-}
-
 /** Where the old name would still stand: in comments and strings, or for something else. */
 async function leftAlone(inquiry: Inquiry, name: string, paths: string[]): Promise<string[]> {
   const { draft, workspace } = inquiry.context;
   const pattern = namePattern(name);
   const places: string[] = [];
-  for (const { path } of workspace.keepVisible(paths.map((path) => ({ path })))) {
+  for (const path of paths.filter(workspace.visible)) {
     const file = await draft.read(path).catch(() => undefined);
     for (const [row, line] of splitLines(file?.text ?? '').entries())
       if (pattern.test(line)) places.push(`${shown(inquiry, path)}:${row + 1}`);
@@ -122,7 +117,9 @@ async function moveAlone(
   to: string,
   servers: Server[],
 ): Promise<ToolOutput> {
-  const mentions = visibleNames(inquiry, await mentioning(inquiry, path, name));
+  const mentions = (await mentioning(inquiry, path, name))
+    .filter(inquiry.context.workspace.visible)
+    .map((each) => shown(inquiry, each));
   await inquiry.context.draft.rename(path, to);
   const cause =
     servers.length > 0

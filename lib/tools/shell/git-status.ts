@@ -45,7 +45,7 @@ export async function statusOf(
     const [state, name] = [record.slice(0, 2), record.slice(3)];
     // A rename's old name is a record of its own.
     const origin = /[RC]/.test(state) ? (records[++at] as string) : undefined;
-    const showsOrigin = origin && workspace.keepVisible([{ path: join(root, origin) }]).length;
+    const showsOrigin = origin && workspace.visible(join(root, origin));
     entries.push({
       path: join(root, name),
       line: `${state} ${showsOrigin ? `${quoted(origin)} -> ` : ''}${quoted(name)}`,

@@ -35,7 +35,6 @@ function changeOf(file: FileStep, texts: Texts): Change {
   const before = {
     path,
     text: file.kind === 'mode' ? '' : texts.text(file.before),
-    version: '',
     unsaved: false,
   };
   if (file.kind === 'mode') return { kind: 'edit', path, before, after: '' };

@@ -4,6 +4,7 @@ import { GRACE_MS, untilAborted } from '../../base/abort.ts';
 import { KiwiError, messageOf } from '../../base/errors.ts';
 import { isInside } from '../../base/project-dirs.ts';
 import { realPath } from '../../base/real-path.ts';
+import { Semaphore } from '../../base/semaphore.ts';
 import { pruneBySize } from '../checkpoints/prune.ts';
 import type { Step } from '../checkpoints/steps.ts';
 import type { Checkpoints } from '../checkpoints.ts';
@@ -44,7 +45,7 @@ export class Recorder {
   private snapshot?: Snapshot;
   /** Why there will be none in this run. */
   private refusal?: KiwiError;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = new Semaphore(1);
 
   constructor(
     project: string,
@@ -61,19 +62,19 @@ export class Recorder {
 
   /** Makes the first copy now, so that the first command need not wait for it. */
   warm(): void {
-    this.inTurn(() => this.ready()).catch(() => {});
+    this.oneAtATime.run(() => this.ready()).catch(() => {});
   }
 
   async record<T>(recording: Recording, work: () => Promise<T>): Promise<T> {
     try {
       await untilAborted(
-        this.inTurn(() => this.begin(recording)),
+        this.oneAtATime.run(() => this.begin(recording)),
         recording.signal,
       );
       return await work();
     } finally {
       // After an interrupt the first copy may go on for long, and nothing has run.
-      if (this.open.includes(recording)) await this.inTurn(() => this.end(recording));
+      if (this.open.includes(recording)) await this.oneAtATime.run(() => this.end(recording));
     }
   }
 
@@ -81,7 +82,7 @@ export class Recorder {
   async aside<T>(paths: string[], work: () => Promise<T>): Promise<T> {
     const flush = async (): Promise<void> => {
       if (this.open.length > 0)
-        await this.inTurn(() =>
+        await this.oneAtATime.run(() =>
           this.look(this.open.at(-1)).catch((error) => this.fail(this.open.at(-1), error)),
         );
     };
@@ -99,7 +100,7 @@ export class Recorder {
   /** Looks at every file, for what the kernel did not announce. Once a turn is enough, and commands stay quick. */
   async settle(): Promise<void> {
     if (this.spans.length === 0) return;
-    await this.inTurn(async () => {
+    await this.oneAtATime.run(async () => {
       const last = this.spans.at(-1)?.recording;
       if (this.snapshot?.isWatched)
         await this.look(this.open.at(-1), false).catch((error) => this.fail(last, error));
@@ -109,13 +110,7 @@ export class Recorder {
 
   async close(): Promise<void> {
     this.closing.abort();
-    await this.inTurn(async () => this.discard());
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.last.then(work);
-    this.last = result.catch(() => {});
-    return result;
+    await this.oneAtATime.run(async () => this.discard());
   }
 
   private async ready(): Promise<Snapshot> {

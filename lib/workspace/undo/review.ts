@@ -48,7 +48,7 @@ function reversalOf({ now, path, text }: Track): Change {
 function changeOf({ now, path, text, isAdopted, mode }: Track): Change | undefined {
   if (now && (text === undefined || isAdopted)) return { kind: 'create', path: now.path, after: now.text };
   if (text === undefined) return undefined;
-  const before = { path, text, version: '', unsaved: false };
+  const before = { path, text, unsaved: false };
   if (!now) return { kind: 'delete', path, before };
   if (path !== now.path) return { kind: 'rename', path, to: now.path, before, after: now.text };
   return text === now.text && !mode ? undefined : { kind: 'edit', path, before, after: now.text };

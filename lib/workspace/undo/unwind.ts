@@ -170,7 +170,7 @@ class Unwinder {
     } catch (error) {
       if (!(error instanceof KiwiError)) throw error;
       const standIn = await readOpaque(path, this.workspace).catch(() => undefined);
-      return standIn ?? { path, text: error.message, version: '', unsaved: false, opaque: true };
+      return standIn ?? { path, text: error.message, unsaved: false, opaque: true };
     }
   }
 

@@ -1,7 +1,7 @@
 -- Which function some lines lie in: by treesitter, else by a language server, else by indentation.
-local async = require("kiwi.editor.async")
 local buffer = require("kiwi.editor.buffer")
 local context = require("kiwi.editor.context")
+local servers = require("kiwi.editor.servers")
 
 local M = {}
 
@@ -60,15 +60,9 @@ local function by_server(buf, first, last)
   if not client then
     return nil
   end
-  local symbols
   local params = { textDocument = vim.lsp.util.make_text_document_params(buf) }
-  client:request("textDocument/documentSymbol", params, function(_, result)
-    symbols = result or {}
-  end, buf)
-  async.wait(function()
-    return symbols
-  end)
-  return innermost(symbols or {}, first, last)
+  local reply = servers.request(client.id, "textDocument/documentSymbol", params)
+  return innermost(reply.result or {}, first, last)
 end
 
 local KEYWORDS = { "function", "def", "fn", "func", "fun", "sub" }

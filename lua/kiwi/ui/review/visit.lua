@@ -1,4 +1,5 @@
 -- Takes the user to files under review, and afterwards leaves buffers and windows as they were.
+local buffer = require("kiwi.editor.buffer")
 local layout = require("kiwi.ui.layout")
 local reviewed = require("kiwi.ui.review.file")
 local windows = require("kiwi.ui.windows")
@@ -8,18 +9,6 @@ local M = {}
 ---@class kiwi.Trip
 ---@field borrowed table<integer, { known: boolean }> Buffers that only the review needs, and whether Neovim knew of each.
 ---@field origin? { from: integer, win: integer, made: boolean, buf: integer, view: table, shown?: integer }
-
----@param path string
----@return integer?
-function M.loaded(path)
-  local real = vim.uv.fs_realpath(path)
-  for _, buf in ipairs(vim.api.nvim_list_bufs()) do
-    local name = vim.api.nvim_buf_is_loaded(buf) and vim.api.nvim_buf_get_name(buf)
-    if name and (name == path or (real and vim.uv.fs_realpath(name) == real)) then
-      return buf
-    end
-  end
-end
 
 ---A buffer with this text that is no file, coloured like `path` but with no language server.
 ---@param path string
@@ -41,7 +30,7 @@ end
 ---@return integer buf
 function M.load(trip, file)
   local path, borrowed = file.proposal.path, trip.borrowed
-  local buf = M.loaded(path)
+  local buf = buffer.loaded(path)
   if buf then
     return buf
   elseif vim.fn.filereadable(path) == 0 then
@@ -54,13 +43,12 @@ function M.load(trip, file)
     borrowed[buf] = { known = false }
     return buf
   end
-  local known, shortmess = vim.fn.bufexists(path) == 1, vim.o.shortmess
+  local known = vim.fn.bufexists(path) == 1
   buf = vim.fn.bufadd(path)
   borrowed[buf] = { known = known }
-  -- No prompt about a swap file.
-  vim.opt.shortmess:append("A")
-  pcall(vim.fn.bufload, buf)
-  vim.o.shortmess = shortmess
+  buffer.despite_swap(function()
+    vim.fn.bufload(buf)
+  end)
   return buf
 end
 
