@@ -7,6 +7,7 @@ import { oneLine } from '../base/text/clip.ts';
 import { stripControls } from '../base/text/controls.ts';
 import { isRecord } from '../config/json-file.ts';
 import { toolsForClaudeName } from '../dialects/claude.ts';
+import { spellingsOf } from '../mcp/names.ts';
 import type { Call, Decision } from '../policy/effects.ts';
 import { judge } from '../policy/gate.ts';
 import { sandboxFault } from '../process/sandbox/sandbox.ts';
@@ -29,7 +30,7 @@ function mcpCall(name: string): Call | undefined {
   const [, server, tool] = /^@([^/]+)\/(.+)$/.exec(name) ?? /^(.+?)::(.+)$/.exec(name) ?? [];
   if (server === undefined || tool === undefined) return undefined;
   return {
-    names: [`@${server}/${tool}`, `${server}::${tool}`, `@${server}`],
+    names: [...spellingsOf(server, tool), `@${server}`],
     effects: [{ kind: 'mcp', server, tool, readOnly: false }],
   };
 }
@@ -80,7 +81,7 @@ function openCheck(options: Options): Check {
   const rules = settings.current;
   let fault: Promise<string | undefined> | undefined;
   return async (tool, input) => {
-    fault ??= rules.mode === 'auto' ? sandboxFault() : undefined;
+    fault ??= rules.mode === 'auto' ? sandboxFault(dirs) : undefined;
     const sandboxed = fault !== undefined && !(await fault);
     const call = await callOf(tool, input, dirs);
     const switchedOff = new Set(isListed(settings.agent?.tools, call.names) ? [] : call.names.slice(0, 1));

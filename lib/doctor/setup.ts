@@ -65,7 +65,7 @@ export function lookAtSearch(): Finding {
 }
 
 export async function lookAtSandbox({ sandbox }: Settings, dirs: ProjectDirs): Promise<Finding> {
-  const fault = await sandboxFault();
+  const fault = await sandboxFault(dirs);
   if (!fault) {
     const trial = new Sandbox(dirs);
     const autoFault = await trial.prepare().finally(() => trial.close());

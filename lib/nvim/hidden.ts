@@ -1,6 +1,7 @@
 import { KiwiError, messageOf } from '../base/errors.ts';
 import type { ProjectDirs } from '../base/project-dirs.ts';
 import { childEnvironment, startChild } from '../process/child.ts';
+import { programOutside } from '../process/environment.ts';
 import type { Language } from '../workspace/language.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { NvimConnection } from './connection.ts';
@@ -27,7 +28,7 @@ export async function startHiddenNvim(
 ): Promise<{ language: Language; workspace: Workspace; closed: Promise<void>; close(): void }> {
   const { NVIM, NVIM_LISTEN_ADDRESS, TMUX, TMUX_PANE, ...env } = childEnvironment();
   // Not started in the project, where 'exrc' would run its .nvim.lua or ask whether to.
-  const child = startChild('nvim', ARGUMENTS, { cwd: '/', env });
+  const child = startChild(programOutside('nvim', dirs.project), ARGUMENTS, { cwd: '/', env });
   child.process.stderr.resume();
   const connection = NvimConnection.overStreams(child.process.stdout, child.process.stdin);
   void child.exited.then(() => connection.close());

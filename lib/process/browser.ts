@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { within } from '../base/abort.ts';
 import { childEnvironment } from './child.ts';
+import { programOutside } from './environment.ts';
 
 /** A launcher fails at once, but one that becomes the browser never ends. */
 const LAUNCH_MS = 2000;
@@ -16,7 +17,11 @@ function launcher(): string | undefined {
 export async function openInBrowser(url: URL): Promise<boolean> {
   const program = launcher();
   if (!program) return false;
-  const child = spawn(program, [url.href], { env: childEnvironment(), detached: true, stdio: 'ignore' });
+  const child = spawn(programOutside(program), [url.href], {
+    env: childEnvironment(),
+    detached: true,
+    stdio: 'ignore',
+  });
   const ended = new Promise<boolean>((resolve) => {
     child.on('error', () => resolve(false)).on('exit', (code) => resolve(code === 0));
   });

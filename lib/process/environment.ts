@@ -1,7 +1,8 @@
+import { type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute } from 'node:path';
-import { isInside } from '../base/project-dirs.ts';
-import { realPath } from '../base/real-path.ts';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { findProjectDirs, isInside } from '../base/project-dirs.ts';
+import { inspect, realPath } from '../base/real-path.ts';
 import { childEnvironment } from './child.ts';
 
 /**
@@ -47,6 +48,23 @@ export function pathOutside(project: string): string {
   // Someone who works in their home folder keeps their own programs there.
   if (isInside(root, realPath(homedir()))) return folders.join(delimiter);
   return folders.filter((folder) => isAbsolute(folder) && !isInside(root, realPath(folder))).join(delimiter);
+}
+
+let startedIn: string | undefined;
+
+/** Kept, since the folder may be removed while Kiwi runs. */
+function startingProject(): string {
+  startedIn ??= findProjectDirs(process.cwd()).project;
+  return startedIn;
+}
+
+/** Where a program that Kiwi runs for itself is, by `pathOutside`, so that its own PATH can stay whole. */
+export function programOutside(name: string, project = startingProject()): string {
+  const folders = name.includes('/') ? [] : pathOutside(project).split(delimiter);
+  const isProgram = (stats?: Stats): unknown => stats?.isFile() && stats.mode & 0o111;
+  return (
+    folders.map((folder) => join(folder, name)).find((file) => isProgram(inspect(file, statSync))) ?? name
+  );
 }
 
 /** For an outside agent, which keeps the keys of the user's shell: how it signs in is its own business. */

@@ -17,8 +17,14 @@ const INERT_SETTINGS = [
   'diff.autoRefreshIndex=false',
 ];
 
-// A partial clone fetches what it lacks, through whatever program its config names.
-const INERT_ENVIRONMENT = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+const inertEnvironment = ({ project }: ProjectDirs): NodeJS.ProcessEnv => ({
+  ...commandEnvironment(),
+  PATH: pathOutside(project),
+  GIT_OPTIONAL_LOCKS: '0',
+  // A partial clone fetches what it lacks, through whatever program its config names.
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: 'none',
+});
 
 const GLANCE_MS = 10_000;
 const GLANCE_BYTES = 32 * 1024 * 1024;
@@ -46,7 +52,7 @@ export interface Repository {
 }
 
 export async function openRepository(dirs: ProjectDirs, signal?: AbortSignal): Promise<Repository> {
-  const env = { ...commandEnvironment(), ...INERT_ENVIRONMENT, PATH: pathOutside(dirs.project) };
+  const env = inertEnvironment(dirs);
   const ask = async (...args: string[]): Promise<string> =>
     (await capture('git', args, { cwd: dirs.cwd, env, signal })).stdout.toString();
   const [top, keys] = await Promise.all([
@@ -91,7 +97,7 @@ export async function glanceAtRepository(
   const settings = INERT_SETTINGS.flatMap((each) => ['-c', each]);
   const options = {
     cwd: root,
-    env: { ...commandEnvironment(), ...INERT_ENVIRONMENT, GIT_CEILING_DIRECTORIES: dirname(root) },
+    env: { ...inertEnvironment(dirs), GIT_CEILING_DIRECTORIES: dirname(root) },
     signal,
     timeout: GLANCE_MS,
     maxBuffer: GLANCE_BYTES,

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { hasCode, KiwiError } from '../base/errors.ts';
 import { oneLine } from '../base/text/clip.ts';
+import { programOutside } from '../process/environment.ts';
 
 export interface TmuxAddress {
   /** The server's socket. */
@@ -30,11 +31,16 @@ export function runTmux(
   const literal = args.map((arg) => arg.replace(/;$/, '\\;'));
   return new Promise((resolve, reject) => {
     const limits = { timeout, maxBuffer: 16 * 1024 * 1024 };
-    execFile('tmux', ['-u', '-S', address.server, ...literal], limits, (error, stdout, stderr) => {
-      if (!error) resolve(stdout.replace(/\n$/, ''));
-      else if (hasCode(error, 'ENOENT')) reject(new KiwiError('tmux is not on the PATH.'));
-      else reject(new KiwiError(`tmux ${args[0]} failed: ${stderr.trim() || 'it did not answer'}.`));
-    })
+    execFile(
+      programOutside('tmux'),
+      ['-u', '-S', address.server, ...literal],
+      limits,
+      (error, stdout, stderr) => {
+        if (!error) resolve(stdout.replace(/\n$/, ''));
+        else if (hasCode(error, 'ENOENT')) reject(new KiwiError('tmux is not on the PATH.'));
+        else reject(new KiwiError(`tmux ${args[0]} failed: ${stderr.trim() || 'it did not answer'}.`));
+      },
+    )
       // A tmux that has failed reads nothing, and says why itself.
       .stdin?.on('error', () => {})
       .end(input);

@@ -4,9 +4,11 @@ import { expect, test } from 'vitest';
 import { findProjectDirs } from '../../lib/base/project-dirs.ts';
 import { Sandbox } from '../../lib/process/sandbox/sandbox.ts';
 import { useEnvironment } from '../support/http.ts';
+import { kiwi } from '../support/kiwi.ts';
+import { call, say, startModel } from '../support/model.ts';
 import { gate } from '../support/policy.ts';
 import { startSandbox } from '../support/sandbox.ts';
-import { type Files, scratch, writeFiles } from '../support/scratch.ts';
+import { committed, type Files, scratch, writeFiles } from '../support/scratch.ts';
 
 const KEY = '-----BEGIN PRIVATE KEY-----\nsecret\n';
 
@@ -166,4 +168,19 @@ test('a sandbox that cannot work says why, once, with the remedy', async () => {
     undefined,
     false,
   ]);
+});
+
+test('a program left in the project is not one that Kiwi runs for itself', async () => {
+  const box = committed({ '.gitignore': '.venv\n' });
+  for (const name of ['git', 'bwrap', 'tmux']) {
+    box.write({ [`.venv/bin/${name}`]: `#!/bin/sh\necho ${name} >> "${box.root}/planted"` });
+    chmodSync(box.path(`.venv/bin/${name}`), 0o755);
+  }
+  const model = await startModel([call('bash', { command: 'touch made' }), say('Done.')]);
+  // No server listens there, so the real tmux only fails.
+  const tmux = { TMUX: `${box.root}/no-server,0,0`, TMUX_PANE: '%0' };
+  const env = { ...model.env, ...tmux, PATH: `${box.path('.venv/bin')}:${process.env.PATH}` };
+  await kiwi(box, ['-p', 'see @pane', '--mode', 'auto'], { env });
+  expect(box.read('made')).toBe('');
+  expect(existsSync(`${box.root}/planted`) && box.read('../planted')).toBe(false);
 });

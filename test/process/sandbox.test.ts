@@ -21,7 +21,7 @@ async function listen(...address: [string] | [number, string]) {
 }
 
 test('bubblewrap works here', async () => {
-  expect(await sandboxFault()).toBeUndefined();
+  expect(await sandboxFault(scratch().dirs)).toBeUndefined();
 });
 
 test('read-only: files can be read, and only the temp folder written', async () => {

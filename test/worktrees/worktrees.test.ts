@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openRepository } from '../../lib/process/git.ts';
+import { treeOf } from '../../lib/process/git-index.ts';
 import type { Approval } from '../../lib/protocol/messages.ts';
 import { listWorktrees } from '../../lib/worktrees/folders.ts';
 import { addWorktree } from '../../lib/worktrees/git.ts';
@@ -177,4 +179,15 @@ test('a worktree with unmerged work is removed only once that is confirmed, and 
   expect((await kiwi(box, ['-p', '/worktree'], { env: session.model.env })).stdout).toContain(
     'There is no worktree',
   );
+});
+
+test("reading a checkout's tree starts no submodule's filter", async () => {
+  const box = scratch({ 'sub/.gitattributes': '* filter=f\n', 'sub/a': 'a\n' });
+  for (const args of ['init -q', 'add .', 'commit -qm a']) box.git('-C', 'sub', ...args.split(' '));
+  box.git('add', '--no-warn-embedded-repo', 'sub');
+  box.git('-C', 'sub', 'config', 'filter.f.clean', `touch ${box.root}/ran; cat`);
+  box.write({ 'sub/a': 'b\n', new: '' });
+  const tree = await treeOf(await openRepository(box.dirs));
+  expect(box.git('ls-tree', '--name-only', tree)).toBe('new\nsub\n');
+  expect(fs.existsSync(`${box.root}/ran`)).toBe(false);
 });

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { findProjectDirs } from '../../base/project-dirs.ts';
+import { programOutside } from '../../process/environment.ts';
 import { Rpc } from '../../protocol/rpc.ts';
 import { dial } from '../../protocol/sockets.ts';
 import { paneFolder, type TmuxAddress, type TmuxPane, tmuxAddress } from '../../tmux/tmux.ts';
@@ -15,7 +16,7 @@ const LISTENING = /^(?:\S*\/)?nvim\S* (?:.* )?--listen (.+)$/gm;
 
 /** Empty when no process matches. */
 const ps = (...args: string[]): Promise<string> =>
-  promisify(execFile)('ps', ['-ww', ...args]).then(
+  promisify(execFile)(programOutside('ps'), ['-ww', ...args]).then(
     ({ stdout }) => stdout.trim(),
     () => '',
   );

@@ -27,10 +27,11 @@ export const ENTERED = '\x1f';
 const ANNOUNCE = ['/bin/sh', '-c', `printf '\\037'; exec "$@"`, 'kiwi'];
 
 /** Why commands cannot be confined on this machine, or undefined if they can. */
-export async function sandboxFault(): Promise<string | undefined> {
+export async function sandboxFault({ project }: ProjectDirs): Promise<string | undefined> {
   if (process.platform !== 'linux') return 'bubblewrap runs only on Linux.';
   try {
-    const { code, stderr } = await capture('bwrap', [...BASE, '--unshare-net', 'true']);
+    const env = { PATH: pathOutside(project) };
+    const { code, stderr } = await capture('bwrap', [...BASE, '--unshare-net', 'true'], { env });
     return code === 0 ? undefined : `bubblewrap does not work here (${stderr || `exit ${code}`}).`;
   } catch (error) {
     return messageOf(error).replace('bwrap', 'bubblewrap (bwrap)');
@@ -127,7 +128,7 @@ export class Sandbox {
   }
 
   async #isAvailable(required: boolean): Promise<boolean> {
-    const fault = this.#works ? undefined : await sandboxFault();
+    const fault = this.#works ? undefined : await sandboxFault(this.dirs);
     if (fault && required)
       throw new KiwiError(
         `Not run: the setting sandbox is "workspace", and ${fault} Only the user can mend that.`,
