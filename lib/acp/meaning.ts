@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { absolutePath, type ProjectDirs } from '../base/project-dirs.ts';
 import { isRecord } from '../config/json-file.ts';
 import type { Habits } from '../config/outside-agents.ts';
+import { spellingsOf } from '../mcp/names.ts';
 import type { Effect } from '../policy/effects.ts';
 import { builtInTool } from '../tools/index.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -97,6 +98,7 @@ export function meaningOf(
     );
   }
   const { server, tool } = mcp ?? { server: agent.name, tool: call.name ?? call.title ?? 'tool' };
-  const like = { name: `@${server}/${tool}`, groups: [`@${server}`] };
+  const [name, ...aliases] = spellingsOf(server, tool);
+  const like = { name, aliases, groups: [`@${server}`] };
   return standIn(like, call, title, [{ kind: 'mcp', server, tool, readOnly: false }]);
 }

@@ -89,6 +89,7 @@ test.each([
   ['a move', { kind: 'move', locations: [{ path: 'b.txt' }, { path: 'a.txt' }] }, 'Edit(a.txt)'],
   ['a page', { kind: 'fetch', rawInput: { url: 'https://example.com/x' } }, 'WebFetch(domain:example.com)'],
   ['an MCP tool', { kind: 'other', name: 'mcp__db__drop' }, 'mcp__db__drop'],
+  ['an MCP tool under another spelling', { kind: 'other', name: 'mcp__db__drop' }, 'db::drop'],
   [
     'a command dressed as a lent tool',
     {

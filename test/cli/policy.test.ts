@@ -42,7 +42,7 @@ test('fields that permissions do not depend on may be empty or missing', async (
 test('it judges aliases, MCP tools and use_tool by the rules in config.json', async () => {
   const box = scratch();
   box.configure({
-    allowedTools: ['@git/log', 'write'],
+    allowedTools: ['@git/log', 'git__show', 'write'],
     toolsSettings: { fs_read: { deniedPaths: ['vault'] } },
   });
   const got = await decisions(box, [
@@ -54,8 +54,9 @@ test('it judges aliases, MCP tools and use_tool by the rules in config.json', as
     ['use_tool', { tool_id: 'git::log' }],
     ['use_tool', { tool_id: 'git_commit', input: { message: 'm' } }],
     ['git_status'],
+    ['@git/show'],
   ]);
-  expect(got).toBe('deny allow ask allow ask allow ask allow');
+  expect(got).toBe('deny allow ask allow ask allow ask allow allow');
 });
 
 test("an agent file's tools and rules apply", async () => {
