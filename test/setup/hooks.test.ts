@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { turn } from '../support/kiwi.ts';
-import { call, calls, cast, say } from '../support/model.ts';
+import { kiwi as runKiwi, turn } from '../support/kiwi.ts';
+import { call, calls, cast, say, startModel } from '../support/model.ts';
 import { committed, type Scratch, scratch } from '../support/scratch.ts';
 import { startSession } from '../support/session.ts';
 
@@ -356,4 +356,17 @@ test("a subagent's calls meet the user's hooks and its own", async () => {
     ['PostToolUse', 'looker'],
     ['PreToolUse', undefined],
   ]);
+});
+
+test('the same command in two folders is two hooks', async () => {
+  const settings = JSON.stringify({ hooks: { UserPromptSubmit: [on('sh check.sh')] } });
+  const box = committed({
+    '.claude/settings.json': settings,
+    'check.sh': 'echo from the root',
+    'sub/.claude/settings.json': settings,
+    'sub/check.sh': 'echo from below',
+  });
+  const model = await startModel([say('ok')]);
+  await runKiwi(box, ['-p', 'go', '--trust'], { env: model.env, cwd: box.path('sub') });
+  expect(sent({ model })).toMatch(/from the root.*from below/);
 });

@@ -45,16 +45,20 @@ export class Hooks {
 
   constructor(private readonly conversation: Conversation) {}
 
-  /** The hooks in force, each command once. `more` are a subagent's own. */
+  /** The hooks in force, each command once in its folder. `more` are a subagent's own. */
   of(event: HookEvent, more: Hook[] = []): Hook[] {
     this.warnOfLapses(event);
+    const { cwd } = this.conversation.project.dirs;
     const all = [
       ...this.conversation.project.settings.hooks(event),
       ...more.filter((hook) => hook.event === event),
     ].filter((hook) => !this.conversation.backend.runsItself?.(hook));
     return [
       ...new Map(
-        all.map((hook) => [JSON.stringify([commandLineOf(hook), hook.matcher, hook.if]), hook]),
+        all.map((hook) => [
+          JSON.stringify([commandLineOf(hook), hook.folder ?? cwd, hook.matcher, hook.if]),
+          hook,
+        ]),
       ).values(),
     ];
   }
