@@ -26,8 +26,10 @@ local function refresh()
     return next(vim.api.nvim_get_chan_info(guest.channel)) ~= nil
   end, waiting)
   if state.guest and not vim.list_contains(waiting, state.guest) then
+    local id = state.guest.request.id
     state.guest = nil
     request.close()
+    state.announce("KiwiSettled", { id = id })
   end
   local guest = not (state.guest or state.request) and vim.iter(waiting):find(has_room_for)
   if guest then

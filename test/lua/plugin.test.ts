@@ -41,10 +41,12 @@ test('default keys are set only where they are free, and can be switched off', a
 test('key help shows the user’s own keys', async () => {
   const chat = await startPuppet(scratch(), {
     init: 'vim.keymap.set("n", "Y", "<Plug>(kiwi-yes)")',
-    height: 60,
+    height: 70,
   });
   await chat.keys('g?');
-  expect(await chat.screen()).toMatch(/gf +open the file.*a +all this turn.*\\kx +reject.*Y +yes/s);
+  expect(await chat.screen()).toMatch(
+    /gf +open the file.*a +all this turn.*\\kx +reject.*Y +yes.*\\kl +list.*\\kd +review.*\\kw +why/s,
+  );
   await chat.keys('q');
   expect(await chat.focus()).toBe('kiwi://chat');
 });
@@ -99,4 +101,14 @@ test(':checkhealth names an old Node', async () => {
   await expect
     .poll(async () => (await chat.lines()).join('\n'))
     .toMatch(/ERROR .*v18\.19\.0.*Install Node 20\.19/s);
+});
+
+test("a guest's request is announced, and so is its end", async () => {
+  const chat = await startPuppet(scratch());
+  await chat.lua(`events = {}
+    vim.api.nvim_create_autocmd('User', { pattern = 'Kiwi*', callback = function(e) table.insert(events, e.match .. e.data.id) end })
+    local channel = vim.fn.jobstart('cat')
+    require('kiwi.guest').show(channel, 'other', { id = 3, kind = 'approve', title = 'Run', reason = '', body = 'make' }, true)
+    require('kiwi.guest').show(channel, 'other')`);
+  await expect.poll(() => chat.lua('return events')).toEqual(['KiwiRequest3', 'KiwiSettled3']);
 });

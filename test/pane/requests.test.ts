@@ -51,6 +51,13 @@ describe('an approval', () => {
     expect(pane.answers()).toEqual([{ choice: 'no', sendBack: true }]);
   });
 
+  it('takes no key that it does not offer', () => {
+    const pane = fakePane();
+    pane.ask({ ...COMMAND, canAlways: false, yesOrNo: true });
+    for (const key of ['a', 'A', 'r']) pane.press(key);
+    expect(pane.answers()).toEqual([]);
+  });
+
   it.each([
     ['y', 'yes'],
     ['s', 'yes'],

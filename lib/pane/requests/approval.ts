@@ -65,7 +65,7 @@ export class ApprovalPanel implements Panel {
     const choice = CHOICES[name];
     const { diffTool } = this.request;
     if (this.large && ['d', 'q', 'escape', 'enter'].includes(name)) this.large = false;
-    else if (choice && (choice !== 'always' || this.request.canAlways)) this.answer(choice);
+    else if (choice && this.offers(choice)) this.answer(choice);
     else if (name === 'f' && this.canSendBack) this.context.answer({ choice: 'no', sendBack: true });
     else if (name === 'd' && diffTool?.length && this.files.length > 0)
       this.context.attempt(diffOutside(this.context.terminal, diffTool, this.files));
@@ -94,6 +94,11 @@ export class ApprovalPanel implements Panel {
   private readonly problemsIn: Problems = (path) =>
     this.isEdited ? [] : (this.request.check?.problems.filter((problem) => problem.path === path) ?? []);
 
+  private offers(choice: Answer['choice']): boolean {
+    if (choice === 'always') return this.request.canAlways;
+    return choice === 'yes' || choice === 'no' || !this.request.yesOrNo;
+  }
+
   private get canSendBack(): boolean {
     return !this.isEdited && this.request.check?.state === 'failed';
   }
@@ -111,12 +116,12 @@ export class ApprovalPanel implements Panel {
       ['y', 'yes'],
       ['n', 'no'],
       this.canSendBack && ['f', 'send the errors back'],
-      !this.request.yesOrNo && ['a', 'all this turn'],
-      this.request.canAlways && ['A', 'always'],
+      this.offers('all') && ['a', 'all this turn'],
+      this.offers('always') && ['A', 'always'],
       this.large ? ['q', 'back'] : ['d', this.files.length > 0 || this.request.commit ? 'diff' : 'view'],
       this.canSplit && ['h', 'by hunk'],
       this.canEdit && ['e', this.request.commit ? 'edit the message' : 'edit'],
-      !this.request.yesOrNo && ['r', 'no, and why'],
+      this.offers('reason') && ['r', 'no, and why'],
     ];
     return hints.filter((hint) => hint !== false);
   }
