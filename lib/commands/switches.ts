@@ -58,7 +58,7 @@ export const mode: SlashCommand = {
         : args || (await ask.choose('Mode', options));
     const chosen = MODES.find((candidate) => candidate === (wanted ?? now));
     if (!chosen) throw new KiwiError(`There is no mode "${oneLine(args, 40)}". Use plan, ask, auto or work.`);
-    settings.override('mode', chosen);
+    if (wanted) settings.override('mode', chosen);
     // Someone whose key is in the environment was never asked which mode to start in.
     const keep =
       chosen === 'auto' && !settings.saved('mode') ? ' `/config mode auto` starts Kiwi in it.' : '';

@@ -110,3 +110,11 @@ test('ask mentions auto once, and A offers a prefix in plain words', async () =>
   await kiwi.idle();
   expect(existsSync(box.path('b'))).toBe(true);
 });
+
+test('a /mode that is cancelled sets nothing', async () => {
+  const kiwi = await startSession(scratch(), []);
+  kiwi.submit('/mode');
+  await kiwi.answer('no');
+  await kiwi.idle();
+  expect(kiwi.core.project.settings.overrides).toEqual({});
+});
