@@ -2,7 +2,7 @@
 import { KiwiError } from '../base/errors.ts';
 import { REDACTED_KEY, redactKeys, secretValues } from '../config/credentials.ts';
 
-const CUT = /\[\.\.\. \d+ (?:more characters\]|characters cut\. )/g;
+const CUT = /\[\.\.\. \d+ (?:more characters?\]|characters cut\. )/g;
 
 const keysIn = (text: string): number => text.split(REDACTED_KEY).length - 1;
 

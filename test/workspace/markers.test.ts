@@ -28,6 +28,7 @@ test('what stands in for a key or a cut line is never written, by any tool', asy
     edit('config', 'KEY=[redacted key]\nPORT=1', 'KEY=[redacted key]\nPORT=2'),
     bash("echo 'KEY=[redacted key]' > config"),
     write('copy', 'aaa[... 1040 more characters]\n'),
+    write('copy', 'aaa[... 1 more character]\n'),
   ]);
   await next();
   expect([box.read('config'), existsSync(box.path('copy'))]).toEqual([env, false]);
