@@ -95,7 +95,7 @@ async function serve({
 }
 
 export async function runCore(launch: string): Promise<number> {
-  if (!process.send) throw new UsageError('`kiwi serve` needs --stdio.');
+  if (!process.send) throw new UsageError('`kiwi serve` needs --stdio or --mcp.');
   try {
     await serve(JSON.parse(launch));
     return 0;
