@@ -38,7 +38,7 @@ async function settleSubmodules(
       .join('');
   const input = await submodules();
   if (!input) return;
-  await git(['update-index', '--remove', '-z', '--stdin'], { env, input });
+  await git(['update-index', '--remove', '--ignore-skip-worktree-entries', '-z', '--stdin'], { env, input });
   await git(['update-index', '--assume-unchanged', '-z', '--stdin'], { env, input: await submodules() });
 }
 

@@ -191,3 +191,11 @@ test("reading a checkout's tree starts no submodule's filter", async () => {
   expect(box.git('ls-tree', '--name-only', tree)).toBe('new\nsub\n');
   expect(fs.existsSync(`${box.root}/ran`)).toBe(false);
 });
+
+test('a submodule that a sparse checkout leaves out stays in its tree', async () => {
+  const box = committed({ 'kept/a': '' });
+  box.git('update-index', '--add', '--cacheinfo', `160000,${box.git('rev-parse', 'HEAD').trim()},far/sub`);
+  box.git('commit', '-qm', 'submodule');
+  box.git('sparse-checkout', 'set', 'kept');
+  expect(await treeOf(await openRepository(box.dirs))).toBe(box.git('rev-parse', 'HEAD^{tree}').trim());
+});
