@@ -1,3 +1,4 @@
+// Where git keeps a checkout's data, read from its files so that no process is needed.
 import { basename, dirname, join, resolve } from 'node:path';
 import { textOrNothing } from './files.ts';
 import { isFolder, realPath } from './real-path.ts';

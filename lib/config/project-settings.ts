@@ -1,3 +1,4 @@
+// The settings that come with a project, and the user's own from Claude Code: what holds at once, and what waits.
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { mainCheckout, type ProjectDirs } from '../base/project-dirs.ts';

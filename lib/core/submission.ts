@@ -16,7 +16,7 @@ export function promptOf({ text: typed, piped, about, selection }: Submit, text:
   return { typed: typed.trim(), text: [text, piped].filter(Boolean).join('\n\n'), about, selection };
 }
 
-/** Work that prompts wait for: a command that needs the conversation to itself, or the first-run set-up. */
+/** Work that prompts wait for: a command that needs the conversation to itself, the first-run set-up, or a hook. */
 export class Holds {
   /** Never rejects. */
   pending: Promise<void> | undefined;

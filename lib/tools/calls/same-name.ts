@@ -1,3 +1,4 @@
+// A path that is not there, where a person would call exactly one that is by the same name.
 import { basename, dirname, join } from 'node:path';
 import { entriesIn } from '../../base/files.ts';
 import { absolutePath, displayPath, type ProjectDirs } from '../../base/project-dirs.ts';
