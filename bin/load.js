@@ -9,11 +9,17 @@ const RENEW_AFTER_MS = 1000;
 /** The size of a cache wavers by some bytes with the same functions in it. */
 const SAME_SIZE_BYTES = 256;
 
+/** A run that is this long may outlive its installation. */
+const LOAD_LATE_AFTER_MS = 2000;
+const LOAD_LATE_EVERY_MS = 50;
+
 const dist = join(__dirname, '..', 'dist');
 /** @type {Map<string, { exports: object }>} */
 const loaded = new Map();
 /** @type {{ cache: string, script: Script, cachedBytes: number }[]} */
 const scripts = [];
+/** The chunks of scripts/late-modules.js that loaded code names. @type {Set<string>} */
+const late = new Set();
 
 /** @param {string} name */
 function load(name) {
@@ -52,11 +58,20 @@ function requireChunk(id) {
   if (!id.startsWith('./')) return require(id);
   const name = id.slice(2);
   if (!name.includes('late-')) return load(name);
+  late.add(name);
   // As a prototype, it also serves the copy that esbuild makes of a module for its default export.
   const onUse = new Proxy({}, { get: (_, key) => Reflect.get(load(name), key) });
   return Object.create(onUse, { __esModule: { value: true } });
 }
 requireChunk.resolve = require.resolve;
+
+/** One at a time, so that none holds up a key or a reply for long. */
+function loadNextLate() {
+  const name = [...late].find((each) => !loaded.has(each));
+  if (!name || !existsSync(join(dist, name))) return;
+  load(name);
+  setTimeout(loadNextLate, LOAD_LATE_EVERY_MS).unref();
+}
 
 /** Made after the run, so that they gain the functions which it had to compile, whatever ran before it. */
 function saveCaches() {
@@ -84,4 +99,5 @@ exports.loadBundle = () => {
   }
   process.on('exit', saveCaches);
   load('kiwi.cjs');
+  setTimeout(loadNextLate, LOAD_LATE_AFTER_MS).unref();
 };

@@ -124,8 +124,8 @@ export async function bundle() {
 }
 
 /**
- * The entry goes last, so a build that is killed leaves the earlier one whole. That one's chunks stay until the next
- * build, since a conversation that is running loads them on first use.
+ * The entry goes last, so a build that is killed leaves the earlier one whole. That one's chunks stay until the source
+ * changes again, since a conversation that is running loads them on first use.
  * @param {{ name: string, code: string }[]} scripts
  */
 function write(scripts) {
@@ -134,8 +134,10 @@ function write(scripts) {
   /** @type {string[]} */
   const earlier = existsSync(list) ? JSON.parse(readFileSync(list, 'utf8')) : [];
   const names = scripts.map(({ name }) => name);
-  for (const name of readdirSync(dist))
-    if (![...names, ...earlier, 'chunks.json'].includes(name)) rmSync(join(dist, name), { force: true });
+  const isRepeat = String(names) === String(earlier);
+  const isKept = (/** @type {string} */ name) =>
+    [...names, ...earlier, 'chunks.json'].includes(name) || (isRepeat && name.endsWith('.cjs'));
+  for (const name of readdirSync(dist)) if (!isKept(name)) rmSync(join(dist, name), { force: true });
   const files = [{ name: 'chunks.json', code: JSON.stringify(names) }, ...scripts];
   for (const { name, code } of files.toSorted(
     (a, b) => Number(a.name === ENTRY) - Number(b.name === ENTRY),

@@ -13,7 +13,6 @@ export const LATE_MODULES = [
   're2js',
   'unbash',
   'yaml',
-  '@opentelemetry/api',
   `${SDK}/internal/qs/stringify.mjs`,
   `${SDK}/lib/MessageStream.mjs`,
   `${SDK}/lib/credentials/credential-chain.mjs`,
@@ -44,7 +43,9 @@ export const lateModules = {
     const filter = new RegExp(`(${LATE_MODULES.map((module) => basename(module)).join('|')})$`);
     builder.onResolve({ filter }, ({ path, resolveDir, kind }) => {
       const module = path.startsWith('.') ? relative(root, join(resolveDir, path)) : path;
-      return kind === 'import-statement' && LATE_MODULES.includes(module)
+      // A package may have its own version of another.
+      const isOthers = module === path && relative(root, resolveDir).startsWith('node_modules');
+      return kind === 'import-statement' && !isOthers && LATE_MODULES.includes(module)
         ? { path: `./${lateName(module)}.cjs`, external: true, sideEffects: false }
         : undefined;
     });

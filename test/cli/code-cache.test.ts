@@ -67,3 +67,14 @@ test('a late module is loaded when an export is first used, and only once', () =
     'start\nloaded\n1 2\n',
   );
 });
+
+test('a run that lasts loads its late modules unasked', () => {
+  const { project, path } = scratch({
+    'dist/kiwi.cjs': `//a1\nrequire('./b-late-x.cjs'); setInterval(() => {}, 1000);`,
+    'dist/b-late-x.cjs': `//a2\nrequire('./b-late-y.cjs');`,
+    'dist/b-late-y.cjs': `//a3\nconsole.log('loaded'); process.exit();`,
+  });
+  cpSync(join(repository, 'bin'), join(project, 'bin'), { recursive: true });
+  const options = { encoding: 'utf8', timeout: 20_000 } as const;
+  expect(execFileSync(process.execPath, [path('bin/kiwi.js')], options)).toBe('loaded\n');
+});
