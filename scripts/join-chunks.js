@@ -1,6 +1,7 @@
 // esbuild makes a chunk for each set of importers, about a hundred for one start, and each costs time to load.
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { TURN_MODULES } from './late-modules.js';
 
 /** @typedef {{ path: string, text: string }} Chunk */
 
@@ -49,7 +50,8 @@ async function join(name, members, texts) {
 }
 
 /**
- * Joins what the core loads at every start into two scripts: what the clients need too, and the rest.
+ * Joins what the core loads at every start into two scripts: what the clients need too, and the rest. A third has
+ * what the first turn adds.
  * @param {{ outputFiles: Chunk[], metafile: import('esbuild').Metafile }} result
  */
 export async function joinStartChunks({ outputFiles, metafile: { outputs } }) {
@@ -64,12 +66,15 @@ export async function joinStartChunks({ outputFiles, metafile: { outputs } }) {
     return chunks;
   };
   const [core, clients] = [[...loadedBy(CORE)], loadedBy(CLIENTS)];
+  // A late module's own chunk stays apart, as the loader knows it by its name.
+  const turn = [...loadedBy(TURN_MODULES)].filter((path) => !core.includes(path) && !path.includes('/late-'));
   const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
   /** @param {string[]} paths */
   const members = (paths) => new Map(paths.map((path) => [basename(path), outputs[path]?.exports ?? []]));
   const joined = await Promise.all([
     join('base.cjs', members(core.filter((path) => clients.has(path))), texts),
     join('core.cjs', members(core.filter((path) => !clients.has(path))), texts),
+    join('turn.cjs', members(turn.filter((path) => !clients.has(path))), texts),
   ]);
   const moved = new Map(joined.flatMap(({ moved }) => moved));
   const others = outputFiles.filter(({ path }) => !moved.has(basename(path)));

@@ -4,11 +4,15 @@ import { root } from './run.js';
 
 const SDK = 'node_modules/@anthropic-ai/sdk';
 
+/** What every turn needs, and a conversation can be shown without. */
+export const TURN_MODULES = ['lib/models/anthropic.ts', 'lib/tools/index.ts'];
+
 /**
- * What is large, and has no part in a first request. None may do anything by merely being imported, or be the target
+ * What is large, and has no part in the start. None may do anything by merely being imported, or be the target
  * of an `export *`. Of a CommonJS package only the default export can be imported.
  */
 export const LATE_MODULES = [
+  ...TURN_MODULES,
   'picomatch',
   're2js',
   'unbash',

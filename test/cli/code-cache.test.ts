@@ -45,8 +45,8 @@ test('a cache that V8 rejects is replaced at once', () => {
 });
 
 test('the scripts that every start reads are ASCII', () => {
-  const atStart = chunks().filter((name) => /^kiwi|-(base|core)\.cjs$/.test(name));
-  expect(atStart).toHaveLength(3);
+  const atStart = chunks().filter((name) => /^kiwi|-(base|core|turn)\.cjs$/.test(name));
+  expect(atStart).toHaveLength(4);
   for (const name of atStart) expect(textOf(name).match(/\P{ASCII}/gu)).toBeNull();
 });
 
