@@ -58,6 +58,8 @@ test('secrets are told from their harmless neighbours', () => {
     '../home/.aws/credentials',
     '../home/.config/kiwi/credentials.json',
     '../home/.config/kiwi/mcp.json',
+    ...['a.P8', 'a.p12', 'a.pfx', 'a.ppk', 'a.jks', 'ssh_host_rsa_key', '.gnupg/secring.gpg'],
+    ...['.netrc', '.git-credentials', '.pgpass', 'kiwi/mcp-logins/a'],
     '/proc/1/environ',
     '/proc/self/environ',
   ];

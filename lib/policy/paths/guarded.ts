@@ -8,18 +8,21 @@ export interface Guard {
   disguised: string;
 }
 
-/** Each matches just the text that gives a secret away. */
-const SECRETS = [
-  /(?<=\/kiwi\/)mcp-logins(?=\/)/i,
-  /(?<=\/\.)env(?![^/]*(example|sample|template|\.tmpl$|\.dist$))(?=[^/]*$)/i,
-  /(?<=\/)id_(rsa|dsa|ecdsa|ed25519)(?=[\w-]*(\.(bak|old))?$)/i,
-  /(?<=\/)ssh_host_\w+_key$/,
-  /(?<!pub|public)\.(pem|key|p8|p12|pfx|ppk|jks)$/i,
-  /(?<=\/\.)ssh(?=\/(?!config$|known_hosts|authorized_keys)[^/]+(?<!\.pub)$)/,
-  /(?<=\/\.)gnupg(?=\/(private-keys|secring))/,
-  /(?<=\/\.aws\/)credentials$/,
-  /(?<=\/\.)(netrc|git-credentials|pgpass)$/,
-  /environ$(?<=^\/proc\/.*)/,
+/**
+ * Each matches just the text that gives a secret away. It is tried only on a path that holds one of its words, as
+ * compiling them all would slow every start.
+ */
+const SECRETS: [words: string[], RegExp][] = [
+  [['mcp-logins'], /(?<=\/kiwi\/)mcp-logins(?=\/)/i],
+  [['.env'], /(?<=\/\.)env(?![^/]*(example|sample|template|\.tmpl$|\.dist$))(?=[^/]*$)/i],
+  [['id_'], /(?<=\/)id_(rsa|dsa|ecdsa|ed25519)(?=[\w-]*(\.(bak|old))?$)/i],
+  [['ssh_host_'], /(?<=\/)ssh_host_\w+_key$/],
+  [['.p', '.key', '.jks'], /(?<!pub|public)\.(pem|key|p8|p12|pfx|ppk|jks)$/i],
+  [['.ssh'], /(?<=\/\.)ssh(?=\/(?!config$|known_hosts|authorized_keys)[^/]+(?<!\.pub)$)/],
+  [['.gnupg'], /(?<=\/\.)gnupg(?=\/(private-keys|secring))/],
+  [['.aws'], /(?<=\/\.aws\/)credentials$/],
+  [['.netrc', '.git-credentials', '.pgpass'], /(?<=\/\.)(netrc|git-credentials|pgpass)$/],
+  [['environ'], /environ$(?<=^\/proc\/.*)/],
 ];
 
 const GIT_FOLDER = /(?<=\/\.)git(?=\/|$)/i;
@@ -46,7 +49,10 @@ const inAnySpelling =
 /** `ownSecrets` are Kiwi's files that hold keys. */
 export const readGuard = inAnySpelling((path, ownSecrets) => {
   if (ownSecrets.includes(path)) return { what: 'a secret', disguised: disguiseName(path, path) };
-  const mark = SECRETS.find((secret) => secret.test(path));
+  const lower = path.toLowerCase();
+  const mark = SECRETS.find(
+    ([words, secret]) => words.some((word) => lower.includes(word)) && secret.test(path),
+  )?.[1];
   return mark && { what: 'a secret', disguised: path.replace(mark, DISGUISE) };
 });
 
