@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { hasCode, messageOf, UsageError } from '../base/errors.ts';
 import { isLink } from '../base/real-path.ts';
 import { replaceFile } from '../base/replace-file.ts';
@@ -15,8 +15,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** Parses a JSON file that may have comments, trailing commas, a BOM and CRLF. Undefined if missing or empty; UsageError if broken. */
 export function readJsonFile(path: string): unknown {
   const tree = parseFile(path, readText(path).text);
-  // The parser's objects have no prototype. `structuredClone` would give them one too, but is slow to load.
-  return tree && JSON.parse(JSON.stringify(getNodeValue(tree)));
+  return tree && plainValue(tree);
+}
+
+/** The parser's own `getNodeValue` makes objects without a prototype. */
+function plainValue({ type, value, children = [] }: Node): unknown {
+  if (type === 'object') return Object.fromEntries(children.map(plainValue) as [string, unknown][]);
+  return type === 'array' || type === 'property' ? children.map(plainValue) : value;
 }
 
 /** As `readJsonFile`, for a file that holds one object. A missing file holds an empty one. */

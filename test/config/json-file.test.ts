@@ -81,3 +81,8 @@ test('any run of edits gives the right value and keeps every comment', () => {
   });
   fc.assert(property, { seed: 7, numRuns: 400 });
 });
+
+test('values are those of JSON.parse, also a number that is too large and the key __proto__', () => {
+  const text = '{ "big": 1e999, "list": [-0, null, [], {}], "__proto__": { "a": true } }';
+  expect(readJsonFile(scratch({ 'a.json': text }).path('a.json'))).toStrictEqual(JSON.parse(text));
+});
