@@ -34,7 +34,7 @@ export interface ToolHost {
 
 const READING = ['read_file', 'grep', 'show'];
 const CHANGING = ['edit_file', 'multi_edit', 'write_file', 'lsp'];
-const TOOLS = [...[...READING, ...CHANGING].map((name) => builtInTool(name)), editorState];
+const TOOLS = [...[...READING, ...CHANGING].map(builtInTool), editorState];
 
 const INSTRUCTIONS =
   "These tools work on the user's Neovim. Prefer them to your own for reading, searching and changing files: " +

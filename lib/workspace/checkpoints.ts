@@ -2,7 +2,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { KiwiError, messageOf } from '../base/errors.ts';
-import { namesIn } from '../base/files.ts';
 import { dataPath } from '../base/folders.ts';
 import {
   contentsOf,
@@ -45,7 +44,7 @@ export class Checkpoints {
 
   /** Those of every conversation that has any. */
   static all(): Checkpoints[] {
-    return namesIn(dataPath('checkpoints')).map((name) => new Checkpoints(decodeURIComponent(name)));
+    return keptIn(dataPath('checkpoints')).map((name) => new Checkpoints(decodeURIComponent(name)));
   }
 
   open(turn: number): OpenCheckpoint {
@@ -193,7 +192,7 @@ export class Checkpoints {
   async size(): Promise<number> {
     const folder = join(this.folder, 'texts');
     let size = 0;
-    for (const name of namesIn(folder))
+    for (const name of keptIn(folder))
       size += (await fs.promises.stat(join(folder, name)).catch(() => undefined))?.size ?? 0;
     return size;
   }
@@ -209,7 +208,7 @@ export class Checkpoints {
   }
 
   private numbers(suffix: string): number[] {
-    const names = namesIn(this.folder).filter((name) => name === Number.parseInt(name, 10) + suffix);
+    const names = keptIn(this.folder).filter((name) => name === Number.parseInt(name, 10) + suffix);
     return names.map((name) => Number.parseInt(name, 10)).sort((a, b) => a - b);
   }
 
@@ -262,3 +261,8 @@ export class Checkpoints {
 const isWhole = (file: FileStep): boolean =>
   typeof pathAfter(file) === 'string' &&
   contentsOf(file).length >= { mode: 0, create: 1, delete: 1, edit: 2, rename: 2 }[file.kind];
+
+/** Unlike `namesIn`, it throws for a folder that is out of reach, which must not pass for nothing to undo. */
+function keptIn(folder: string): string[] {
+  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
+}

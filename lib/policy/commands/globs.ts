@@ -21,7 +21,7 @@ function translate(token: string): string {
 }
 
 /** The shell, too, finds nothing in a folder that it cannot list. */
-const namesIn = (folder: string): string[] => entriesIn(folder).map(({ name }) => name);
+const listable = (folder: string): string[] => entriesIn(folder).map(({ name }) => name);
 
 function matcherFor(name: string): ((entry: string) => boolean) | undefined {
   // Collating symbols and equivalence classes depend on the locale.
@@ -52,7 +52,7 @@ function matches(pattern: string, { shell: { cwd }, trace }: Scope): string[] | 
     if (!matcher) return undefined;
     const next: string[] = [];
     for (const folder of found) {
-      const listing = namesIn(start + folder).sort();
+      const listing = listable(start + folder).sort();
       entries += listing.length + 10;
       trace.spend(listing.length + 100);
       for (const entry of listing.filter(matcher)) next.push(folder + entry + slash);
